@@ -1,0 +1,30 @@
+# A thin front for CMake. `make verify HEADERS=dir` checks a copy of the vendor's headers.
+CMAKE_FLAGS ?=
+HEADERS ?=
+
+.PHONY: all verify test test-sanitize lint clean
+
+all:
+	@scripts/install-packages.sh build test
+	@cmake --preset default $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	cmake --build build --target kfcheck
+
+verify: all
+	build/kfcheck verify $(if $(HEADERS),--headers "$(HEADERS)")
+
+test: all
+	cmake --build build
+	ctest --test-dir build --output-on-failure -j "$$(nproc)"
+
+test-sanitize:
+	@scripts/install-packages.sh build test
+	@cmake --preset sanitize --log-level=WARNING >/dev/null
+	cmake --build build-sanitize
+	ctest --test-dir build-sanitize --output-on-failure -j "$$(nproc)"
+
+lint:
+	@scripts/install-packages.sh build test lint
+	scripts/lint.sh
+
+clean:
+	rm -rf build build-*

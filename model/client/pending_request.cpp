@@ -1,0 +1,278 @@
+#include "model/client/pending_request.h"
+
+#include <algorithm>
+
+namespace kfcheck {
+namespace {
+
+struct InputFields {
+  Field set, transposed, size;
+};
+
+InputFields fieldsOf(Role role) {
+  return role == Role::A ? InputFields{Field::SetA, Field::TransposeA, Field::SizeA}
+                         : InputFields{Field::SetB, Field::TransposeB, Field::SizeB};
+}
+
+Field addressField(Role role) {
+  return std::array{Field::AddressA, Field::AddressB, Field::AddressC, Field::AddressBias,
+                    Field::AddressQuant}[ordinal(role)];
+}
+
+uint64_t signExtended(int32_t value) { return static_cast<uint64_t>(int64_t{value}); }
+
+void fillFromSeed(std::span<std::byte> bytes, uint64_t seed) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    bytes[i] = static_cast<std::byte>(scramble(seed, i));
+  }
+}
+
+}  // namespace
+
+PendingRequest::PendingRequest(ClientEndpoint& endpoint, InstanceId instance, const Signature& signature,
+                               uint64_t garbage)
+    : endpoint_(endpoint), instance_(instance), signature_(signature), message_(endpoint.transport().wire()) {
+  if (endpoint_.shipped()) {
+    fillFromSeed(message_.bytes(), garbage);  // Q9
+  }
+  resetHeader();
+}
+
+void PendingRequest::resetHeader() {
+  message_.clearFlags();
+  message_.setMark(endpoint_.shipped() ? Mark{0} : Mark::None);  // Q6
+}
+
+void PendingRequest::setTensor(Role role, const Tensor& tensor, bool transposed) {
+  describe(role, tensor, transposed);
+  place(role, tensor);
+  resendable_[ordinal(role)] = tensor.position == Position::Ub ? std::nullopt : std::optional(transposed);
+}
+
+void PendingRequest::setTensorWithCopy(Role role, const Tensor& gm, const Tensor& ub, bool transposed) {
+  endpoint_.push(gm.address, endpoint_.contents(ub));
+  setTensor(role, {gm.position, gm.type, gm.address, ub.elements}, transposed);
+}
+
+void PendingRequest::describe(Role role, const Tensor& sized, bool transposed) {
+  endpoint_.expect(!transposed || signature_.operand(role).isTrans, "a transposed operand has isTrans in its type");
+  const InputFields fields = fieldsOf(role);
+  set(fields.size, sizeField(sized));
+  setFlag(fields.transposed, transposed);
+  setFlag(fields.set, true);
+  setFlag(Field::FirstIter, true);
+}
+
+// The service reads sizes as element counts (Q12).
+uint64_t PendingRequest::sizeField(const Tensor& tensor) const {
+  return endpoint_.shipped() ? tensor.range().bytes : static_cast<uint64_t>(tensor.elements);
+}
+
+void PendingRequest::setScalar(Role role, uint64_t bits) {
+  const Field field = endpoint_.shipped() ? Field::AddressA : addressField(role);
+  if (endpoint_.shipped() && role == Role::B) {
+    endpoint_.noteQuirk(Quirk::ScalarBInAddressA);
+  }
+  const uint64_t kept = message_.get(field) & ~uint64_t{0} << std::min<int64_t>(32, bitsOf(signature_.a.element));
+  set(field, kept | bits);
+  setFlag(fieldsOf(role).set, true);
+  resendable_[ordinal(role)].reset();
+  noteSetter();
+}
+
+void PendingRequest::setBias(const Tensor& tensor) {
+  place(Role::Bias, tensor);
+  setFlag(Field::SetBias, true);
+  setFlag(Field::ClearBias, false);
+  noteSetter();
+}
+
+// No shipped client sets setClearBias, which later services do not need (Q3). This service does, so both clients do.
+void PendingRequest::disableBias() {
+  setFlag(Field::SetBias, false);
+  setFlag(Field::ClearBias, true);
+  noteSetter();
+}
+
+void PendingRequest::setTail(Shape tail) {
+  if (message_.get(Field::SetTail) != 0) {
+    const auto pending = [&](Field field) { return static_cast<int32_t>(message_.get(field)); };
+    const Shape merged = Shape{pending(Field::TailM), pending(Field::TailN), pending(Field::TailK)}.withTail(tail);
+    if (!endpoint_.shipped()) {
+      tail = merged;
+    } else if (merged != tail) {
+      endpoint_.noteQuirk(Quirk::TailsNotMerged);
+    }
+  }
+  set(Field::TailM, signExtended(tail.m));
+  set(Field::TailN, signExtended(tail.n));
+  set(Field::TailK, signExtended(tail.k));
+  setFlag(Field::SetTail, true);
+  noteSetter();
+}
+
+void PendingRequest::setQuantScalar(uint64_t word) {
+  setFlag(Field::SetQuant, true);
+  set(Field::QuantMode, ordinal(QuantMode::Scalar));
+  set(Field::QuantScalar, word);
+  noteSetter();
+}
+
+void PendingRequest::setQuantVector(const Tensor& tensor) {
+  setFlag(Field::SetQuant, true);
+  set(Field::QuantMode, ordinal(QuantMode::Vector));
+  set(Field::AddressQuant, endpoint_.wireAddress(tensor));
+  set(Field::SizeQuant, sizeField(tensor));
+  noteSetter();
+}
+
+// The shipped client sees a new run only in a tensor for A or B (Q10).
+void PendingRequest::noteSetter() {
+  if (!endpoint_.shipped()) {
+    setFlag(Field::FirstIter, true);
+  }
+}
+
+// Only a tensor rewinds the engine, so a run that changed none sends an old one again.
+void PendingRequest::resendAnOperand() {
+  const auto sendsTensor = [&](Role role) {
+    return message_.get(fieldsOf(role).set) != 0 && signature_.operand(role).format != Format::Scalar;
+  };
+  for (const Role role : {Role::B, Role::A}) {
+    const std::optional<bool> transposed = resendable_[ordinal(role)];
+    if (transposed && !sendsTensor(Role::A) && !sendsTensor(Role::B)) {
+      setFlag(fieldsOf(role).set, true);
+      setFlag(fieldsOf(role).transposed, *transposed);
+    }
+  }
+}
+
+void PendingRequest::place(Role role, const Tensor& tensor) {
+  std::erase_if(unstaged_, [&](const Unstaged& entry) { return entry.role == role; });
+  if (tensor.position == Position::Ub) {
+    stage(role, tensor);
+  } else {
+    set(addressField(role), endpoint_.wireAddress(tensor));
+  }
+}
+
+// The shipped client reserves for each tensor as it comes. The intended one reserves once, when it posts: otherwise a
+// tensor could wait for room that an unsent one of the same request holds.
+void PendingRequest::stage(Role role, const Tensor& tensor) {
+  const std::span<const std::byte> bytes = role == Role::C ? std::span<const std::byte>() : endpoint_.contents(tensor);
+  const uint64_t size = std::max(kCopyBlockBytes, roundUp(tensor.range().bytes, kCopyBlockBytes));
+  unstaged_.push_back({role, size, {bytes.begin(), bytes.end()}});
+  if (endpoint_.shipped()) {
+    stageAll();
+  }
+}
+
+void PendingRequest::stageAll() {
+  uint64_t total = 0;
+  for (const Unstaged& entry : unstaged_) {
+    total += entry.size;
+  }
+  const StagedBlock block = endpoint_.reserve(total);
+  set(Field::Mark, static_cast<uint64_t>(block.mark));
+  Address next = block.range.begin;
+  for (const Unstaged& entry : unstaged_) {
+    endpoint_.signals().staged(endpoint_.core().id(), instance_, entry.role, {next, entry.size});
+    endpoint_.push(next, entry.bytes);
+    set(addressField(entry.role), next.value);
+    next = next + entry.size;
+  }
+  unstaged_.clear();
+}
+
+Address PendingRequest::post(Function function) {
+  if (!endpoint_.shipped() && startsRun()) {
+    resendAnOperand();
+  }
+  if (!unstaged_.empty()) {
+    stageAll();
+  }
+  endpoint_.post(message_, function, instance_);
+  message_.clearFlags();
+  message_.setMark(Mark::None);
+  return {message_.get(Field::AddressC)};
+}
+
+bool PendingRequest::holdsSettings() const {
+  const auto flags = {Field::SetA, Field::SetB, Field::SetBias, Field::ClearBias, Field::SetTail, Field::SetQuant};
+  return std::any_of(flags.begin(), flags.end(), [&](Field flag) { return message_.get(flag) != 0; });
+}
+
+// The shipped client builds these in the pending message, and so loses the settings that it held (Q2).
+template <class Fill>
+void PendingRequest::postSetting(Function function, Fill fill) {
+  if (endpoint_.shipped()) {
+    if (holdsSettings()) {
+      endpoint_.noteQuirk(Quirk::SettersShareMessage);
+    }
+    fill(message_);
+    post(function);
+    return;
+  }
+  Message apart(endpoint_.transport().wire());
+  apart.setMark(Mark::None);
+  fill(apart);
+  endpoint_.post(apart, function, instance_);
+}
+
+void PendingRequest::postOrgShape(OrgShape org) {
+  postSetting(Function::SetOrgShape, [&](Message& message) {
+    endpoint_.write(message, Field::OrgM, static_cast<uint32_t>(org.m));
+    endpoint_.write(message, Field::OrgN, static_cast<uint32_t>(org.n));
+    endpoint_.write(message, Field::OrgKa, static_cast<uint32_t>(org.ka));
+    endpoint_.write(message, Field::OrgKb, static_cast<uint32_t>(org.kb));
+    endpoint_.write(message, Field::OrgKc, static_cast<uint32_t>(org.kc));
+  });
+}
+
+void PendingRequest::postHf32(Hf32 hf32) {
+  postSetting(Function::SetHf32, [&](Message& message) {
+    endpoint_.write(message, Field::Hf32, hf32.enabled ? 1 : 0);
+    endpoint_.write(message, Field::Hf32Mode, hf32.tiesAway ? 1 : 0);
+  });
+}
+
+void PendingRequest::postUserDefInfo(uint64_t value) {
+  postSetting(Function::SetUserDefInfo, [&](Message& message) { endpoint_.write(message, Field::UserDefInfo, value); });
+}
+
+void PendingRequest::postEnd() {
+  postSetting(Function::End, [](Message&) {});
+}
+
+void PendingRequest::postPayload(Function function, Payload payload, uint64_t seed) {
+  Message message(endpoint_.transport().wire());
+  message.setMark(Mark::None);
+  fillFromSeed(message.payload(payload), seed);
+  endpoint_.post(message, function, instance_);
+}
+
+// The tiling goes through the scalar cache. A write-back covers whole lines, so the intended client takes whole lines.
+void PendingRequest::postInit(const Tiling& tiling) {
+  const StagedBlock block = endpoint_.reserve(roundUp(sizeof tiling, kCacheLineBytes), kCacheLineBytes);
+  Core& core = endpoint_.core();
+  core.store(block.range.begin, std::as_bytes(std::span(&tiling, 1)));
+  for (uint64_t offset = 0; offset < block.range.bytes; offset += kCacheLineBytes) {
+    core.dcci(block.range.begin + offset);
+  }
+  Message message(endpoint_.transport().wire());
+  endpoint_.write(message, Field::Mark, static_cast<uint64_t>(block.mark));
+  endpoint_.write(message, Field::AddressTiling, block.range.begin.value);
+  endpoint_.post(message, Function::Init, instance_);
+
+  resendable_.fill(std::nullopt);
+  if (!endpoint_.shipped()) {
+    setFlag(Field::SetTail, false);
+    return;
+  }
+  if (holdsSettings()) {
+    endpoint_.noteQuirk(Quirk::SettersShareMessage);
+  }
+  resetHeader();
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "model/machine/pipe.h"
+#include "model/machine/scalar_cache.h"
+
+namespace kfcheck {
+
+class Machine;
+
+enum class Access : uint8_t { Load, Store };
+
+/// What one core can do. It lets other actors go first wherever the order could matter to them.
+class Core {
+ public:
+  struct AwaitsEvent {
+    EventId id;
+  };
+  struct AwaitsPipe {
+    PipeId pipe;
+    Ticket ticket;
+  };
+  /// A spin loop that can see nothing new until someone writes a line that it polled.
+  struct AwaitsChange {};
+  using Wait = std::variant<std::monostate, AwaitsEvent, AwaitsPipe, AwaitsChange>;
+
+  Core(Machine& machine, CoreId id);
+
+  [[nodiscard]] CoreId id() const { return id_; }
+  [[nodiscard]] Machine& machine() const { return machine_; }
+
+  // Scalar access to global memory, through the cache.
+  void load(Address address, std::span<std::byte> into);
+  void store(Address address, std::span<const std::byte> data);
+  template <class Value>
+  Value load(Address address) {
+    Value value{};
+    load(address, std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+  }
+  /// Everything about a load or store but moving its bytes. Afterwards the cache holds all lines of the range.
+  void access(Range range, Access kind);
+  void readCached(Address address, std::span<std::byte> into);
+  void writeCached(Address address, std::span<const std::byte> data);
+  void dcci(Address address);
+  void preload(Address address);
+  /// Drops a line, as hardware may at any time.
+  void evict(const CachedLine& line);
+
+  Ticket issue(PipeId pipe, Transfer transfer);
+  void awaitLanded(PipeId pipe, Ticket ticket);
+  void drain(PipeId pipe) { awaitLanded(pipe, this->pipe(pipe).lastIssued()); }
+
+  /// Takes effect after all earlier work of the pipe.
+  void notify(PipeId pipe, Notification notification);
+  void waitEvent(EventId id);
+
+  /// A spin loop calls beginPoll(), looks, and calls awaitChange() if it saw nothing.
+  void beginPoll() { polled_.clear(); }
+  void awaitChange() { block(AwaitsChange{}); }
+
+  void yield();
+  /// Ends the kernel on every core, as a trap does.
+  [[noreturn]] void halt();
+
+  [[nodiscard]] bool canRun() const;
+  [[nodiscard]] const Wait& wait() const { return wait_; }
+  ScalarCache& cache() { return cache_; }
+  Pipe& pipe(PipeId id) { return pipes_[ordinal(id)]; }
+  EventCounters& events() { return events_; }
+  [[nodiscard]] CodeSite site() const { return site_; }
+  void setSite(CodeSite site) { site_ = site; }
+
+ private:
+  struct PolledLine {
+    Address address;
+    LineVersion seen;
+  };
+
+  void block(Wait wait);
+  Ticket enqueue(PipeId pipe, Pipe::Item item);
+  void requireMapped(Range range);
+  void noteLoad(CachedLine& line, Range range);
+  [[nodiscard]] bool polledLineChanged() const;
+
+  Machine& machine_;
+  CoreId id_;
+  ScalarCache cache_;
+  std::array<Pipe, kPipes.size()> pipes_;
+  EventCounters events_;
+  Wait wait_;
+  std::vector<PolledLine> polled_;
+  CodeSite site_ = CodeSite::None;
+};
+
+}  // namespace kfcheck

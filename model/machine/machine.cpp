@@ -1,0 +1,65 @@
+#include "model/machine/machine.h"
+
+#include <algorithm>
+
+namespace kfcheck {
+
+Machine::Machine(const Launch& launch, Memory& memory, const AddressMap& map, Scheduler& scheduler)
+    : launch_(launch),
+      memory_(memory),
+      map_(map),
+      scheduler_(scheduler),
+      cores_{Core(*this, CoreId::Aiv0), Core(*this, CoreId::Aiv1), Core(*this, CoreId::Aic)} {}
+
+void Machine::land(CoreId owner, PipeId pipe) {
+  const Pipe::Item item = core(owner).pipe(pipe).pop();
+  if (const auto* transfer = std::get_if<Transfer>(&item)) {
+    write(owner, *transfer);
+  } else {
+    deliver(owner, pipe, std::get<Notification>(item));
+  }
+}
+
+void Machine::write(CoreId owner, const Transfer& transfer) {
+  const uint64_t rowBytes = transfer.rowBytes();
+  for (uint64_t row = 0; row < transfer.rows; ++row) {
+    const auto arriving = std::span(transfer.data).subspan(row * rowBytes, rowBytes);
+    const auto inMemory =
+        memory_.modify({transfer.destination + row * transfer.pitch, rowBytes}, {.core = owner, .byDma = true});
+    if (transfer.combine != nullptr) {
+      transfer.combine(inMemory, arriving);
+    } else {
+      std::copy(arriving.begin(), arriving.end(), inMemory.begin());
+    }
+  }
+}
+
+void Machine::deliver(CoreId sender, PipeId pipe, Notification notification) {
+  if (sender != CoreId::Aic && !allVectorCoresSent(sender, notification)) {
+    return;
+  }
+  for (Core& receiver : cores_) {
+    const bool addressed = (receiver.id() == CoreId::Aic) == (notification.audience == Audience::CubeCore);
+    if (addressed && launch_.launches(receiver.id())) {
+      signals_.eventRaised(receiver, notification.id, sender, pipe);
+      if (!receiver.events().raise(notification.id)) {
+        signals_.eventOverflowed(receiver, notification.id);
+      }
+    }
+  }
+}
+
+bool Machine::allVectorCoresSent(CoreId sender, Notification notification) {
+  auto& unmatched = unmatched_[ordinal(notification.audience)][ordinal(notification.id)];
+  if (launch_.ratio == 1) {
+    return true;
+  }
+  if (unmatched[ordinal(sibling(sender))] == 0) {
+    ++unmatched[ordinal(sender)];
+    return false;
+  }
+  --unmatched[ordinal(sibling(sender))];
+  return true;
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,73 @@
+#include "model/machine/memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace kfcheck {
+
+Memory::Memory(std::span<std::byte> storage, std::span<LineState> lines)
+    : storage_(storage), lines_(lines), range_{{reinterpret_cast<uint64_t>(storage.data())}, storage.size()} {}
+
+void Memory::reset(uint64_t garbageSeed) {
+  garbageSeed_ = scramble(garbageSeed);
+  touchedLines_ = 0;
+  if (++epoch_ == 0) {
+    std::fill(lines_.begin(), lines_.end(), LineState{});
+    epoch_ = 1;
+  }
+}
+
+std::span<const std::byte> Memory::read(Range range) { return backdoor(range); }
+
+std::span<std::byte> Memory::backdoor(Range range) {
+  const std::span<std::byte> result = touchedBytes(range);
+  for (Address line = range.begin.line(); line < range.end(); line = line + kCacheLineBytes) {
+    touch(line);
+  }
+  return result;
+}
+
+std::span<std::byte> Memory::modify(Range range, Writer writer) {
+  const std::span<std::byte> result = touchedBytes(range);
+  for (Address line = range.begin.line(); line < range.end(); line = line + kCacheLineBytes) {
+    LineState& state = touch(line);
+    state.version = LineVersion{static_cast<uint32_t>(state.version) + 1};
+    state.writer = writer;
+  }
+  return result;
+}
+
+void Memory::write(Address address, std::span<const std::byte> data, Writer writer) {
+  std::copy(data.begin(), data.end(), modify({address, data.size()}, writer).begin());
+}
+
+Memory::LineState& Memory::touch(Address line) {
+  LineState& state = lines_[(line - range_.begin) / kCacheLineBytes];
+  if (state.epoch != epoch_) {
+    state = {.epoch = epoch_, .version = {}, .writer = {}};
+    fillWithGarbage(line);
+    ++touchedLines_;
+  }
+  return state;
+}
+
+void Memory::fillWithGarbage(Address line) {
+  const uint64_t offset = line - range_.begin;
+  const uint64_t stride = scramble(garbageSeed_ ^ offset);
+  std::array<uint64_t, kCacheLineBytes / sizeof(uint64_t)> words{};
+  uint64_t word = 0;
+  for (uint64_t& slot : words) {
+    slot = word += stride;
+  }
+  std::memcpy(&storage_[offset], words.data(), kCacheLineBytes);
+}
+
+std::span<std::byte> Memory::touchedBytes(Range range) {
+  if (!range_.contains(range)) {
+    throw std::logic_error("an access outside the simulated memory was not refused");
+  }
+  return storage_.subspan(range.begin - range_.begin, range.bytes);
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,127 @@
+// How the engine moves one tile through the cube unit.
+#include "model/matmul/engine.h"
+
+namespace kfcheck {
+namespace {
+
+Tile transpose(Tile window) { return {window.column, window.row, window.width, window.height}; }
+
+/// NZ is read in whole fractals, and a vector in whole blocks.
+Tile roundedOut(Role role, OperandType type, Tile stored) {
+  const int64_t block = role == Role::C ? kFractalSide : elementsPerBlock(type.element);
+  if (type.format == Format::Nz && role != Role::C) {
+    stored.height = roundUp(stored.row + stored.height, kFractalSide) - stored.row;
+  }
+  if (type.format == Format::Nz || type.format == Format::Vector) {
+    stored.width = roundUp(stored.column + stored.width, block) - stored.column;
+  }
+  return stored;
+}
+
+}  // namespace
+
+Address Engine::resolve(TensorView view) const {
+  return view.space == TensorView::Space::L1 ? cube_.core.machine().map().l1.begin + view.address
+                                             : Address{view.address};
+}
+
+void Engine::compute(const Product& product, Tile tile, bool accumulate) {
+  const int64_t depth = settings_.shape.k;
+  const Source a = source(Role::A, product.a, {tile.row, 0, tile.height, depth});
+  const Source b = source(Role::B, product.b, {0, tile.column, depth, tile.width});
+  cube_.allowance -= workOf(tile, depth);
+  if (cube_.allowance < 0) {
+    cube_.signals.ranAway(*this);
+    cube_.core.halt();
+  }
+  if (product.biasOrigin) {
+    const Source bias = source(Role::Bias, {*product.biasOrigin, {}}, {0, tile.column, 1, tile.width});
+    cube_.unit.begin(signature_.accumulator(), tile, &bias);
+  } else if (!accumulate) {
+    cube_.unit.begin(signature_.accumulator(), tile, nullptr);
+  }
+  cube_.unit.multiply(a, b, tile, depth);
+}
+
+Source Engine::source(Role role, Matrix matrix, Tile window) {
+  const ElementType type = signature_.operand(role).element;
+  const EngineInput operand = role == Role::Bias ? EngineInput{.view = settings_.bias} : input(role);
+  if (!operand.view) {
+    return {.type = type, .scalar = operand.scalar};
+  }
+  const Address start = resolve(*operand.view);
+  Source result{type, start + bytesOf(type, matrix.origin), matrix.storage, operand.transposed, {}, {}};
+  const Tile stored = operand.transposed ? transpose(window) : window;
+  const int64_t end =
+      matrix.origin + matrix.storage.at(stored.row + stored.height - 1, stored.column + stored.width - 1);
+  const std::vector<std::byte>& kept = kept_[ordinal(role)];
+  if (bytesOf(type, end + 1) <= kept.size()) {
+    result.copy = std::span(kept).subspan(result.origin - start);
+  } else {
+    touch(role, *operand.view, matrix, stored);
+  }
+  return result;
+}
+
+void Engine::keepStagedInputs() {
+  if (!settings_.shape.positive() || !settings_.org.positive()) {
+    return;
+  }
+  const auto keep = [&](Role role, const std::optional<TensorView>& view, Matrix matrix, StoredExtent extent) {
+    if (view && signature_.operand(role).position == Position::Ub && kept_[ordinal(role)].empty()) {
+      const auto bytes =
+          cube_.core.machine().memory().read(touch(role, *view, matrix, {0, 0, extent.rows, extent.columns}));
+      kept_[ordinal(role)].assign(bytes.begin(), bytes.end());
+    }
+  };
+  cube_.core.yield();
+  const Product product = plainProduct();
+  keep(Role::A, settings_.a.view, product.a, storedExtent(Role::A, settings_.shape, settings_.a.transposed));
+  keep(Role::B, settings_.b.view, product.b, storedExtent(Role::B, settings_.shape, settings_.b.transposed));
+  keep(Role::Bias, settings_.bias, {}, {1, settings_.shape.n});
+}
+
+void Engine::write(TensorView destination, Matrix matrix, Tile tile, WriteMode mode) {
+  Tile stored = tile;
+  if (mode.sequential) {
+    matrix.storage = packedStorage(signature_.c, tile);
+    stored.row = stored.column = 0;
+  }
+  const Range range = touch(Role::C, destination, matrix, stored);
+  const Atomic atomic = destination.space == TensorView::Space::L1 ? Atomic::Store : mode.atomic;
+  cube_.unit.output({signature_.c.element, range.begin, matrix.storage, atomic, quantiser(tile)}, tile);
+}
+
+std::optional<Quantiser> Engine::quantiser(Tile tile) {
+  if (!signature_.quantises()) {
+    return std::nullopt;
+  }
+  if (settings_.quantMode == QuantMode::Vector) {
+    touch(Role::Quant, settings_.quantVector, {}, {0, tile.column, 1, tile.width});
+    return Quantiser{.vector = resolve(settings_.quantVector)};
+  }
+  if (settings_.quantMode == QuantMode::Off) {
+    report(Misuse::QuantNotSet);
+  }
+  return Quantiser{.scalar = settings_.quantScalar};
+}
+
+/// Announces an access to a window of a stored matrix. One that leaves its memory altogether halts the machine.
+Range Engine::touch(Role role, TensorView view, Matrix matrix, Tile stored) {
+  const OperandType type = signature_.operand(role);
+  const Tile whole = roundedOut(role, type, stored);
+  const int64_t first = matrix.origin + matrix.storage.at(whole.row, whole.column);
+  const int64_t last = matrix.origin + matrix.storage.at(whole.row + whole.height - 1, whole.column + whole.width - 1);
+  const auto skipped = static_cast<uint64_t>(first * bitsOf(type.element) / 8);
+  const Range range{resolve(view) + skipped, bytesOf(type.element, last + 1) - skipped};
+  cube_.signals.accessing(*this, role, view, range);
+
+  Machine& machine = cube_.core.machine();
+  if (view.space == TensorView::Space::L1 ? !machine.map().l1.contains(range) : !machine.map().isGlobal(range)) {
+    machine.signals().busError(cube_.core, range);
+    cube_.core.halt();
+  }
+  return range;
+}
+
+}  // namespace kfcheck

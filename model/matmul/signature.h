@@ -1,0 +1,104 @@
+// What is fixed at compile time about a matmul object: the types of its operands and its configuration.
+#pragma once
+
+#include "model/machine/units.h"
+
+namespace kfcheck {
+
+/// Uint64 is the type of quantisation vectors.
+enum class ElementType : uint8_t { Half, Bfloat16, Float, Int8, Uint8, Int4, Int32, Uint64 };
+
+constexpr int64_t bitsOf(ElementType type) {
+  constexpr std::array<int64_t, 8> kBits{16, 16, 32, 8, 8, 4, 32, 64};
+  return kBits[ordinal(type)];
+}
+constexpr uint64_t bytesOf(ElementType type, int64_t elements) {
+  return ceilDiv<uint64_t>(static_cast<uint64_t>(elements) * static_cast<uint64_t>(bitsOf(type)), 8);
+}
+/// C0: the elements in 32 bytes.
+constexpr int64_t elementsPerBlock(ElementType type) { return 256 / bitsOf(type); }
+constexpr bool isFloating(ElementType type) { return type <= ElementType::Float; }
+constexpr bool isEightBit(ElementType type) { return bitsOf(type) == 8; }
+
+/// The side of a fractal, in rows.
+constexpr int64_t kFractalSide = 16;
+
+/// Tscm is L1 space that a vector core can name but not touch.
+enum class Position : uint8_t { Gm, Ub, Tscm };
+enum class Format : uint8_t { Nd, Nz, Zn, Zz, Nn, NdAlign, Scalar, Vector };
+enum class Layout : uint8_t { None, Bsngd, Sbngd, Bngs1s2, Normal };
+enum class Role : uint8_t { A, B, C, Bias, Quant };
+constexpr size_t kRoleCount = 5;
+
+/// The vendor's MatmulType.
+struct OperandType {
+  ElementType element = ElementType::Half;
+  Position position = Position::Gm;
+  Format format = Format::Nd;
+  bool isTrans = false;
+  Layout layout = Layout::None;
+  bool ibShare = false;
+
+  constexpr auto operator<=>(const OperandType&) const = default;
+};
+
+enum class ConfigTemplate : uint8_t { Norm, Mdl, IbShareNorm };
+enum class IterateOrder : uint8_t { OrderM, OrderN, FromTiling };
+enum class BatchMode : uint8_t { None, LessThanL1, LargerThanL1, SingleLargerThanL1 };
+/// Bits of MatmulConfig::iterateMode.
+enum class IterateMode : uint8_t { Normal = 1, All = 2, Batch = 4, NBatch = 8, Any = 0xFF };
+
+/// An `enable` switch that is off promises that the call is never made.
+struct MatmulConfig {
+  ConfigTemplate base = ConfigTemplate::Norm;
+  /// Off: one service and one engine serve both vector cores, and there is no Init.
+  bool enableInit = true;
+  bool enableEnd = true;
+  bool enableGetTensorC = true;
+  bool enableSetOrgShape = true;
+  bool enableSetBias = true;
+  bool enableSetTail = true;
+  bool enableQuantVector = true;
+  bool enableSetDefineData = true;
+  bool isNBatch = false;
+  bool intrinsicsCheck = false;
+  bool isBiasBatch = true;
+  /// If not 0: baseM * baseN and singleCoreM * singleCoreN, known at compile time.
+  uint32_t baseMN = 0;
+  uint32_t singleCoreMN = 0;
+  uint8_t iterateMode = ordinal(IterateMode::Any);
+  IterateOrder iterateOrder = IterateOrder::FromTiling;
+  BatchMode batchMode = BatchMode::LessThanL1;
+
+  constexpr auto operator<=>(const MatmulConfig&) const = default;
+  [[nodiscard]] constexpr bool allows(IterateMode mode) const { return (iterateMode & ordinal(mode)) != 0; }
+};
+
+struct Signature {
+  OperandType a;
+  OperandType b;
+  OperandType c{.element = ElementType::Float};
+  OperandType bias{.element = ElementType::Float};
+  MatmulConfig config;
+
+  constexpr auto operator<=>(const Signature&) const = default;
+
+  [[nodiscard]] constexpr OperandType operand(Role role) const {
+    return std::array{a, b, c, bias, OperandType{.element = ElementType::Uint64}}[ordinal(role)];
+  }
+  [[nodiscard]] constexpr ElementType accumulator() const {
+    return isFloating(a.element) ? ElementType::Float : ElementType::Int32;
+  }
+  [[nodiscard]] constexpr bool quantises() const {
+    return isEightBit(c.element) || (!isFloating(a.element) && isFloating(c.element));
+  }
+  [[nodiscard]] constexpr bool isShared() const { return !config.enableInit; }
+  [[nodiscard]] constexpr bool isBatch() const { return a.layout != Layout::None; }
+  [[nodiscard]] constexpr bool sharesInput() const { return a.ibShare || b.ibShare; }
+  [[nodiscard]] constexpr bool stagesInputs() const {
+    return a.position == Position::Ub || b.position == Position::Ub || bias.position == Position::Ub;
+  }
+  [[nodiscard]] constexpr bool stages() const { return stagesInputs() || c.position == Position::Ub; }
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,102 @@
+#include "model/queue/message.h"
+
+#include <cstring>
+
+#include "model/queue/wire_structs.h"
+
+namespace kfcheck {
+namespace {
+
+// Wide enough for 64 bits that start in the middle of a byte.
+using Window = __uint128_t;
+
+Window maskOf(BitSpan span) { return ((Window{1} << span.bits) - 1) << (span.first % 8); }
+
+uint64_t extract(Window window, BitSpan span) {
+  return static_cast<uint64_t>((window & maskOf(span)) >> (span.first % 8));
+}
+
+Mark toMark(uint64_t value, BitSpan span) {
+  const bool negative = span.bits != 0 && (value >> (span.bits - 1) & 1) != 0;
+  return negative ? Mark::None : static_cast<Mark>(value);
+}
+
+}  // namespace
+
+const WireFormat& modelWireFormat() {
+  static const WireFormat format = wire::measureFormat<wire::Message, wire::FunctionId>();
+  return format;
+}
+
+#define KFCHECK_VENDOR_NAME(name, vendorName) #vendorName,
+
+std::string_view name(Field field) {
+  static constexpr std::array<std::string_view, kFieldCount> kPaths{KFCHECK_WIRE_FIELDS(KFCHECK_VENDOR_NAME)};
+  const std::string_view path = kPaths[ordinal(field)];
+  return path.substr(path.rfind('.') + 1);
+}
+
+std::string_view name(Function function) {
+  static constexpr std::array<std::string_view, kFunctionCount> kNames{KFCHECK_WIRE_FUNCTIONS(KFCHECK_VENDOR_NAME)};
+  return kNames[ordinal(function)];
+}
+
+std::optional<Function> functionWithCode(const WireFormat& format, FunctionCode code) {
+  for (size_t i = 0; i < kFunctionCount; ++i) {
+    if (format.functions[i] == code) {
+      return static_cast<Function>(i);
+    }
+  }
+  return std::nullopt;
+}
+
+uint64_t Message::get(Field field) const {
+  const BitSpan span = spanOf(*format_, field);
+  const Range where = bytesOf(span, {});
+  Window window = 0;
+  std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
+  return extract(window, span);
+}
+
+void Message::set(Field field, uint64_t value) {
+  const BitSpan span = spanOf(*format_, field);
+  const Range where = bytesOf(span, {});
+  Window window = 0;
+  std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
+  window = (window & ~maskOf(span)) | (Window{value} << (span.first % 8) & maskOf(span));
+  std::memcpy(&bytes_[where.begin.value], &window, where.bytes);
+}
+
+Mark Message::mark() const { return toMark(get(Field::Mark), spanOf(*format_, Field::Mark)); }
+
+void Message::clearFlags() {
+  for (size_t flag = ordinal(Field::Atomic); flag <= ordinal(Field::Fake); ++flag) {
+    set(static_cast<Field>(flag), 0);
+  }
+}
+
+std::span<std::byte> Message::payload(Payload payload) {
+  const Range where = bytesOf(format_->payloads[ordinal(payload)], {});
+  return bytes().subspan(where.begin.value, where.bytes);
+}
+
+uint64_t SlotReader::get(Field field) {
+  const BitSpan span = spanOf(format_, field);
+  const Range range = bytesOf(span, slot_);
+  refresh(range);
+  Window window = 0;
+  core_.load(range.begin, std::as_writable_bytes(std::span(&window, 1)).first(range.bytes));
+  return extract(window, span);
+}
+
+Mark SlotReader::mark() { return toMark(get(Field::Mark), spanOf(format_, Field::Mark)); }
+
+// Receiving refreshes only the first line. The second may still be cached from the previous lap of the ring.
+void SlotReader::refresh(Range range) {
+  if (!secondLineFresh_ && range.end() > slot_ + kCacheLineBytes) {
+    core_.dcci(slot_ + kCacheLineBytes);
+    secondLineFresh_ = true;
+  }
+}
+
+}  // namespace kfcheck

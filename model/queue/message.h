@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/machine/core.h"
+#include "model/queue/wire_format.h"
+
+namespace kfcheck {
+
+constexpr uint64_t kMessageBytes = 128;
+
+/// An object's place in the registration list.
+enum class InstanceId : uint16_t {};
+
+/// The event that answers an object's requests. The cube core can only signal all vector cores, so it names the core.
+constexpr EventId resultEvent(InstanceId instance, CoreId core) {
+  return eventId(2 * ordinal(instance) + ordinal(core));
+}
+
+/// Names a block of the staging ring. Releasing it frees that block and all before it.
+enum class Mark : int32_t { None = -1 };
+
+/// The format of wire_structs.h.
+const WireFormat& modelWireFormat();
+
+/// The vendor's spelling.
+std::string_view name(Field field);
+std::string_view name(Function function);
+
+constexpr BitSpan spanOf(const WireFormat& format, Field field) { return format.fields[ordinal(field)]; }
+constexpr FunctionCode codeOf(const WireFormat& format, Function function) {
+  return format.functions[ordinal(function)];
+}
+std::optional<Function> functionWithCode(const WireFormat& format, FunctionCode code);
+
+/// The bytes of a slot that hold any bit of the span.
+constexpr Range bytesOf(BitSpan span, Address slot) {
+  return {slot + span.first / 8, ceilDiv(span.first % 8 + span.bits, 8U)};
+}
+
+/// A message in a core's own hands.
+class Message {
+ public:
+  explicit Message(const WireFormat& format) : format_(&format) {}
+
+  [[nodiscard]] uint64_t get(Field field) const;
+  /// Keeps the bits that fit, as assignment to the member would.
+  void set(Field field, uint64_t value);
+  [[nodiscard]] Mark mark() const;
+  void setMark(Mark mark) { set(Field::Mark, static_cast<uint64_t>(mark)); }
+  /// Zeroes the flag word.
+  void clearFlags();
+
+  std::span<std::byte> payload(Payload payload);
+  std::span<std::byte, kMessageBytes> bytes() { return bytes_; }
+  [[nodiscard]] std::span<const std::byte, kMessageBytes> bytes() const { return bytes_; }
+
+ private:
+  const WireFormat* format_;
+  std::array<std::byte, kMessageBytes> bytes_{};
+};
+
+/// A message in its slot, read field by field through a core's cache.
+class SlotReader {
+ public:
+  SlotReader(Core& core, const WireFormat& format, Address slot) : core_(core), format_(format), slot_(slot) {}
+
+  uint64_t get(Field field);
+  bool flag(Field field) { return get(field) != 0; }
+  int32_t getInt(Field field) { return static_cast<int32_t>(get(field)); }
+  Mark mark();
+  template <class Body>
+  Body payload() {
+    const Range range{bytesOf(format_.payloads[ordinal(Payload::Raw)], slot_).begin, sizeof(Body)};
+    refresh(range);
+    return core_.load<Body>(range.begin);
+  }
+
+ private:
+  void refresh(Range range);
+
+  Core& core_;
+  const WireFormat& format_;
+  Address slot_;
+  bool secondLineFresh_ = false;
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,62 @@
+// Where each vector core's regions lie in the system workspace.
+#pragma once
+
+#include "model/queue/message.h"
+
+namespace kfcheck {
+
+constexpr uint32_t kDefaultRingSlots = 64;
+
+/// The constants of a transport.
+struct TransportLimits {
+  uint32_t ringSlots = kDefaultRingSlots;
+  /// The request ring is followed by a reverse ring, which is cleared and never used.
+  uint32_t ringsPerCore = 2;
+  /// Vector cores that the dispatcher serves (MIX_NUM).
+  uint32_t vectorCores = 2;
+  uint32_t maxBlocks = 0;
+  uint32_t maxObjects = 8;
+  uint32_t eventWindow = 0;
+  uint32_t startupEvent = 0;
+  uint64_t stagingBytes = 0;
+  uint64_t releaseRecordBytes = kCacheLineBytes;
+  uint64_t counterBytes = kCacheLineBytes;
+  uint64_t workspaceBytes = 0;
+
+  [[nodiscard]] constexpr uint64_t ringBytes() const { return ringSlots * kMessageBytes; }
+  [[nodiscard]] constexpr uint64_t allRingsBytes() const { return ringsPerCore * ringBytes(); }
+};
+
+/// A vector core of some block.
+struct Seat {
+  uint32_t block = 0;
+  CoreId core = CoreId::Aiv0;
+
+  /// A block owns two indices even if it has one vector core.
+  [[nodiscard]] constexpr uint64_t index() const { return uint64_t{block} * kMaxVectorCores + ordinal(core); }
+};
+
+/// Four arrays with an entry for each seat, one after the other. All results are byte offsets.
+class WorkspaceLayout {
+ public:
+  constexpr explicit WorkspaceLayout(const TransportLimits& limits) : limits_(limits) {}
+
+  [[nodiscard]] constexpr uint64_t rings(Seat seat) const { return seat.index() * limits_.allRingsBytes(); }
+  [[nodiscard]] constexpr uint64_t counter(Seat seat, InstanceId object) const {
+    return rings(end()) + (seat.index() * limits_.maxObjects + ordinal(object)) * limits_.counterBytes;
+  }
+  [[nodiscard]] constexpr uint64_t releaseWord(Seat seat) const {
+    return counter(end(), {}) + seat.index() * limits_.releaseRecordBytes;
+  }
+  [[nodiscard]] constexpr uint64_t staging(Seat seat) const {
+    return releaseWord(end()) + seat.index() * limits_.stagingBytes;
+  }
+  [[nodiscard]] constexpr uint64_t totalBytes() const { return staging(end()); }
+
+ private:
+  [[nodiscard]] constexpr Seat end() const { return {.block = limits_.maxBlocks}; }
+
+  TransportLimits limits_;
+};
+
+}  // namespace kfcheck

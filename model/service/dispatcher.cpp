@@ -1,0 +1,133 @@
+#include "model/service/dispatcher.h"
+
+#include "model/service/scm_service.h"
+
+namespace kfcheck {
+
+void Dispatcher::run(std::span<const Registration> objects) {
+  startUp();
+  setUp(objects);
+  state_.started = true;
+
+  // A pass serves at most one message of each ring, unless one takes the lock. A ring that has quit is still polled.
+  while (state_.quits < endpoints_.size()) {
+    aic_.beginPoll();
+    state_.outOfTurn.reset();
+    bool progressed = false;
+    for (ServerEndpoint& endpoint : endpoints_) {
+      progressed = serveRing(endpoint) || progressed;
+    }
+    if (!progressed) {
+      aic_.awaitChange();
+    }
+  }
+}
+
+void Dispatcher::startUp() {
+  const EventId ready = eventId(transport_.limits().startupEvent);
+  if (!aic_.machine().chip().cubeClearsWorkspace) {
+    aic_.waitEvent(ready);
+    return;
+  }
+  for (const CoreId core : kVectorCores) {
+    if (aic_.machine().launch().launches(core)) {
+      signals_.clearing(aic_, core);
+      transport_.clearWorkspace(aic_, core);
+      signals_.cleared(aic_, core);
+    }
+  }
+  aic_.notify(PipeId::Mte3, {ready, Audience::VectorCores});
+}
+
+void Dispatcher::setUp(std::span<const Registration> objects) {
+  objects_.resize(objects.size());
+  for (size_t sub = 0; sub < transport_.limits().vectorCores; ++sub) {
+    ServerEndpoint& endpoint = endpoints_.emplace_back(aic_, transport_, signals_, kVectorCores.at(sub));
+    for (size_t n = 0; n < objects.size(); ++n) {
+      Instances& instances = objects_[n];
+      if (sub != 0 && instances[0]->isShared()) {
+        instances[sub] = instances[0];
+        continue;
+      }
+      Engine& engine = *engines_.emplace_back(std::make_unique<Engine>(cube_, objects[n].signature));
+      instances[sub] = services_.emplace_back(factory_.create(engine)).get();
+      instances[sub]->setUp(objects[n].tiling, endpoint, static_cast<InstanceId>(n));
+    }
+  }
+}
+
+/// Returns whether any message was consumed. The lock belongs to the ring: any message that does not renew it ends it.
+bool Dispatcher::serveRing(ServerEndpoint& endpoint) {
+  bool progressed = false;
+  for (;;) {
+    const std::optional<Address> slot = endpoint.receive();
+    if (!slot && !state_.lockedBy) {
+      return progressed;
+    }
+    if (!slot) {
+      aic_.awaitChange();
+      aic_.beginPoll();
+      continue;
+    }
+    const std::optional<QueueLock> lock = serve(endpoint, *slot);
+    if (!lock) {
+      endpoint.rollBack();
+      state_.outOfTurn = endpoint.client();
+      state_.lockedBy.reset();
+      return progressed;
+    }
+    // The slot is freed last, so a client can see its event while the slot is still taken.
+    signals_.served(endpoint.client());
+    endpoint.free(*slot);
+    progressed = true;
+    state_.lockedBy = *lock == QueueLock::Held ? std::optional(endpoint.client()) : std::nullopt;
+    if (!state_.lockedBy) {
+      return true;
+    }
+    aic_.beginPoll();
+  }
+}
+
+/// Returns nothing if the message is out of turn.
+std::optional<QueueLock> Dispatcher::serve(ServerEndpoint& endpoint, Address slot) {
+  const WireFormat& wire = transport_.wire();
+  const Head head = transport_.unpackHead(aic_, SlotReader(aic_, wire, slot).get(Field::Head));
+  signals_.decoded(endpoint.client(), head);
+  const uint32_t service = static_cast<uint32_t>(head.function) & wire.serviceMask;
+  if (service == wire.matmulService) {
+    return route(endpoint, slot, head);
+  }
+  if (service == wire.scmService) {
+    signals_.serving(endpoint.client());
+    serveScm(endpoint, slot, head.function);
+  } else if (head.function == codeOf(wire, Function::Quit)) {
+    signals_.serving(endpoint.client());
+    ++state_.quits;
+  } else {
+    endpoint.refuse(Refusal::UnknownService);
+    return state_.lockedBy ? QueueLock::Held : QueueLock::Released;
+  }
+  return QueueLock::Released;
+}
+
+std::optional<QueueLock> Dispatcher::route(ServerEndpoint& endpoint, Address slot, const Head& head) {
+  for (const Instances& instances : objects_) {
+    Service& service = *instances[ordinal(endpoint.client())];
+    if (service.instance() != head.instance) {
+      continue;
+    }
+    switch (service.takeTurn(head.function, turns_, endpoint.client())) {
+      case Turn::RollBack:
+        return std::nullopt;
+      case Turn::Drop:
+        return QueueLock::Released;
+      case Turn::Serve:
+        signals_.serving(endpoint.client());
+        return service.process(slot, head.function, endpoint);
+    }
+  }
+  endpoint.refuse(Refusal::UnknownObject);
+  return QueueLock::Released;
+}
+
+}  // namespace kfcheck

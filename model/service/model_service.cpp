@@ -1,0 +1,347 @@
+#include "model/service/model_service.h"
+
+#include <utility>
+
+namespace kfcheck {
+namespace {
+
+bool isEnabled(const MatmulConfig& config, Function function) {
+  switch (function) {
+    case Function::Init:
+      return config.enableInit;
+    case Function::SetOrgShape:
+      return config.enableSetOrgShape;
+    case Function::Iterate:
+      return config.allows(IterateMode::Normal);
+    case Function::GetTensorC:
+      return config.enableGetTensorC;
+    case Function::IterateAll:
+      return config.allows(IterateMode::All);
+    case Function::IterateBatch:
+      return config.allows(IterateMode::Batch);
+    case Function::IterateNBatch:
+      return config.allows(IterateMode::NBatch) && config.isNBatch;
+    case Function::End:
+      return config.enableEnd;
+    default:
+      return true;
+  }
+}
+
+WriteMode writeModeOf(SlotReader& message) {
+  return {static_cast<Atomic>(message.get(Field::Atomic)), message.flag(Field::Sequential)};
+}
+
+BatchCounts countsOf(SlotReader& message) { return {message.getInt(Field::BatchA), message.getInt(Field::BatchB)}; }
+
+}  // namespace
+
+void ModelService::setUp(const std::optional<Tiling>& tiling, ServerEndpoint& endpoint, InstanceId instance) {
+  wire_ = &endpoint.transport().wire();
+  instance_ = instance;
+  if (types_.sharesInput() && endpoint.client() == CoreId::Aiv0) {
+    engine_.reserveSharedCache();
+  }
+  if (tiling) {
+    engine_.init(*tiling);
+  }
+}
+
+// The cores reuse one copy of the shared matrix in L1, so their requests must alternate, core 0 first.
+Turn ModelService::takeTurn(FunctionCode function, TurnRecord& record, CoreId sender) {
+  if (!types_.sharesInput() || function != codeOf(*wire_, Function::IterateAll)) {
+    return Turn::Serve;
+  }
+  const auto core = static_cast<int32_t>(sender);
+  return std::exchange(record.lastServed, core) == core ? Turn::RollBack : Turn::Serve;
+}
+
+QueueLock ModelService::process(Address slot, FunctionCode function, ServerEndpoint& sender) {
+  const std::optional<Function> known = functionWithCode(*wire_, function);
+  if (!known) {
+    sender.refuse(Refusal::UnknownFunction);
+    return QueueLock::Released;
+  }
+  Request request{SlotReader(sender.core(), *wire_, slot), *known, sender};
+  if (const std::optional<Refusal> objection = objectionTo(request)) {
+    sender.refuse(*objection);
+    return QueueLock::Released;
+  }
+  engine_.setSubBlock(static_cast<uint8_t>(sender.client()));
+  return serve(request);
+}
+
+std::optional<Refusal> ModelService::objectionTo(Request& request) const {
+  const Function function = request.function;
+  const bool batch = function == Function::IterateBatch || function == Function::IterateNBatch;
+  const bool plain = function == Function::Iterate || function == Function::IterateAll;
+  if (!isEnabled(types_.config, function)) {
+    return Refusal::DisabledByConfiguration;
+  }
+  if (!batch && !plain && function != Function::GetTensorC) {
+    return std::nullopt;
+  }
+  if (batch != types_.isBatch()) {
+    return Refusal::WrongLayout;
+  }
+  if (!engine_.settings().tiling) {
+    return Refusal::NoTiling;
+  }
+  if (plain && request.message.flag(Field::Fake) && (!types_.sharesInput() || function != Function::IterateAll)) {
+    return Refusal::FakeWithoutSharing;
+  }
+  if (batch) {
+    const BatchCounts counts = countsOf(request.message);
+    const bool noLoops = function == Function::IterateNBatch && request.message.get(Field::BatchLoop) == 0;
+    if (counts.a <= 0 || counts.b <= 0 || noLoops || !hasPositiveAxes(*engine_.settings().tiling)) {
+      return Refusal::BadBatch;
+    }
+  }
+  return std::nullopt;
+}
+
+QueueLock ModelService::serve(Request& request) {
+  SlotReader& message = request.message;
+  switch (request.function) {
+    case Function::Init:
+      init(request);
+      break;
+    case Function::SetOrgShape:
+      setOrgShape(request);
+      break;
+    case Function::SetHf32:
+      engine_.setHf32(message.flag(Field::Hf32), message.getInt(Field::Hf32Mode));
+      break;
+    case Function::SetUserDefInfo:
+      engine_.setUserDefInfo(message.get(Field::UserDefInfo));
+      break;
+    case Function::Iterate:
+      if (message.flag(Field::Sync)) {
+        return iterateOneTile(request);
+      }
+      iterateAllTiles(request);
+      break;
+    case Function::GetTensorC:
+      getTensorC(request);
+      return QueueLock::Held;
+    case Function::IterateAll:
+      if (message.flag(Field::Fake)) {
+        releaseStagedInputs(request);
+        notify(request);
+      } else {
+        iterateAllTiles(request);
+      }
+      break;
+    case Function::IterateBatch:
+      iterateBatches(request, 1);
+      break;
+    case Function::IterateNBatch:
+      iterateBatches(request, static_cast<uint32_t>(message.get(Field::BatchLoop)));
+      break;
+    case Function::End:
+      engine_.end();
+      break;
+    default:  // Conv3D bodies share the matmul range of ids, and are someone else's to read.
+      break;
+  }
+  return QueueLock::Released;
+}
+
+void ModelService::init(Request& request) {
+  Core& core = request.sender.core();
+  const Range staged{{request.message.get(Field::AddressTiling)}, sizeof(Tiling)};
+  if (!core.machine().map().isGlobal(staged)) {
+    request.sender.refuse(Refusal::BadAddress);
+    return;
+  }
+  // These lines may be cached from an earlier lap of the staging ring.
+  for (Address line = staged.begin.line(); line < staged.end(); line = line + kCacheLineBytes) {
+    core.dcci(line);
+  }
+  engine_.init(core.load<Tiling>(staged.begin));
+  releaseStaging(request);
+}
+
+void ModelService::setOrgShape(Request& request) {
+  SlotReader& message = request.message;
+  const OrgShape org{message.getInt(Field::OrgM), message.getInt(Field::OrgN), message.getInt(Field::OrgKa),
+                     message.getInt(Field::OrgKb), message.getInt(Field::OrgKc)};
+  if (isShared()) {
+    orgShapes_[ordinal(request.sender.client())] = org;
+  } else {
+    engine_.setOrgShape(org);
+  }
+}
+
+// The tile stays in the accumulator, so the ring keeps the cube core until the run ends.
+QueueLock ModelService::iterateOneTile(Request& request) {
+  applySettings(request);
+  if (request.message.flag(Field::FirstIter) && types_.stagesInputs()) {
+    // Holding the blocks instead would also hold every result staged after them, and a long run would fill the ring.
+    engine_.keepStagedInputs();
+    releaseStagedInputs(request);
+  }
+  return engine_.iterate(request.message.flag(Field::PartialSum)) ? QueueLock::Held : QueueLock::Released;
+}
+
+void ModelService::getTensorC(Request& request) {
+  SlotReader& message = request.message;
+  const int64_t elements = tileElements(*engine_.settings().tiling, types_.config);
+  engine_.getTensorC(view(Role::C, message.get(Field::AddressC), 0, elements), writeModeOf(message));
+  if (types_.c.position == Position::Ub) {
+    releaseStaging(request);
+  }
+  if (message.flag(Field::Sync)) {
+    notify(request);
+  }
+}
+
+// IterateAll, or an asynchronous Iterate, which packs its tiles into the workspace and reports them as it goes.
+void ModelService::iterateAllTiles(Request& request) {
+  applySettings(request);
+  SlotReader& message = request.message;
+  const bool tileByTile = request.function == Function::Iterate;
+  WriteMode mode = writeModeOf(message);
+  mode.sequential = mode.sequential || tileByTile;
+  const Tiling& tiling = *engine_.settings().tiling;
+  const int64_t step = mode.sequential ? tileElements(tiling, types_.config) : 0;
+  const int64_t elements = int64_t{tiling.singleCoreM} * tiling.singleCoreN;
+
+  uint64_t done = 0;
+  while (engine_.iterate(message.flag(Field::PartialSum))) {
+    const int64_t origin = cappedProduct(static_cast<int64_t>(done++), step);
+    engine_.getTensorC(view(Role::C, message.get(Field::AddressC), origin, elements), mode);
+    if (tileByTile) {
+      notifyProgress(request, done, false);
+    }
+  }
+  engine_.end();
+  if (types_.stages()) {
+    releaseStaging(request);
+  }
+  if (tileByTile) {
+    notifyProgress(request, done, true);
+  } else if (message.flag(Field::Sync) || message.flag(Field::WaitIterateAll)) {
+    notify(request);
+  }
+}
+
+void ModelService::iterateBatches(Request& request, uint32_t loops) {
+  SlotReader& message = request.message;
+  const Tiling& tiling = *engine_.settings().tiling;
+  const auto stride = [&](Field field) { return static_cast<uint32_t>(message.get(field)); };
+  const BatchOptions options{writeModeOf(message),
+                             message.flag(Field::PartialSum),
+                             {stride(Field::StrideA), stride(Field::StrideB), stride(Field::StrideC)}};
+  const bool awaited = message.flag(Field::Sync) || message.flag(Field::WaitIterateBatch);
+  const bool loopByLoop = request.function == Function::IterateNBatch && !awaited;
+
+  for (uint32_t loop = 0; loop < loops; ++loop) {
+    const LoopOrigins origins = loopOrigins(types_, tiling, countsOf(message), loop);
+    applySettings(request, origins);
+    const int64_t elements = int64_t{tiling.singleCoreM} * tiling.singleCoreN;
+    engine_.iterateBatch(view(Role::C, message.get(Field::AddressC), origins.c, elements), options);
+    if (loopByLoop) {
+      notifyProgress(request, loop + 1, false);
+    }
+  }
+  if (types_.stages()) {
+    releaseStaging(request);
+  }
+  if (loopByLoop) {
+    notifyProgress(request, loops, true);
+  } else if (awaited) {
+    notify(request);
+  }
+}
+
+void ModelService::applySettings(Request& request, const LoopOrigins& origins) {
+  SlotReader& message = request.message;
+  if (!message.flag(Field::FirstIter)) {
+    return;
+  }
+  const Tiling& tiling = *engine_.settings().tiling;
+  applyInput(request, Role::A, origins.a);
+  applyInput(request, Role::B, origins.b);
+  if (isShared()) {
+    engine_.setOrgShape(orgShapes_[ordinal(request.sender.client())].value_or(OrgShape::of(tiling)));
+  }
+  if (types_.config.enableSetBias && message.flag(Field::SetBias)) {
+    engine_.setBias(view(Role::Bias, message.get(Field::AddressBias), origins.bias, tiling.singleCoreN));
+  } else if (types_.config.enableSetBias && message.flag(Field::ClearBias)) {
+    engine_.clearBias();
+  }
+  if (types_.config.enableSetTail && message.flag(Field::SetTail)) {
+    engine_.setTail({message.getInt(Field::TailM), message.getInt(Field::TailN), message.getInt(Field::TailK)});
+  }
+  if (types_.config.enableQuantVector && message.flag(Field::SetQuant)) {
+    applyQuantisation(message);
+  }
+  if (message.flag(Field::SetBatch)) {
+    engine_.setBatchCounts(countsOf(message));
+  }
+  if (types_.config.enableSetDefineData) {
+    engine_.setSelfDefineData(message.get(Field::SelfDefineData));
+  }
+}
+
+void ModelService::applyInput(Request& request, Role role, int64_t origin) {
+  SlotReader& message = request.message;
+  const bool isA = role == Role::A;
+  if (!message.flag(isA ? Field::SetA : Field::SetB)) {
+    return;
+  }
+  const uint64_t address = message.get(isA ? Field::AddressA : Field::AddressB);
+  if (types_.operand(role).format == Format::Scalar) {
+    engine_.setScalar(role, address);
+    return;
+  }
+  const auto elements = static_cast<int64_t>(message.get(isA ? Field::SizeA : Field::SizeB));
+  engine_.setTensor(role, view(role, address, origin, elements),
+                    message.flag(isA ? Field::TransposeA : Field::TransposeB));
+}
+
+void ModelService::applyQuantisation(SlotReader& message) {
+  const uint64_t mode = message.get(Field::QuantMode);
+  if (mode == ordinal(QuantMode::Scalar)) {
+    engine_.setQuantScalar(message.get(Field::QuantScalar));
+  } else if (mode == ordinal(QuantMode::Vector)) {
+    const auto elements = static_cast<int64_t>(message.get(Field::SizeQuant));
+    engine_.setQuantVector(view(Role::Quant, message.get(Field::AddressQuant), 0, elements));
+  }
+}
+
+TensorView ModelService::view(Role role, uint64_t address, int64_t origin, int64_t elements) const {
+  const OperandType type = types_.operand(role);
+  return {type.position == Position::Tscm ? TensorView::Space::L1 : TensorView::Space::Gm,
+          address + bytesOf(type.element, origin), bytesOf(type.element, elements)};
+}
+
+void ModelService::releaseStaging(Request& request) {
+  if (const Mark mark = request.message.mark(); mark != Mark::None) {
+    request.sender.release(mark);
+  }
+}
+
+void ModelService::releaseStagedInputs(Request& request) const {
+  const auto staged = [&](Role role, Field flag) {
+    return types_.operand(role).position == Position::Ub && request.message.flag(flag);
+  };
+  if (staged(Role::A, Field::SetA) || staged(Role::B, Field::SetB) || staged(Role::Bias, Field::SetBias)) {
+    releaseStaging(request);
+  }
+}
+
+// On the pipe that carries the results, so that they are in memory first.
+void ModelService::notify(Request& request) const {
+  request.sender.core().notify(PipeId::Fix, {resultEvent(instance_, request.sender.client()), Audience::VectorCores});
+}
+
+// Each early result has its own event. One more, after the last, stands for all the rest.
+void ModelService::notifyProgress(Request& request, uint64_t done, bool last) const {
+  if ((done >= request.sender.transport().limits().eventWindow) == last) {
+    notify(request);
+  }
+}
+
+}  // namespace kfcheck

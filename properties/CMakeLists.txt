@@ -1,0 +1,1 @@
+kfcheck_add_folders()
