@@ -1,0 +1,117 @@
+#include "harness/reference/expected_tensor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace kfcheck {
+namespace {
+
+bool isAnything(Bounds bounds) { return !(bounds.low > -INFINITY || bounds.high < INFINITY); }
+
+}  // namespace
+
+Bounds ExpectedTensor::at(int64_t index) const {
+  if (!bounds_.empty() && !bounds_[static_cast<size_t>(index)].isExact()) {
+    return bounds_[static_cast<size_t>(index)];
+  }
+  const double value = valueOf(type_, loadBits(bytes_, type_, index));
+  return {value, value};
+}
+
+void ExpectedTensor::write(int64_t index, Bounds value, Atomic atomic) {
+  if (atomic == Atomic::Add) {
+    store(index, added(index, value));
+    return;
+  }
+  if (atomic == Atomic::Max || atomic == Atomic::Min) {
+    const Bounds old = at(index);
+    const auto pick = [&](double left, double right) {
+      return atomic == Atomic::Max ? std::max(left, right) : std::min(left, right);
+    };
+    value =
+        isAnything(old) || isAnything(value) ? kAnything : Bounds{pick(old.low, value.low), pick(old.high, value.high)};
+  }
+  if (!sums_.empty()) {
+    sums_[static_cast<size_t>(index)] = {};
+  }
+  store(index, value);
+}
+
+Bounds ExpectedTensor::added(int64_t index, Bounds value) {
+  const Bounds old = at(index);
+  Bounds sum{old.low + value.low, old.high + value.high};
+  if (!std::isfinite(sum.low) || !std::isfinite(sum.high)) {
+    return kAnything;
+  }
+  if (shared_ && isFloating(type_)) {
+    sums_.resize(static_cast<size_t>(elements_));
+    UnorderedSum& all = sums_[static_cast<size_t>(index)];
+    for (const Bounds term : {all.terms == 0 ? old : Bounds{}, value}) {
+      all.exact = {all.exact.low + term.low, all.exact.high + term.high};
+      const bool whole = term.isExact() && term.low == std::trunc(term.low);
+      all.magnitude += std::max(std::fabs(term.low), std::fabs(term.high));
+      all.whole = all.whole && whole;
+    }
+    ++all.terms;
+    const double lastPlace = std::ldexp(all.magnitude, -fractionBits(type_));
+    const double error = all.whole && lastPlace <= 2 ? 0 : static_cast<double>(all.terms) * lastPlace;
+    sum = {all.exact.low - error, all.exact.high + error};
+  }
+  const Bounds result{rounded(type_, sum.low), rounded(type_, sum.high)};
+  return result.low <= result.high ? result : kAnything;
+}
+
+void ExpectedTensor::store(int64_t index, Bounds value) {
+  storeBits(bytes_, type_, index, encode(type_, value.low));
+  if (!value.isExact() || !bounds_.empty()) {
+    bounds_.resize(static_cast<size_t>(elements_));
+    bounds_[static_cast<size_t>(index)] = value;
+  }
+}
+
+void ExpectedTensor::overwrite(uint64_t offset, std::span<const std::byte> bytes) {
+  if (!bytes.empty()) {
+    std::memmove(&bytes_[offset], bytes.data(), bytes.size());
+    forget(static_cast<int64_t>(8 * offset) / bitsOf(type_), 8 * std::ssize(bytes) / bitsOf(type_));
+  }
+}
+
+void ExpectedTensor::forget(int64_t first, int64_t count) {
+  count = std::min(count, elements_ - first);
+  if (!bounds_.empty()) {
+    std::fill_n(bounds_.begin() + first, count, Bounds{});
+  }
+  if (!sums_.empty()) {
+    std::fill_n(sums_.begin() + first, count, UnorderedSum{});
+  }
+}
+
+std::optional<int64_t> ExpectedTensor::firstMismatch(std::span<const std::byte> actual, int64_t first,
+                                                     int64_t count) const {
+  const auto from = static_cast<size_t>(first * bitsOf(type_) / 8);
+  if (count <= 0 ||
+      (bounds_.empty() && std::memcmp(&actual[from], &bytes_[from], bytesOf(type_, first + count) - from) == 0)) {
+    return std::nullopt;
+  }
+  for (int64_t index = first; index < first + count; ++index) {
+    const Bits bits = loadBits(actual, type_, index);
+    const Bounds allowed = at(index);
+    const double value = valueOf(type_, bits);
+    // Zeros of either sign are equal. A NaN is equal only to its own bits.
+    const bool inside = type_ != ElementType::Uint64 && value >= allowed.low && value <= allowed.high;
+    if (!inside && bits != loadBits(bytes_, type_, index) && !isAnything(allowed)) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+void ExpectedTensor::adopt(std::span<const std::byte> actual, int64_t first, int64_t count) {
+  if (count > 0) {
+    const auto from = static_cast<size_t>(first * bitsOf(type_) / 8);
+    overwrite(from, actual.subspan(from, bytesOf(type_, first + count) - from));
+  }
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,322 @@
+#include "harness/reference/intent.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "harness/reference/pieces.h"
+#include "harness/scenario/input_error.h"
+#include "harness/scenario/limits.h"
+
+namespace kfcheck {
+namespace {
+
+void useTiling(Asked& asked, const Tiling& tiling, Setters pending) {
+  asked.tiling = tiling;
+  asked.org = OrgShape::of(tiling);
+  asked.shape = Shape::of(tiling);
+  asked.a.transposed = asked.a.transposed && pending[ordinal(Setter::A)];
+  asked.b.transposed = asked.b.transposed && pending[ordinal(Setter::B)];
+  asked.quantMode = pending[ordinal(Setter::Quant)] ? asked.quantMode : QuantMode::Off;
+}
+
+void setTail(ObjectIntent& object, Shape tail) {
+  object.asked.shape = object.asked.shape.withTail(tail);
+  const std::array<int32_t, 3> extents{tail.m, tail.n, tail.k};
+  for (size_t i = 0; i < extents.size(); ++i) {
+    if (extents[i] != Shape::kKeep) {
+      object.pending.set(ordinal(Setter::TailM) + i);
+    }
+  }
+}
+
+void setInput(ObjectIntent& object, Role role, const AskedInput& input) {
+  (role == Role::A ? object.asked.a : object.asked.b) = input;
+  object.pending.set(ordinal(role == Role::A ? Setter::A : Setter::B));
+}
+
+RequestPtr share(Request request) { return std::make_shared<const Request>(std::move(request)); }
+
+}  // namespace
+
+Intent::Intent(const Scenario& scenario, std::span<const Position> positions)
+    : scenario_(scenario), positions_(positions), objects_(scenario.objects.size()) {
+  for (size_t n = 0; n < objects_.size(); ++n) {
+    const ObjectDecl& declared = scenario.objects[n];
+    if (declared.registersTiling) {
+      useTiling(objects_[n].asked, declared.tiling.complete(declared.signature), {});
+      objects_[n].sent = objects_[n].asked;
+    }
+  }
+}
+
+Effect Intent::apply(const Call& call) {
+  Effect effect{.number = CallNumber{++calls_}};
+  if (!specOf(call.op).onObject()) {
+    return effect;
+  }
+  ObjectIntent& object = objects_[ordinal(call.object)];
+  switch (call.op) {
+    case Op::Iterate:
+      iterate(object, call, effect);
+      break;
+    case Op::IterateAll:
+      iterateAll(object, call, effect);
+      break;
+    case Op::IterateBatch:
+    case Op::IterateNBatch:
+      iterateBatch(object, call, effect);
+      break;
+    case Op::GetTensorC:
+    case Op::GetTensorCAndCopy:
+      getTensorC(object, call, effect);
+      break;
+    case Op::GetTensorCInWorkspace:
+    case Op::AsyncGetTensorC:
+    case Op::GetBatchTensorC:
+    case Op::GetBatchTensorCInWorkspace:
+      fetch(object, call, effect);
+      break;
+    case Op::WaitIterateAll:
+    case Op::WaitIterateBatch:
+      if (!object.unawaited.empty()) {
+        effect.await = {object.unawaited.front(), object.unawaited.front()->results};
+        object.unawaited.pop_front();
+      }
+      break;
+    case Op::End:
+      object.run.ended = true;
+      object.run.holdsTile = false;
+      break;
+    default:
+      applySetter(object, call);
+  }
+  return effect;
+}
+
+void Intent::applySetter(ObjectIntent& object, const Call& call) {
+  Asked& asked = object.asked;
+  switch (call.op) {
+    case Op::Init: {
+      const Tiling tiling = call.tiling(scenario_.object(call.object));
+      for (const Setter undone : {Setter::TailM, Setter::TailN, Setter::TailK}) {
+        object.pending.reset(ordinal(undone));
+      }
+      useTiling(asked, tiling, object.pending);
+      useTiling(object.sent, tiling, {});
+      object.workspace.reset();
+      break;
+    }
+    case Op::SetOrgShapeMnk:
+    case Op::SetOrgShape:
+      asked.org = object.sent.org = call.orgShape();
+      object.pending.set(ordinal(Setter::OrgShape));
+      break;
+    case Op::SetSingleShape:
+    case Op::SetTail:
+      setTail(object, call.tail());
+      break;
+    case Op::SetTensorA:
+    case Op::SetTensorB:
+    case Op::SetTensorAWithCopy:
+    case Op::SetTensorBWithCopy:
+      setInput(object, call.inputRole(), {.tensor = call.tensors[0], .transposed = call.flag(Param::Transpose)});
+      break;
+    case Op::SetScalarA:
+    case Op::SetScalarB:
+      setInput(object, call.inputRole(), {.scalar = std::bit_cast<double>(call.word())});
+      break;
+    case Op::SetBias:
+    case Op::DisableBias:
+      asked.bias = call.op == Op::SetBias ? std::optional(call.tensors[0]) : std::nullopt;
+      object.pending.set(ordinal(Setter::Bias));
+      break;
+    case Op::SetQuantScalar:
+    case Op::SetQuantVector:
+      asked.quantMode = call.op == Op::SetQuantScalar ? QuantMode::Scalar : QuantMode::Vector;
+      asked.quantScalar = call.word();
+      asked.quantVector = call.tensors[0];
+      object.pending.set(ordinal(Setter::Quant));
+      break;
+    case Op::SetSelfDefineData:
+      asked.selfDefineData = object.sent.selfDefineData = call.word();
+      break;
+    case Op::SetWorkspace:
+      object.workspace = call.tensors[0];
+      break;
+    default:
+      break;
+  }
+}
+
+Request Intent::newRequest(const Call& call, Function function) const {
+  return {.function = function,
+          .number = CallNumber{calls_},
+          .line = call.line,
+          .object = call.object,
+          .signature = &scenario_.object(call.object).signature,
+          .asked = object(call.object).sent,
+          .write = call.writeMode(),
+          .asynchronous = call.sync() == Sync::No};
+}
+
+Request Intent::beginRun(ObjectIntent& object, const Call& call, Function function) const {
+  object.sent = object.asked;
+  object.pending.reset();
+  Request request = newRequest(call, function);
+  const Asked& asked = request.asked;
+  if (asked.hasTiles()) {
+    requireWithinLimit(
+        call,
+        ceilDiv<int64_t>(asked.shape.m, asked.tiling->baseM) * ceilDiv<int64_t>(asked.shape.n, asked.tiling->baseN),
+        "tiles");
+  }
+  request.tiles = std::make_shared<const std::vector<Tile>>(tilesInOrder(asked, request.signature->config));
+  return request;
+}
+
+void Intent::requireWithinLimit(const Call& call, int64_t count, std::string_view what) const {
+  if (count > limits::kTilesPerRun) {
+    throw InputError(scenario_.file, call.line,
+                     fmt::format("the run has {} {}, more than the limit of {}", count, what, limits::kTilesPerRun));
+  }
+}
+
+void Intent::iterate(ObjectIntent& object, const Call& call, Effect& effect) {
+  Run& run = object.run;
+  const bool sync = call.sync() == Sync::Yes;
+  const bool partialSum = call.flag(Param::PartialSum);
+  if (partialSum) {
+    // As the vendor's engine does, and until the next SetBias.
+    object.asked.bias.reset();
+    object.sent.bias.reset();
+  }
+  const bool fresh = object.isFresh();
+  const bool tileByTile = run.kind == Run::Kind::SyncTiles || run.kind == Run::Kind::AsyncTiles;
+  if (!fresh && (!tileByTile || run.begun >= run.results)) {
+    run.exhausted = true;
+    return;
+  }
+  if (fresh || sync) {
+    Request request = fresh ? beginRun(object, call, Function::Iterate) : newRequest(call, Function::Iterate);
+    if (fresh) {
+      run = {.kind = sync ? Run::Kind::SyncTiles : Run::Kind::AsyncTiles, .results = std::ssize(*request.tiles)};
+    } else {
+      request.tiles = run.request->tiles;
+    }
+    request.partialSum = partialSum;
+    if (!sync) {
+      request.output = object.workspace;
+      request.write.sequential = true;
+      request.results = run.results;
+      request.answer = Request::Answer::AfterEachResult;
+    } else if (run.begun < run.results) {
+      request.tile = static_cast<size_t>(run.begun);
+    }
+    run.request = effect.request = share(std::move(request));
+    run.holdsTile = sync;
+  }
+  ++run.begun;
+  effect.iterate = {true, run.results};
+}
+
+void Intent::getTensorC(ObjectIntent& object, const Call& call, Effect& effect) {
+  Run& run = object.run;
+  const Position position = positionOf(call.tensors[0]);
+  if (position == Position::Ub && run.kind != Run::Kind::SyncTiles && run.request && run.request->asynchronous) {
+    fetch(object, call, effect);
+    return;
+  }
+  Request request = newRequest(call, Function::GetTensorC);
+  if (run.holdsTile) {
+    request.tiles = run.request->tiles;
+    request.tile = run.request->tile;
+  }
+  request.output = call.tensors[0];
+  request.padsRows = position == Position::Ub;
+  request.asynchronous = request.asynchronous && position == Position::Gm;
+  request.answer = request.asynchronous ? Request::Answer::Never : Request::Answer::AtEnd;
+  run.holdsTile = false;
+  ++run.fetched;
+
+  effect.request = share(std::move(request));
+  if (!effect.request->asynchronous) {
+    effect.await = {effect.request, 1};
+  }
+  if (call.op == Op::GetTensorCAndCopy) {
+    effect.delivery = {call.tensors[1], effect.request, call.tensors[0], 0};
+  } else if (position == Position::Ub) {
+    effect.delivery = {call.tensors[0], effect.request, std::nullopt, 0};
+  }
+}
+
+void Intent::fetch(ObjectIntent& object, const Call& call, Effect& effect) {
+  Run& run = object.run;
+  const int64_t result = run.fetched++;
+  const bool exists = run.isFetched() && result < run.results;
+  if (exists) {
+    effect.await = {run.request, result + 1};
+  }
+  if (specOf(call.op).tensors.empty()) {
+    return;
+  }
+  effect.delivery = {call.tensors[0], exists ? run.request : nullptr, std::nullopt, result};
+  if (exists && run.request->output) {
+    const Tiling& tiling = *run.request->asked.tiling;
+    const int64_t step = run.kind == Run::Kind::AsyncTiles
+                             ? int64_t{tiling.baseM} * tiling.baseN
+                             : capped(call.batch().counts.products(), int64_t{tiling.singleCoreM} * tiling.singleCoreN);
+    effect.delivery->source = *run.request->output + capped(result, step);
+  }
+}
+
+void Intent::iterateAll(ObjectIntent& object, const Call& call, Effect& effect) {
+  const bool fake = call.flag(Param::Fake) && scenario_.object(call.object).signature.sharesInput();
+  if (fake) {
+    object.asked = object.sent;
+  }
+  Request request = beginRun(object, call, Function::IterateAll);
+  request.fake = fake;
+  request.output = call.tensors[0];
+  sendWhole(object, call, std::move(request), effect);
+}
+
+void Intent::iterateBatch(ObjectIntent& object, const Call& call, Effect& effect) {
+  const bool loops = call.op == Op::IterateNBatch;
+  if (loops && !scenario_.object(call.object).signature.config.isNBatch) {
+    return;
+  }
+  Request request = beginRun(object, call, loops ? Function::IterateNBatch : Function::IterateBatch);
+  request.counts = call.batch().counts;
+  request.batch = call.batch().options;
+  request.output = loops ? object.workspace : call.tensors[0];
+  request.results = loops && request.asked.tiling ? call[Param::BatchLoop] : 1;
+  requireWithinLimit(
+      call, capped(request.results * request.counts.products(), std::max<int64_t>(1, std::ssize(*request.tiles))),
+      "tiles");
+  requireWithinLimit(call, request.results, "loops");
+  sendWhole(object, call, std::move(request), effect);
+}
+
+void Intent::sendWhole(ObjectIntent& object, const Call& call, Request request, Effect& effect) const {
+  const bool local = call.op != Op::IterateNBatch && positionOf(call.tensors[0]) != Position::Gm;
+  request.asynchronous = request.asynchronous && !local;
+  const bool signalled = !request.asynchronous || call.flag(Param::Wait) || request.fake;
+  const bool loopByLoop = !signalled && call.op == Op::IterateNBatch && request.asked.tiling;
+  if (signalled || loopByLoop) {
+    request.answer = signalled ? Request::Answer::AtEnd : Request::Answer::AfterEachResult;
+  }
+  const RequestPtr sent = effect.request = share(std::move(request));
+  object.run = {
+      .kind = loopByLoop ? Run::Kind::AsyncLoops : Run::Kind::Whole, .request = sent, .results = sent->results};
+  if (!sent->asynchronous) {
+    effect.await = {sent, sent->results};
+  } else if (signalled) {
+    object.unawaited.push_back(sent);
+  }
+  if (local && positionOf(call.tensors[0]) == Position::Ub) {
+    effect.delivery = {call.tensors[0], sent, std::nullopt, 0};
+  }
+}
+
+}  // namespace kfcheck

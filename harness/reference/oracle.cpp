@@ -1,0 +1,189 @@
+// When the oracle looks, and at what.
+#include "harness/reference/oracle.h"
+
+#include "harness/reference/copies.h"
+
+namespace kfcheck {
+
+Oracle::Oracle(const TensorStore& store, Chip chip)
+    : store_(store), plan_(store.plan()), chip_(chip), lastWriter_(plan_.instances.size()) {
+  for (size_t i = 0; i < plan_.instances.size(); ++i) {
+    const TensorInstance& tensor = plan_.instances[i];
+    expected_.emplace_back(tensor.type, tensor.elements, store.bytes(i), !tensor.owner);
+    claims_.emplace_back(tensor.elements);
+  }
+  for (CoreState& core : cores_) {
+    core.objects.resize(plan_.settersUsed.size());
+  }
+}
+
+void Oracle::onCall(CoreId core, const Call& call, const Effect& effect) {
+  const TensorRef first = call.tensors[0];
+  if (effect.request) {
+    predict(core, effect.request);
+  } else if (call.op == Op::SetHf32) {
+    cores_[ordinal(core)].hf32 = call.hf32();
+  } else if (call.op == Op::Read) {
+    read(core, first, plan_.length(first, core));
+  } else if (call.op == Op::Write) {
+    prepareToOverwrite(core, first, plan_.length(first, core));
+  } else if (isDataCopy(call.op) || isSetWithCopy(call.op)) {
+    predictCopy(core, call, effect.number);
+  } else if (call.op == Op::SetTensorA || call.op == Op::SetTensorB || call.op == Op::SetBias) {
+    const std::span<const std::byte> bytes = expected_[plan_.indexOf(first.id, core)].bytes();
+    std::vector<std::byte>& staged = stateOf(core, call.object).staged[ordinal(*specOf(call.op).tensors[0].role)];
+    staged.assign(bytes.begin(), plan_.position(first) == Position::Ub ? bytes.end() : bytes.begin());
+  }
+}
+
+void Oracle::onReturn(CoreId core, const Call& call, const Effect& effect) {
+  if (effect.await) {
+    complete(core, *effect.await);
+  }
+  if (effect.delivery) {
+    deliver(core, *effect.delivery);
+  }
+  if (call.op == Op::Write) {
+    adopt(core, call.tensors[0], plan_.length(call.tensors[0], core));
+  }
+}
+
+void Oracle::complete(CoreId core, const Effect::Await& await) {
+  std::deque<Unfinished>& unfinished = cores_[ordinal(core)].unfinished;
+  while (!unfinished.empty() && unfinished.front().number <= await.request->number) {
+    Unfinished& claim = unfinished.front();
+    const int64_t all = claim.request ? claim.request->results : 0;
+    const int64_t results = claim.request == await.request ? await.results : all;
+    completeResults(core, claim, results, core);
+    if (results < all) {
+      return;
+    }
+    release(core, claim);
+    unfinished.pop_front();
+  }
+}
+
+void Oracle::completeResults(CoreId core, Unfinished& claim, int64_t results, std::optional<CoreId> looker) {
+  for (; claim.resultsDone < results; ++claim.resultsDone) {
+    forEachPiece(*claim.request, claim.resultsDone, [&](const Piece& piece) {
+      const std::optional<Region>& output = piece[Role::C];
+      if (!output) {
+        return;
+      }
+      const size_t instance = plan_.indexOf(output->tensor(), core);
+      forEachRunInside(
+          instance, output->placement, output->touched, [&](int64_t, int64_t, int64_t first, int64_t count) {
+            claims_[instance].write(core, first, count, -1);
+            compareIdle({.instance = instance, .element = first, .request = claim.request.get(), .core = looker},
+                        count);
+          });
+    });
+  }
+}
+
+void Oracle::release(CoreId core, const Unfinished& claim) {
+  for (const size_t input : claim.inputs) {
+    claims_[input].read(-1);
+  }
+  if (claim.copiedTo) {
+    claims_[*claim.copiedTo].copy(core, -1);
+  }
+}
+
+// The copy into UB has the tensor's full length. Only the result's own elements mean anything.
+void Oracle::deliver(CoreId core, const Effect::Delivery& delivery) {
+  const size_t ub = plan_.indexOf(delivery.ub.id, core);
+  if (delivery.request && delivery.source) {
+    const Request& request = *delivery.request;
+    const size_t source = plan_.indexOf(delivery.source->id, core);
+    const bool padded =
+        request.write.sequential && !request.isBatch() && request.signature->c.format == Format::NdAlign;
+    forEachPiece(request, delivery.result, [&](const Piece& piece) {
+      const Region& output = *piece[Role::C];
+      const int64_t padding =
+          padded ? roundUp(piece.tile.width, elementsPerBlock(expected_[ub].type())) - piece.tile.width : 0;
+      forEachRunInside(source, output.placement, output.window,
+                       [&](int64_t row, int64_t, int64_t first, int64_t count) {
+                         const int64_t arrives = delivery.ub.offset + first - delivery.source->offset + row * padding;
+                         if (arrives < delivery.ub.offset || arrives + count > expected_[ub].elements()) {
+                           return;
+                         }
+                         for (int64_t i = 0; i < count; ++i) {
+                           expected_[ub].write(arrives + i, expected_[source].at(first + i), Atomic::Store);
+                         }
+                         compare({.instance = ub, .element = arrives, .request = &request, .core = core}, count);
+                       });
+    });
+  }
+  adopt(core, delivery.ub, plan_.length(delivery.ub, core));
+}
+
+void Oracle::read(CoreId core, TensorRef tensor, int64_t count) {
+  const size_t instance = plan_.indexOf(tensor.id, core);
+  if (count <= 0) {
+    return;
+  }
+  if (claims_[instance].isBusy(tensor.offset, count)) {
+    raced({Race::Kind::ReadsUnfinishedOutput, instance, core});
+  }
+  compare({.instance = instance, .element = tensor.offset, .request = lastWriter_[instance].get(), .core = core},
+          count);
+}
+
+void Oracle::prepareToOverwrite(CoreId core, TensorRef tensor, int64_t count) {
+  const size_t instance = plan_.indexOf(tensor.id, core);
+  if (count > 0 && claims_[instance].isRead()) {
+    raced({Race::Kind::OverwritesInput, instance, core});
+  } else if (count > 0 && claims_[instance].isBusy(tensor.offset, count)) {
+    raced({Race::Kind::OverwritesOutput, instance, core});
+  }
+}
+
+void Oracle::adopt(CoreId core, TensorRef tensor, int64_t count) {
+  const size_t instance = plan_.indexOf(tensor.id, core);
+  expected_[instance].adopt(store_.bytes(instance), tensor.offset, count);
+}
+
+void Oracle::compare(Discrepancy where, int64_t count) {
+  const ExpectedTensor& expected = expected_[where.instance];
+  const std::span<const std::byte> actual = store_.bytes(where.instance);
+  if (const std::optional<int64_t> wrong = expected.firstMismatch(actual, where.element, count)) {
+    where.element = *wrong;
+    where.actual = valueOf(expected.type(), loadBits(actual, expected.type(), *wrong));
+    where.expected = expected.at(*wrong);
+    differs(where);
+  }
+}
+
+/// Compares the elements that no unfinished request is going to change, and then takes them as they are.
+void Oracle::compareIdle(const Discrepancy& where, int64_t count) {
+  const TensorClaims& claims = claims_[where.instance];
+  const bool allIdle = !claims.isBusy(where.element, count);
+  const int64_t step = allIdle ? count : 1;
+  Discrepancy part = where;
+  for (; part.element < where.element + count; part.element += step) {
+    if (allIdle || !claims.isBusy(part.element, 1)) {
+      compare(part, step);
+      expected_[where.instance].adopt(store_.bytes(where.instance), part.element, step);
+    }
+  }
+}
+
+void Oracle::finish(bool completed) {
+  for (const CoreId core : kVectorCores) {
+    std::deque<Unfinished>& unfinished = cores_[ordinal(core)].unfinished;
+    for (; completed && !unfinished.empty(); unfinished.pop_front()) {
+      Unfinished& claim = unfinished.front();
+      completeResults(core, claim, claim.request ? claim.request->results : 0, std::nullopt);
+      release(core, claim);
+    }
+  }
+  for (size_t instance = 0; instance < expected_.size(); ++instance) {
+    // A core that hangs may be in the middle of a copy into UB.
+    if (completed || plan_.instances[instance].position != Position::Ub) {
+      compareIdle({.instance = instance}, expected_[instance].elements());
+    }
+  }
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,72 @@
+// What follows from a scenario before it runs: the size and place of each tensor, and how much work there is.
+#pragma once
+
+#include "harness/reference/intent.h"
+#include "harness/reference/tensor_types.h"
+
+namespace kfcheck {
+
+/// One core's copy of a tensor, or the only copy of a shared one.
+struct TensorInstance {
+  enum class Initial : uint8_t { TestData, Sentinel, Zero };
+
+  TensorId id{};
+  /// None if shared.
+  std::optional<CoreId> owner;
+  ElementType type{};
+  Position position{};
+  int64_t elements = 0;
+  Initial initial = Initial::TestData;
+  /// Declared contents, which come before `initial`.
+  std::shared_ptr<const std::vector<std::byte>> contents;
+  /// From the start of its memory.
+  uint64_t offset = 0;
+  /// On each side.
+  uint64_t guardBytes = 0;
+
+  [[nodiscard]] uint64_t bytes() const { return bytesOf(type, elements); }
+};
+
+struct Plan {
+  static constexpr size_t kUnused = SIZE_MAX;
+
+  TensorTypes types;
+  std::vector<TensorInstance> instances;
+  /// By tensor and core: an index into `instances`.
+  std::vector<std::array<size_t, kMaxVectorCores>> instanceOf;
+  /// By position.
+  std::array<uint64_t, 3> memoryBytes{};
+
+  /// By object and core: every setter that the core ever uses.
+  std::vector<std::array<Setters, kMaxVectorCores>> settersUsed;
+  std::array<bool, kMaxVectorCores> setsHf32{};
+
+  int64_t calls = 0;
+  /// In multiply-adds, as workOf() counts them.
+  int64_t work = 0;
+
+  [[nodiscard]] size_t indexOf(TensorId tensor, CoreId core) const {
+    return instanceOf[ordinal(tensor)][ordinal(core)];
+  }
+  [[nodiscard]] const TensorInstance& instance(TensorId tensor, CoreId core) const {
+    return instances[indexOf(tensor, core)];
+  }
+  [[nodiscard]] Position position(TensorRef tensor) const { return types.positions[ordinal(tensor.id)]; }
+  [[nodiscard]] ElementType type(TensorRef tensor) const { return types.elements[ordinal(tensor.id)]; }
+  /// The elements from an offset to the end of the tensor.
+  [[nodiscard]] int64_t length(TensorRef tensor, CoreId core) const {
+    return std::max<int64_t>(0, instance(tensor.id, core).elements - tensor.offset);
+  }
+  /// What a DataCopy with no parameter struct moves: its count, or else all of the tensor that lies on the chip.
+  [[nodiscard]] int64_t copiedElements(const Call& call, CoreId core) const;
+};
+
+/// Follows each core's calls without running them. Throws InputError.
+Plan makePlan(const Scenario& scenario);
+
+/// Whether a core executes its program at all.
+inline bool takesPart(const Scenario& scenario, CoreId core) {
+  return scenario.launch.launches(core) && scenario.registers(core);
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,91 @@
+// What a caller asked for, in the caller's terms: tensors and offsets, never messages or addresses.
+#pragma once
+
+#include <memory>
+
+#include "harness/scenario/interpreter.h"
+
+namespace kfcheck {
+
+struct AskedInput {
+  std::optional<TensorRef> tensor;
+  bool transposed = false;
+  std::optional<double> scalar;
+
+  [[nodiscard]] bool isSet() const { return tensor || scalar; }
+};
+
+/// The settings of one object, as one core made them.
+struct Asked {
+  std::optional<Tiling> tiling;
+  OrgShape org;
+  Shape shape;
+  AskedInput a;
+  AskedInput b;
+  std::optional<TensorRef> bias;
+  QuantMode quantMode = QuantMode::Off;
+  uint64_t quantScalar = 0;
+  TensorRef quantVector;
+  std::optional<uint64_t> selfDefineData;
+
+  [[nodiscard]] const AskedInput& input(Role role) const { return role == Role::A ? a : b; }
+  /// The tensor that an input role reads, if any.
+  [[nodiscard]] std::optional<TensorRef> tensor(Role role) const {
+    if (role == Role::Quant) {
+      return quantMode == QuantMode::Vector ? std::optional(quantVector) : std::nullopt;
+    }
+    return role == Role::Bias ? bias : input(role).tensor;
+  }
+  [[nodiscard]] bool hasTiles() const {
+    return tiling && shape.m > 0 && shape.n > 0 && tiling->baseM > 0 && tiling->baseN > 0;
+  }
+  /// Whether these settings describe a product at all.
+  [[nodiscard]] bool isComplete() const {
+    return hasTiles() && shape.positive() && org.positive() && a.isSet() && b.isSet();
+  }
+};
+
+constexpr std::array<Role, 4> kInputRoles{Role::A, Role::B, Role::Bias, Role::Quant};
+
+/// The position of a call among those that its core makes.
+enum class CallNumber : int64_t {};
+
+struct Request {
+  /// How the cube core is meant to answer.
+  enum class Answer : uint8_t { Never, AtEnd, AfterEachResult };
+
+  Function function = Function::IterateAll;
+  CallNumber number{};
+  int line = 0;
+  InstanceId object{};
+  const Signature* signature = nullptr;
+  Asked asked;
+
+  /// The tiles of the run, in order.
+  std::shared_ptr<const std::vector<Tile>> tiles;
+  /// For the requests of a synchronous run: the tile concerned, or none if the caller has lost count.
+  std::optional<size_t> tile;
+  bool partialSum = false;
+  bool fake = false;
+  std::optional<TensorRef> output;
+  WriteMode write;
+  /// ND_ALIGN rows get their padding on the way into UB.
+  bool padsRows = false;
+  BatchCounts counts;
+  BatchOptions batch;
+
+  /// The parts that can be fetched one by one: tiles of an asynchronous run, or loops of IterateNBatch.
+  int64_t results = 1;
+  Answer answer = Answer::Never;
+  /// Whether the caller goes on before the request is served.
+  bool asynchronous = false;
+
+  [[nodiscard]] bool isBatch() const {
+    return function == Function::IterateBatch || function == Function::IterateNBatch;
+  }
+  [[nodiscard]] bool isSyncIterate() const { return function == Function::Iterate && answer == Answer::Never; }
+};
+
+using RequestPtr = std::shared_ptr<const Request>;
+
+}  // namespace kfcheck

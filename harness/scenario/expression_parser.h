@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/scenario/lexer.h"
+#include "harness/scenario/program.h"
+
+namespace kfcheck {
+
+/// Parses + - * / % and parentheses over integers, `true`, `false` and loop indices. Constants are folded.
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(Lexer& lexer) : lexer_(lexer) {}
+
+  Expr parse();
+  /// Whether the word has a value here.
+  [[nodiscard]] bool knows(std::string_view word) const;
+
+  void enterLoop(std::string_view index) { indices_.push_back(index); }
+  void leaveLoop() { indices_.pop_back(); }
+
+ private:
+  Expr sum(int depth);
+  Expr product(int depth);
+  Expr operand(int depth);
+  Expr named();
+  Expr combine(Expr::Kind kind, Expr left, Expr right);
+
+  Lexer& lexer_;
+  std::vector<std::string_view> indices_;
+  int operators_ = 0;
+};
+
+}  // namespace kfcheck

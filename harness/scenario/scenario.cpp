@@ -1,0 +1,50 @@
+#include "harness/scenario/scenario.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/scenario/input_error.h"
+#include "harness/scenario/limits.h"
+
+namespace kfcheck {
+
+TensorId Scenario::tensorNamed(std::string_view name, int line) {
+  const auto found =
+      std::find_if(tensors.begin(), tensors.end(), [&](const TensorDecl& tensor) { return tensor.name == name; });
+  const auto id = static_cast<TensorId>(found - tensors.begin());
+  if (found == tensors.end()) {
+    tensors.push_back({.name = std::string(name), .line = line});
+  }
+  return id;
+}
+
+bool Scenario::postsRawMessages() const {
+  bool raw = false;
+  for (const Program& calls : programs) {
+    forEachCall(calls, [&](const CallSyntax& call, int) { raw = raw || call.op == Op::PostRaw; });
+  }
+  return raw;
+}
+
+void validateDefine(const std::string& name, const std::string& value) {
+  const auto isWordLetter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
+      !std::all_of(name.begin(), name.end(), isWordLetter)) {
+    throw InputError(fmt::format("'{}' is not a macro name", name));
+  }
+  // A scenario is data, and must not be able to put code into a header.
+  const std::optional<int64_t> number = parseInteger(value);
+  if (!number && !std::all_of(value.begin(), value.end(), isWordLetter)) {
+    throw InputError(fmt::format("the value of {} must be a number or a single word, not '{}'", name, value));
+  }
+  if (name == "MAX_MSG_COUNT" && !(number >= limits::kMinRingSlots && number <= limits::kMaxRingSlots)) {
+    throw InputError(fmt::format("MAX_MSG_COUNT is '{}'; the limit is {} to {}", value, limits::kMinRingSlots,
+                                 limits::kMaxRingSlots));
+  }
+  if (name == "__MIX_CORE_AIC_RATION__" && number != 1 && number != 2) {
+    throw InputError(fmt::format("{} is '{}'; it must be 1 or 2", name, value));
+  }
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,97 @@
+// The one case type. Files, generators and fuzzers all produce it, and one runner executes it.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "harness/scenario/program.h"
+#include "harness/scenario/tiling_spec.h"
+#include "harness/scenario/vocabulary.h"
+
+namespace kfcheck {
+
+constexpr int64_t kScenarioFormatVersion = 1;
+
+/// Holds any 64-bit integer and any double.
+using Number = long double;
+
+struct ObjectDecl {
+  std::string name;
+  Signature signature;
+  TilingSpec tiling;
+  /// A lone object may register without its tiling, and send it with Init.
+  bool registersTiling = true;
+  int line = 0;
+};
+
+/// What a tensor holds at the start, if not generated data.
+struct TensorContents {
+  /// As the scenario names it. Empty for a list of values.
+  std::string file;
+  std::vector<Number> values;
+  /// The bytes of a file that does not say what its elements are.
+  std::string raw;
+  /// Whether `values` are unsigned 16-bit numbers, which is how bfloat16 is saved.
+  bool couldBeBits = false;
+};
+
+/// What is not given follows from the tensor's uses.
+struct TensorDecl {
+  std::string name;
+  std::optional<Position> position;
+  std::optional<ElementType> type;
+  std::optional<int64_t> elements;
+  std::optional<bool> shared;
+  /// The byte offset in L1 of a TSCM tensor.
+  std::optional<int64_t> offset;
+  std::shared_ptr<const TensorContents> contents;
+  int line = 0;
+};
+
+struct Schedule {
+  Policy policy = Policy::Random;
+  uint64_t seed = 0;
+
+  bool operator==(const Schedule&) const = default;
+};
+
+/// Build settings, such as MAX_MSG_COUNT.
+using Defines = std::map<std::string, std::string>;
+
+struct Scenario {
+  /// For messages.
+  std::string file;
+  Launch launch;
+  ClientKind client = ClientKind::Shipped;
+  Defines defines;
+  std::vector<ObjectDecl> objects;
+  std::vector<TensorDecl> tensors;
+  std::array<Program, kMaxVectorCores> programs;
+  /// Whether the programs were written once, as `both`.
+  bool sameOnBoth = false;
+
+  /// "pass" or a check id.
+  std::string expect = "pass";
+  /// What the vendor's headers give, where that differs.
+  std::string expectOnHeaders;
+  /// Of the test data.
+  std::optional<uint64_t> seed;
+  std::optional<Schedule> schedule;
+
+  [[nodiscard]] const ObjectDecl& object(InstanceId id) const { return objects[ordinal(id)]; }
+  [[nodiscard]] const TensorDecl& tensor(TensorId id) const { return tensors[ordinal(id)]; }
+  [[nodiscard]] const Program& program(CoreId core) const { return programs[ordinal(core)]; }
+  /// A program that starts with `return` leaves before registration.
+  [[nodiscard]] bool registers(CoreId core) const {
+    return program(core).empty() || program(core).front().kind != Statement::Kind::Return;
+  }
+  /// Declares the tensor if this is its first mention.
+  TensorId tensorNamed(std::string_view name, int line = 0);
+  /// Whether anything is posted by PostRaw, past the client.
+  [[nodiscard]] bool postsRawMessages() const;
+};
+
+/// Checks a build setting. Throws InputError.
+void validateDefine(const std::string& name, const std::string& value);
+
+}  // namespace kfcheck

@@ -1,0 +1,205 @@
+#include "harness/scenario/vocabulary.h"
+
+namespace kfcheck {
+
+Words<ElementType> words(ElementType /*tag*/) {
+  using enum ElementType;
+  static constexpr auto kWords = std::to_array<Word<ElementType>>({{"half", Half},
+                                                                   {"bfloat16", Bfloat16},
+                                                                   {"float", Float},
+                                                                   {"int8", Int8},
+                                                                   {"uint8", Uint8},
+                                                                   {"int4", Int4},
+                                                                   {"int32", Int32},
+                                                                   {"uint64", Uint64},
+                                                                   {"half_t", Half},
+                                                                   {"bfloat16_t", Bfloat16},
+                                                                   {"float_t", Float},
+                                                                   {"int8_t", Int8},
+                                                                   {"uint8_t", Uint8},
+                                                                   {"int4_t", Int4},
+                                                                   {"int4b_t", Int4},
+                                                                   {"int32_t", Int32},
+                                                                   {"uint64_t", Uint64},
+                                                                   {"float16", Half},
+                                                                   {"float32", Float}});
+  return kWords;
+}
+
+Words<Position> words(Position /*tag*/) {
+  using enum Position;
+  static constexpr auto kWords = std::to_array<Word<Position>>({{"GM", Gm},
+                                                                {"UB", Ub},
+                                                                {"TSCM", Tscm},
+                                                                {"VECIN", Ub},
+                                                                {"VECOUT", Ub},
+                                                                {"VECCALC", Ub},
+                                                                {"LCM", Ub},
+                                                                {"L1", Tscm},
+                                                                {"A1", Tscm},
+                                                                {"B1", Tscm},
+                                                                {"C1", Tscm},
+                                                                {"SHM", Tscm},
+                                                                {"SPM", Tscm}});
+  return kWords;
+}
+
+Words<Format> words(Format /*tag*/) {
+  using enum Format;
+  static constexpr auto kWords = std::to_array<Word<Format>>({{"ND", Nd},
+                                                              {"NZ", Nz},
+                                                              {"ZN", Zn},
+                                                              {"ZZ", Zz},
+                                                              {"NN", Nn},
+                                                              {"ND_ALIGN", NdAlign},
+                                                              {"SCALAR", Scalar},
+                                                              {"VECTOR", Vector}});
+  return kWords;
+}
+
+Words<Layout> words(Layout /*tag*/) {
+  using enum Layout;
+  static constexpr auto kWords = std::to_array<Word<Layout>>(
+      {{"NONE", None}, {"BSNGD", Bsngd}, {"SBNGD", Sbngd}, {"BNGS1S2", Bngs1s2}, {"NORMAL", Normal}});
+  return kWords;
+}
+
+Words<Role> words(Role /*tag*/) {
+  using enum Role;
+  static constexpr auto kWords =
+      std::to_array<Word<Role>>({{"A", A}, {"B", B}, {"C", C}, {"bias", Bias}, {"quantisation vector", Quant}});
+  return kWords;
+}
+
+Words<Chip> words(Chip /*tag*/) {
+  using enum Chip;
+  static constexpr auto kWords = std::to_array<Word<Chip>>({{"2201", Ascend2201}, {"3510", Ascend3510}});
+  return kWords;
+}
+
+Words<ClientKind> words(ClientKind /*tag*/) {
+  using enum ClientKind;
+  static constexpr auto kWords = std::to_array<Word<ClientKind>>({{"shipped", Shipped}, {"intended", Intended}});
+  return kWords;
+}
+
+Words<ConfigTemplate> words(ConfigTemplate /*tag*/) {
+  using enum ConfigTemplate;
+  static constexpr auto kWords = std::to_array<Word<ConfigTemplate>>({{"NORM", Norm},
+                                                                      {"MDL", Mdl},
+                                                                      {"IBSHARE_NORM", IbShareNorm},
+                                                                      {"CFG_NORM", Norm},
+                                                                      {"CFG_MDL", Mdl},
+                                                                      {"CFG_IBSHARE_NORM", IbShareNorm},
+                                                                      {"IBSHARE", IbShareNorm}});
+  return kWords;
+}
+
+Words<IterateOrder> words(IterateOrder /*tag*/) {
+  using enum IterateOrder;
+  static constexpr auto kWords =
+      std::to_array<Word<IterateOrder>>({{"ORDER_M", OrderM}, {"ORDER_N", OrderN}, {"UNDEF", FromTiling}});
+  return kWords;
+}
+
+Words<BatchMode> words(BatchMode /*tag*/) {
+  using enum BatchMode;
+  static constexpr auto kWords = std::to_array<Word<BatchMode>>({{"NONE", None},
+                                                                 {"BATCH_LESS_THAN_L1", LessThanL1},
+                                                                 {"BATCH_LARGE_THAN_L1", LargerThanL1},
+                                                                 {"SINGLE_LARGE_THAN_L1", SingleLargerThanL1}});
+  return kWords;
+}
+
+Words<IterateMode> words(IterateMode /*tag*/) {
+  using enum IterateMode;
+  static constexpr auto kWords = std::to_array<Word<IterateMode>>({{"ITERATE_MODE_NORMAL", Normal},
+                                                                   {"ITERATE_MODE_ALL", All},
+                                                                   {"ITERATE_MODE_BATCH", Batch},
+                                                                   {"ITERATE_MODE_N_BATCH", NBatch},
+                                                                   {"ITERATE_MODE_DEFAULT", Any},
+                                                                   {"NORMAL", Normal},
+                                                                   {"ALL", All},
+                                                                   {"BATCH", Batch},
+                                                                   {"N_BATCH", NBatch},
+                                                                   {"DEFAULT", Any}});
+  return kWords;
+}
+
+Words<Policy> words(Policy /*tag*/) {
+  using enum Policy;
+  static constexpr auto kWords = std::to_array<Word<Policy>>({{"random", Random}, {"pct", Pct}});
+  return kWords;
+}
+
+Words<bool MatmulConfig::*> configSwitches() {
+  static constexpr auto kWords =
+      std::to_array<Word<bool MatmulConfig::*>>({{"enableInit", &MatmulConfig::enableInit},
+                                                 {"enableEnd", &MatmulConfig::enableEnd},
+                                                 {"enableGetTensorC", &MatmulConfig::enableGetTensorC},
+                                                 {"enableSetOrgShape", &MatmulConfig::enableSetOrgShape},
+                                                 {"enableSetBias", &MatmulConfig::enableSetBias},
+                                                 {"enableSetTail", &MatmulConfig::enableSetTail},
+                                                 {"enableQuantVector", &MatmulConfig::enableQuantVector},
+                                                 {"enableSetDefineData", &MatmulConfig::enableSetDefineData},
+                                                 {"isNBatch", &MatmulConfig::isNBatch},
+                                                 {"intrinsicsCheck", &MatmulConfig::intrinsicsCheck},
+                                                 {"isBiasBatch", &MatmulConfig::isBiasBatch}});
+  return kWords;
+}
+
+std::span<const std::string_view, kTilingWords> tilingFields() {
+  static constexpr std::array<std::string_view, kTilingWords> kNames{"usedCoreNum",
+                                                                     "M",
+                                                                     "N",
+                                                                     "Ka",
+                                                                     "Kb",
+                                                                     "singleCoreM",
+                                                                     "singleCoreN",
+                                                                     "singleCoreK",
+                                                                     "baseM",
+                                                                     "baseN",
+                                                                     "baseK",
+                                                                     "depthA1",
+                                                                     "depthB1",
+                                                                     "stepM",
+                                                                     "stepN",
+                                                                     "isBias",
+                                                                     "transLength",
+                                                                     "iterateOrder",
+                                                                     "shareMode",
+                                                                     "shareL1Size",
+                                                                     "shareL0CSize",
+                                                                     "shareUbSize",
+                                                                     "batchM",
+                                                                     "batchN",
+                                                                     "singleBatchM",
+                                                                     "singleBatchN",
+                                                                     "stepKa",
+                                                                     "stepKb",
+                                                                     "depthAL1CacheUB",
+                                                                     "depthBL1CacheUB",
+                                                                     "dbL0A",
+                                                                     "dbL0B",
+                                                                     "dbL0C",
+                                                                     "ALayoutInfoB",
+                                                                     "ALayoutInfoS",
+                                                                     "ALayoutInfoN",
+                                                                     "ALayoutInfoG",
+                                                                     "ALayoutInfoD",
+                                                                     "BLayoutInfoB",
+                                                                     "BLayoutInfoS",
+                                                                     "BLayoutInfoN",
+                                                                     "BLayoutInfoG",
+                                                                     "BLayoutInfoD",
+                                                                     "CLayoutInfoB",
+                                                                     "CLayoutInfoS1",
+                                                                     "CLayoutInfoN",
+                                                                     "CLayoutInfoG",
+                                                                     "CLayoutInfoS2",
+                                                                     "BatchNum",
+                                                                     "reserved"};
+  return kNames;
+}
+
+}  // namespace kfcheck

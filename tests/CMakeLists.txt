@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+kfcheck_library(kfcheck_test_support support GTest::gmock kfcheck_scenario)
+target_compile_definitions(kfcheck_test_support PRIVATE KFCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One test program from the sources of the current folder. Its header cache stays in the build folder.
+function(kfcheck_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${name}_tests PRIVATE kfcheck_test_support GTest::gtest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache TIMEOUT 1200)
+endfunction()
+
+kfcheck_add_folders()
