@@ -1,0 +1,29 @@
+#include "harness/checks/findings.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace kfcheck {
+
+void Findings::add(Finding finding) {
+  const auto repeats = [&](const Finding& earlier) {
+    return earlier.site == finding.site && earlier.check == finding.check && earlier.subject == finding.subject &&
+           earlier.severity >= finding.severity;
+  };
+  const CheckInfo* check = findCheck(finding.check);
+  if (check == nullptr) {
+    throw std::logic_error("the catalogue lacks " + finding.check);
+  }
+  finding.severity = std::min(finding.severity, check->severity);
+  if (std::none_of(findings_.begin(), findings_.end(), repeats)) {
+    findings_.push_back(std::move(finding));
+  }
+}
+
+void Findings::add(Place place, Finding finding) {
+  finding.core = place.core;
+  finding.line = place.line;
+  add(std::move(finding));
+}
+
+}  // namespace kfcheck

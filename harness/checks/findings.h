@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/checks/finding.h"
+
+namespace kfcheck {
+
+/// The findings of one case, in the order in which they came up. A repeat of one is dropped.
+class Findings {
+ public:
+  /// The statement that a core is working for. For the cube core, the one that posted the message in hand.
+  struct Place {
+    std::optional<CoreId> core;
+    int line = 0;
+  };
+
+  void moveTo(CoreId actor, Place place) { places_[ordinal(actor)] = place; }
+  [[nodiscard]] Place placeOf(CoreId actor) const { return places_[ordinal(actor)]; }
+
+  /// A check that is advisory in the catalogue gives a warning.
+  void add(Finding finding);
+  void add(Place place, Finding finding);
+  void add(CoreId actor, Finding finding) { add(placeOf(actor), std::move(finding)); }
+
+  [[nodiscard]] const std::vector<Finding>& all() const { return findings_; }
+  std::vector<Finding> take() { return std::move(findings_); }
+
+ private:
+  std::array<Place, kCoreCount> places_{};
+  std::vector<Finding> findings_;
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,141 @@
+// The catalogue of what a kernel must keep to.
+#include "harness/checks/catalogue.h"
+
+namespace kfcheck {
+
+std::vector<CheckInfo> contractChecks() {
+  return {
+      {"contract.C1", "Every launched core registers its objects before anything else.",
+       "Return only after registration, also on a core with no work."},
+      {"contract.C2",
+       "An object has its tiling before it is used. Only a lone, unshared object may get it from Init alone, and a "
+       "shared one never calls Init.",
+       "Give the tiling at registration."},
+      {"contract.C3",
+       "A kernel has at most 4 objects. With N objects it leaves the event ids 0 to 2N-1, and 15, to them.",
+       "Use a flag id from 8 to 10."},
+      {"contract.C4",
+       "The code is built for the ratio that is launched, the block exists, and only launched cores make calls.",
+       "Make mix_num equal ratio, and keep block below the chip's number of cube cores."},
+      {"contract.C5",
+       "SetOrgShape and SetSelfDefineData come before a run's operands. With the shipped client so do Init, SetHF32, "
+       "SetUserDefInfo and the previous run's End.",
+       "Move the call above the run's other setters."},
+      {"contract.C6",
+       "Each run sets A or B as a tensor, and all that it needs was set at some time. On a shared object each run sets "
+       "all that it depends on.",
+       "Set the operands again before the run."},
+      {"contract.C7",
+       "No setter comes between a run's first Iterate and its end. A tail is positive or -1, and the shipped client "
+       "takes one SetTail for a run.",
+       "Make all settings before the first Iterate."},
+      {"contract.C8",
+       "A synchronous run has one GetTensorC after each true Iterate, then End, and posts nothing else meanwhile. "
+       "Partial sums need a single tile.",
+       "Write while (mm.Iterate()) { mm.GetTensorC(c); } mm.End();"},
+      {"contract.C9",
+       "A run is synchronous or asynchronous throughout. GetTensorC to GM needs a synchronous run, and a copy into UB "
+       "is awaited and not atomic.",
+       "Use the form of GetTensorC that belongs to the run."},
+      {"contract.C10", "A core does not wait for its sibling while its synchronous run holds the cube core.",
+       "Call End before SyncAll or CrossCoreWaitFlag."},
+      {"contract.C11",
+       "An asynchronous Iterate and every IterateNBatch have a workspace with room for all results. An asynchronous "
+       "Iterate has C in UB.",
+       "Call SetWorkspace first, and again after Init."},
+      {"contract.C12", "An asynchronous run's tiles or loops are all fetched, once each, before the object's next run.",
+       "Fetch as many results as the run makes."},
+      {"contract.C13",
+       "Each asynchronous request with a wait flag gets one wait, before any synchronous call on its object. At most "
+       "15 are outstanding.",
+       "An asynchronous IterateAll signals only with waitIterateAll=true, and a batch call only with "
+       "waitIterateBatch."},
+      {"contract.C14",
+       "With ibShare, two vector cores make the same IterateAll calls in the same order, on the same shared matrix, "
+       "which fits in L1.",
+       "Pad the shorter program with fakeMsg=true calls."},
+      {"contract.C15", "fakeMsg is for ibShare objects only.", "Drop the call, or declare ibShare."},
+      {"contract.C16",
+       "Batch calls need a layout and the other calls need none. No call is made that the configuration switches off.",
+       "Change the layout or the configuration, or drop the call."},
+      {"contract.C17",
+       "A batch call has no quantisation, one layout for A and B, and at least one loop. It is synchronous if C is "
+       "local. With NORMAL, one count divides the other.",
+       "Change the batch call's arguments."},
+      {"contract.C18",
+       "An operand is transposed only if its type says so, a bias needs isBias, and tensors lie where their types say.",
+       "Make the types and the tiling agree with the calls."},
+      {"contract.C19", "Every tensor has the elements that its use needs, and one in UB is whole 32-byte blocks.",
+       "Enlarge the tensor, or set a tail."},
+      {"contract.C20",
+       "A request's inputs and output are left alone until its event, or a later one of the same core, has come.",
+       "Wait for the request first."},
+      {"contract.C21",
+       "What one object staged is sent before another stages, and a UB operand is staged anew for each run. With the "
+       "shipped client a message stages less than half the ring.",
+       "Set UB operands just before their run, or pass large ones through GM."},
+      {"contract.C22",
+       "With the shipped client, blocks that nobody releases (of Init, a fake message or a synchronous Iterate) do not "
+       "add up to a lap of the staging ring.",
+       "Pass the operands through GM, or call Init less often."},
+      {"contract.C23", "An object calls End before another computes.", "Call End when the run is over."},
+      {"contract.C24", "If one object shares both A and B then all do, and they only call IterateAll into GM.",
+       "Share one operand, or change the other objects."},
+  };
+}
+
+std::vector<CheckInfo> tilingChecks() {
+  constexpr Severity kAdvisory = Severity::Warning;
+  return {
+      {"tiling.T1", "Shapes, base sizes, depths, steps and usedCoreNum are at least 1.", "Fill in the field."},
+      {"tiling.T2", "isBias and iterateOrder are 0 or 1, the db fields 0, 1 or 2, and the share fields not negative.",
+       "Correct the field."},
+      {"tiling.T3", "The single-core shape is no larger than the whole.", "Call SetTail with the true size.",
+       kAdvisory},
+      {"tiling.T4", "usedCoreNum is the number of single-core blocks, and the chip has that many cores.",
+       "Recompute usedCoreNum.", kAdvisory},
+      {"tiling.T5", "baseM and baseN are multiples of 16.", "Round them up."},
+      {"tiling.T6", "baseK is a multiple of C0 if B alone is transposed, and otherwise of 16.", "Round baseK up."},
+      {"tiling.T7", "A base piece of A fits in L0A, dbL0A times.", "Lower baseM, baseK or dbL0A."},
+      {"tiling.T8", "A base piece of B fits in L0B, dbL0B times.", "Lower baseN, baseK or dbL0B."},
+      {"tiling.T9", "A tile of C fits in L0C, dbL0C times.", "Lower baseM, baseN or dbL0C."},
+      {"tiling.T10", "baseN values of the bias fit in the bias table.", "Lower baseN."},
+      {"tiling.T11", "depthA1 is stepM * stepKa, or twice that.", "Change depthA1 or the steps."},
+      {"tiling.T12", "depthB1 is stepN * stepKb, or twice that.", "Change depthB1 or the steps."},
+      {"tiling.T13", "The pieces of A and B and the bias fit in L1 together.", "Lower the depths or the base sizes."},
+      {"tiling.T14", "NZ matrices and their single-core blocks are whole fractals.", "Pad the matrix, or use ND."},
+      {"tiling.T15", "A stored row of an ND input has at most 65535 elements.",
+       "Set intrinsicsCheck in the configuration."},
+      {"tiling.T16", "A in VECTOR or SCALAR format has M = 1 and is not transposed.", "Use ND for a matrix."},
+      {"tiling.T17", "With int4, A is not transposed and the stored rows of both blocks have even length.",
+       "Pad the rows."},
+      {"tiling.T18", "With shareMode 1, a base piece of A, B and C fits in half of L0A, L0B and L0C.",
+       "Lower the base sizes."},
+      {"tiling.T19", "With MDL, an operand that L1 does not hold along all of K has a step of 1 along M or N.",
+       "Raise stepKa or stepKb, or lower stepM or stepN."},
+      {"tiling.T20", "With MDL, of the numbers of L1 loads along K for A and for B, one divides the other.",
+       "Change stepKa or stepKb."},
+      {"tiling.T21",
+       "The types, positions and formats are a supported combination, and compile-time sizes equal the tiling's.",
+       "See the table of types in docs/scenarios.md."},
+      {"tiling.T22",
+       "A batch uses the NORM template, one layout for A and B, no int4 and no quantisation. BSNGD and SBNGD are ND "
+       "and never written sequentially.",
+       "Change the types or the template."},
+      {"tiling.T23", "For a batch, BatchNum and all LayoutInfo fields are at least 1.", "Fill in the field."},
+      {"tiling.T24",
+       "The matrices of one batch call fit in L1 together, unless the layout is NORMAL with a LARGE_THAN_L1 mode.",
+       "Lower the batch counts, or use IterateNBatch."},
+      {"tiling.T25",
+       "Batch counts are at least 1, within BatchNum, and one divides the other. In a 5-axis layout they are in the "
+       "ratio of the G axes.",
+       "Change the batch counts."},
+      {"tiling.T26", "With BSNGD, a batch count divides N * G, so that no call spans two values of b.",
+       "Change the batch counts."},
+      {"tiling.T27",
+       "The IBShare template shares exactly one operand, from GM, and its depth and step hold its whole block.",
+       "Raise the shared operand's depth and step."},
+  };
+}
+
+}  // namespace kfcheck

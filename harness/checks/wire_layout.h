@@ -1,0 +1,14 @@
+// The checks on a message's format, which need no run.
+#pragma once
+
+#include "harness/checks/finding.h"
+
+namespace kfcheck {
+
+/// The first reason why messages could not travel in this format.
+std::optional<Finding> faultOfWireFormat(const WireFormat& format);
+
+/// What a client built with one format would get wrong when it talks to a server built with the other.
+std::vector<std::string> wireDifferences(const WireFormat& before, const WireFormat& after);
+
+}  // namespace kfcheck

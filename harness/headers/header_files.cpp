@@ -1,0 +1,68 @@
+#include "harness/headers/header_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "harness/scenario/files.h"
+#include "harness/scenario/input_error.h"
+
+namespace kfcheck {
+
+namespace fs = std::filesystem;
+
+HeaderFile HeaderFile::read(const fs::path& path) { return {path, readText(path)}; }
+
+std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view name) {
+  std::error_code error;
+  if (fs::is_regular_file(folder / name, error)) {
+    return HeaderFile::read(folder / name);
+  }
+  std::vector<std::string> found;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename() == name) {
+      found.push_back(entry->path());
+    }
+  }
+  if (error) {
+    throw InputError(folder.string(), 0, "cannot read the folder: " + error.message());
+  }
+  if (found.empty()) {
+    return std::nullopt;
+  }
+  std::sort(found.begin(), found.end());
+  HeaderFile first = HeaderFile::read(found.front());
+  if (std::any_of(found.begin() + 1, found.end(),
+                  [&](const std::string& other) { return readText(other) != first.text; })) {
+    throw InputError(folder.string(), 0,
+                     fmt::format("there are several different {}: {}. Name one with --queue-header or --service-header",
+                                 name, fmt::join(found, ", ")));
+  }
+  return first;
+}
+
+HeaderFiles HeaderFiles::find(const fs::path& folder, const fs::path& queue, const fs::path& service) {
+  const auto one = [&](const fs::path& named, std::string_view name) -> std::optional<HeaderFile> {
+    if (!named.empty()) {
+      return HeaderFile::read(named);
+    }
+    if (folder.empty()) {
+      return std::nullopt;
+    }
+    return findHeader(folder, name);
+  };
+  HeaderFiles files{one(queue, kQueueHeaderName), one(service, kServiceHeaderName)};
+  // A pass for half of what the user meant to check would be a false one.
+  if (!folder.empty() && (!files.queue || !files.service)) {
+    throw InputError(
+        folder.string(), 0,
+        fmt::format(
+            "no {} in or under this folder. To test one header alone, name it with --queue-header or --service-header",
+            files.queue ? kServiceHeaderName : kQueueHeaderName));
+  }
+  return files;
+}
+
+}  // namespace kfcheck

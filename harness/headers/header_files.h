@@ -1,0 +1,36 @@
+// The user's headers.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace kfcheck {
+
+constexpr std::string_view kQueueHeaderName = "kfc_comm_gm.h";
+constexpr std::string_view kServiceHeaderName = "matmul_server.h";
+
+struct HeaderFile {
+  /// As the user named it.
+  std::filesystem::path path;
+  std::string text;
+
+  /// Throws InputError.
+  static HeaderFile read(const std::filesystem::path& path);
+};
+
+/// The model stands in for a part that is absent.
+struct HeaderFiles {
+  std::optional<HeaderFile> queue;
+  std::optional<HeaderFile> service;
+
+  /// A file that is named goes before one that is found in the folder. Any argument may be empty. Throws InputError.
+  static HeaderFiles find(const std::filesystem::path& folder, const std::filesystem::path& queue = {},
+                          const std::filesystem::path& service = {});
+  [[nodiscard]] bool empty() const { return !queue && !service; }
+};
+
+/// The one file of this name in or under a folder. Throws InputError if several below it differ.
+std::optional<HeaderFile> findHeader(const std::filesystem::path& folder, std::string_view name);
+
+}  // namespace kfcheck

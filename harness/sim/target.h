@@ -1,0 +1,78 @@
+// The queue and the service under test: the model's, or a user's headers.
+#pragma once
+
+#include "harness/checks/findings.h"
+#include "harness/scenario/scenario.h"
+#include "model/service/service.h"
+
+namespace kfcheck {
+
+/// What is fixed when a kernel is compiled.
+struct Build {
+  Chip chip = Chip::Ascend3510;
+  uint32_t mixNum = 2;
+  uint32_t ringSlots = kDefaultRingSlots;
+  /// All settings but those above.
+  Defines defines;
+
+  static Build of(const Scenario& scenario);
+  bool operator==(const Build&) const = default;
+  bool operator<(const Build& other) const {
+    return std::tie(chip, mixNum, ringSlots, defines) <
+           std::tie(other.chip, other.mixNum, other.ringSlots, other.defines);
+  }
+};
+
+/// Settings from the command line go before those of the scenario.
+void applyDefines(Scenario& scenario, const Defines& defines);
+
+/// The target compiles, but no case can run on it.
+struct BrokenTarget : std::exception {
+  explicit BrokenTarget(Finding why) : finding(std::move(why)) {}
+  [[nodiscard]] const char* what() const noexcept override { return finding.message.c_str(); }
+
+  Finding finding;
+};
+
+/// A target's parts for one case.
+class TargetSession {
+ public:
+  virtual ~TargetSession() = default;
+  virtual Transport& transport() = 0;
+  virtual ServiceFactory& services() = 0;
+};
+
+class Target {
+ public:
+  /// A build, and the types of the objects that are to run on it.
+  struct Need {
+    Build build;
+    std::vector<Signature> signatures;
+
+    static Need of(const Scenario& scenario);
+  };
+
+  virtual ~Target() = default;
+
+  /// Compiles whatever is missing, side by side. Throws InputError and BrokenTarget.
+  virtual void prepare(std::span<const Need> needs) = 0;
+  /// For a build that has been prepared. Faults of the target's own code go to `findings`.
+  virtual std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) = 0;
+  virtual SourceLocation locate(CodeSite site) = 0;
+  /// Whether the service is the user's, which cannot refuse a message by name.
+  [[nodiscard]] virtual bool hasHeaderService() const = 0;
+
+  /// These prepare the build.
+  TransportLimits limits(const Build& build);
+  WireFormat wire(const Build& build);
+};
+
+class ModelTarget : public Target {
+ public:
+  void prepare(std::span<const Need> /*needs*/) override {}
+  std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
+  SourceLocation locate(CodeSite /*site*/) override { return {}; }
+  [[nodiscard]] bool hasHeaderService() const override { return false; }
+};
+
+}  // namespace kfcheck
