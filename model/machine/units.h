@@ -12,6 +12,8 @@ namespace kfcheck {
 constexpr uint64_t kKiB = 1024;
 constexpr uint64_t kCacheLineBytes = 64;
 constexpr uint64_t kCopyBlockBytes = 32;
+/// The side of a fractal, in rows.
+constexpr int64_t kFractalSide = 16;
 
 template <class Integer>
 constexpr Integer ceilDiv(Integer value, Integer divisor) {

@@ -1,6 +1,7 @@
 // The values that a caller gives to a matmul object.
 #pragma once
 
+#include "model/cube/modes.h"
 #include "model/matmul/signature.h"
 #include "model/matmul/tiling.h"
 
@@ -38,9 +39,6 @@ struct OrgShape {
   [[nodiscard]] constexpr bool positive() const { return m > 0 && n > 0 && ka > 0 && kb > 0 && kc >= 0; }
 };
 
-/// Other values of the 8-bit field store too.
-enum class Atomic : uint8_t { Store, Add, Max, Min };
-
 struct WriteMode {
   Atomic atomic = Atomic::Store;
   /// Pack the tile at the address, instead of at its place in C.
@@ -50,15 +48,6 @@ struct WriteMode {
 };
 
 enum class QuantMode : uint8_t { Off, Scalar, Vector };
-
-/// Rounds float inputs to a shorter fraction.
-struct Hf32 {
-  bool enabled = false;
-  /// Otherwise ties go to even.
-  bool tiesAway = false;
-
-  constexpr bool operator==(const Hf32&) const = default;
-};
 
 struct BatchCounts {
   int32_t a = 1;

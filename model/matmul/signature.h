@@ -20,9 +20,6 @@ constexpr int64_t elementsPerBlock(ElementType type) { return 256 / bitsOf(type)
 constexpr bool isFloating(ElementType type) { return type <= ElementType::Float; }
 constexpr bool isEightBit(ElementType type) { return bitsOf(type) == 8; }
 
-/// The side of a fractal, in rows.
-constexpr int64_t kFractalSide = 16;
-
 /// Tscm is L1 space that a vector core can name but not touch.
 enum class Position : uint8_t { Gm, Ub, Tscm };
 enum class Format : uint8_t { Nd, Nz, Zn, Zz, Nn, NdAlign, Scalar, Vector };
