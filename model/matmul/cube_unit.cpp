@@ -1,194 +1,191 @@
 #include "model/matmul/cube_unit.h"
 
-#include <cstring>
-
-#include "model/matmul/fixpipe.h"
-#include "model/matmul/numbers.h"
+#include "model/cube/atomics.h"
+#include "model/cube/operand_checks.h"
+#include "model/matmul/operand_feed.h"
 
 namespace kfcheck {
 namespace {
 
-template <class Stored>
-Stored storedAt(const std::byte* bytes, int64_t index) {
-  Stored value{};
-  std::memcpy(&value, bytes + index * int64_t{sizeof value}, sizeof value);
-  return value;
+/// The most rows, columns and values of k in one Mmad. They keep every field of every instruction in range.
+constexpr int64_t kPanelSide = 1024;
+
+/// A tile lies in L0C as panels of rows, one after the other, each in the accumulator's Nz.
+int64_t sumsOffset(Tile tile, int64_t panelRow, int64_t column) {
+  const int64_t rows = roundUp(std::min(kPanelSide, tile.height - panelRow), kFractalSide);
+  return (panelRow * roundUp(tile.width, kFractalSide) + column * rows) * kSumBytes;
 }
 
-int32_t nibbleAt(const std::byte* bytes, int64_t index) {
-  return ((storedAt<uint8_t>(bytes, index / 2) >> (index % 2 * 4) & 0xF) ^ 8) - 8;
+void requireRoomForSums(CubeState& state, Tile tile) {
+  const int64_t sums = cappedProduct(roundUp(tile.height, kFractalSide), roundUp(tile.width, kFractalSide));
+  openOperand(state, state.view(Space::L0c, DataType::Float), Footprint{0, sums * kSumBytes});
 }
 
-/// Consecutive elements, and where their values go.
-template <class Number>
-struct Run {
-  const std::byte* bytes;
-  int64_t first;
-  int64_t count;
-  Number* into;
-  int64_t step;
+/// Equal places in a buffer, which the steps along K take in turn.
+struct Slots {
+  int64_t origin = 0;
+  int64_t count = 1;
+  int64_t bytes = 0;
 
-  template <class Decode>
-  void decodeWith(Decode decode) const {
-    for (int64_t i = 0; i < count; ++i) {
-      into[i * step] = static_cast<Number>(decode(bytes, first + i));
-    }
-  }
+  [[nodiscard]] int64_t at(int64_t step) const { return origin + step % count * bytes; }
+  [[nodiscard]] int64_t end() const { return origin + cappedProduct(count, bytes); }
 };
-
-void decode(ElementType type, const Run<float>& run) {
-  if (type == ElementType::Half) {
-    run.decodeWith([](const std::byte* bytes, int64_t i) { return halfToFloat(storedAt<uint16_t>(bytes, i)); });
-  } else if (type == ElementType::Bfloat16) {
-    run.decodeWith([](const std::byte* bytes, int64_t i) { return bfloat16ToFloat(storedAt<uint16_t>(bytes, i)); });
-  } else {
-    run.decodeWith(storedAt<float>);
-  }
-}
-
-void decode(ElementType type, const Run<uint32_t>& run) {
-  if (type == ElementType::Int4) {
-    run.decodeWith(nibbleAt);
-  } else if (type == ElementType::Int8) {
-    run.decodeWith(storedAt<int8_t>);
-  } else if (type == ElementType::Uint8) {
-    run.decodeWith(storedAt<uint8_t>);
-  } else {
-    run.decodeWith(storedAt<int32_t>);
-  }
-}
-
-uint32_t outputBits(float sum, const Destination& to, uint64_t word, Chip /*chip*/) {
-  return to.quantiser ? quantiseOutput(sum, word, to.type) : convertOutput(sum, to.type);
-}
-
-uint32_t outputBits(uint32_t sum, const Destination& to, uint64_t word, Chip chip) {
-  if (!to.quantiser) {
-    return sum;
-  }
-  const auto value = static_cast<int32_t>(sum);
-  return quantiseOutput(static_cast<float>(chip == Chip::Ascend2201 ? preShift(value, word) : value), word, to.type);
-}
 
 }  // namespace
 
-/// Fills `into` with a window of the logical matrix, row by row.
-template <class Number>
-void CubeUnit::load(const Source& source, Tile window, std::vector<Number>& into) {
-  into.resize(static_cast<size_t>(window.height * window.width));
-  if (source.scalar) {
-    Number value{};
-    decode(source.type, {reinterpret_cast<const std::byte*>(&*source.scalar), 0, 1, &value, 1});
-    std::fill(into.begin(), into.end(), value);
+struct CubeUnit::Steps {
+  int64_t depth = 0;
+  int64_t panelWidth = 0;
+  Slots l1A, l1B, l0A, l0B;
+};
+
+// A tiling that overfills a buffer is followed to the letter, so that the instruction which leaves the buffer is
+// refused. For any other, the buffering changes no value: each step then takes as much of K as L0A and L0B hold.
+CubeUnit::Steps CubeUnit::planSteps(const TileProduct& product, const Tiling& tiling) const {
+  const ElementType type = product.a.type;
+  const ChipProfile& chip = core_.machine().chip();
+  const int64_t baseK = tiling.baseK > 0 ? tiling.baseK : kFractalSide;
+  const auto slots = [&](int64_t origin, int64_t count, int64_t extent) {
+    return Slots{origin, std::max<int64_t>(count, 1),
+                 static_cast<int64_t>(bytesOf(type, cappedProduct(extent, baseK)))};
+  };
+  // An operand that the caller has put in L1 needs no room there.
+  const auto held = [&](const Source& source, int32_t depth) {
+    return core_.machine().map().l1.contains(source.origin) ? 1 : depth;
+  };
+  Steps steps{.depth = baseK,
+              .panelWidth = kPanelSide,
+              .l1A = slots(0, held(product.a, tiling.depthA1), tiling.baseM),
+              .l0A = slots(0, tiling.dbL0A, tiling.baseM),
+              .l0B = slots(0, tiling.dbL0B, tiling.baseN)};
+  steps.l1B = slots(steps.l1A.end(), held(product.b, tiling.depthB1), tiling.baseN);
+  const int64_t side = OperandFeed::squareSide(type);
+  const auto padded = [&](int64_t extent, int64_t depth) {
+    return byteCount(dataTypeOf(type), cappedProduct(roundUp(extent, side), roundUp(depth, side)));
+  };
+
+  const auto fits = [](int64_t bytes, uint64_t room) { return static_cast<uint64_t>(bytes) <= room; };
+  if (product.bias != nullptr && bytesOf(product.bias->type, product.tile.width) <= chip.biasTableBytes) {
+    // A 16-bit bias doubles on its way to the table.
+    steps.panelWidth = static_cast<int64_t>(chip.biasTableBytes) / kSumBytes;
+  }
+  if (!fits(steps.l0A.end(), chip.l0aBytes) || !fits(steps.l0B.end(), chip.l0bBytes) ||
+      !fits(steps.l1B.end(), chip.l1Bytes)) {
+    for (Slots* place : {&steps.l1A, &steps.l1B, &steps.l0A, &steps.l0B}) {
+      place->bytes = roundUp(place->bytes, kFractalBytes);
+    }
+    steps.l1B.origin =
+        roundUp(std::max(steps.l1A.end(), padded(product.tile.height, std::min(baseK, product.depth))), kFractalBytes);
+    return steps;
+  }
+  const int64_t widest = std::min(kPanelSide, std::max(product.tile.height, product.tile.width));
+  const int64_t depth = std::min(kPanelSide, static_cast<int64_t>(chip.l0aBytes) / padded(widest, side) * side);
+  const int64_t aBytes = padded(std::min(kPanelSide, product.tile.height), std::min(depth, product.depth));
+  return {depth, steps.panelWidth, {}, {aBytes}, {}, {}};
+}
+
+void CubeUnit::multiply(const TileProduct& product, const Tiling& tiling) {
+  if (product.accumulate && tileDropped_) {
     return;
   }
-  const Tile stored = source.transposed ? Tile{window.column, window.row, window.width, window.height} : window;
-  const int64_t rowStep = source.transposed ? 1 : window.width;
-  const int64_t columnStep = source.transposed ? window.width : 1;
-  const int64_t block = source.storage.blockColumns;
-  const int64_t bits = bitsOf(source.type);
-  for (int64_t row = 0; row < stored.height; ++row) {
-    for (int64_t column = 0, count = 0; column < stored.width; column += count) {
-      const int64_t at = stored.column + column;
-      count = source.storage.isNz() ? std::min(stored.width - column, block - at % block) : stored.width;
-      const int64_t first = source.storage.at(stored.row + row, at);
-      const auto skipped = static_cast<uint64_t>(first * bits / 8);
-      const Range range{source.origin + skipped, bytesOf(source.type, first + count) - skipped};
-      const std::byte* bytes =
-          source.copy.empty() ? core_.machine().memory().read(range).data() : &source.copy[skipped];
-      const int64_t nibble = bits == 4 ? first % 2 : 0;
-      decode(source.type, {bytes, nibble, count, into.data() + row * rowStep + column * columnStep, columnStep});
-    }
-  }
-}
-
-template <class Number>
-void CubeUnit::begin(Buffers<Number>& buffers, Tile tile, const Source* bias) {
-  buffers.sums.assign(static_cast<size_t>(tile.height * tile.width), 0);
-  if (bias != nullptr) {
-    load(*bias, {0, tile.column, 1, tile.width}, buffers.b);
-    for (int64_t row = 0; row < tile.height; ++row) {
-      std::copy(buffers.b.begin(), buffers.b.end(), buffers.sums.begin() + row * tile.width);
-    }
-  }
-}
-
-template <class Number>
-void CubeUnit::multiply(Buffers<Number>& buffers, const Source& a, const Source& b, Tile tile, int64_t depth) {
-  load(a, {tile.row, 0, tile.height, depth}, buffers.a);
-  load(b, {0, tile.column, depth, tile.width}, buffers.b);
-  if constexpr (std::is_same_v<Number, float>) {
-    if (hf32_.enabled && a.type == ElementType::Float) {
-      for (std::vector<float>* input : {&buffers.a, &buffers.b}) {
-        for (float& value : *input) {
-          value = toHf32(value, core_.machine().chip().hf32FractionBits, hf32_.tiesAway);
-        }
+  const Tile tile = product.tile;
+  tileDropped_ = false;
+  try {
+    requireRoomForSums(state_, tile);
+    const CubeOperand b = state_.view(Space::L0b, dataTypeOf(product.b.type));
+    requireType(state_, b, product.b.type == product.a.type && b.bits() <= 32, "a product with this A");
+    const Steps steps = planSteps(product, tiling);
+    for (int64_t row = 0; row < tile.height; row += kPanelSide) {
+      for (int64_t column = 0; column < tile.width; column += steps.panelWidth) {
+        const Tile panel{tile.row + row, tile.column + column, std::min(kPanelSide, tile.height - row),
+                         std::min(steps.panelWidth, tile.width - column)};
+        multiplyPanel(product, steps, panel, sumsOffset(tile, row, column));
       }
     }
-  }
-  buffers.sums.resize(static_cast<size_t>(tile.height * tile.width));
-  for (int64_t i = 0; i < tile.height; ++i) {
-    Number* __restrict sums = buffers.sums.data() + i * tile.width;
-    for (int64_t k = 0; k < depth; ++k) {
-      const Number left = buffers.a[static_cast<size_t>(i * depth + k)];
-      const Number* __restrict right = buffers.b.data() + k * tile.width;
-      for (int64_t j = 0; j < tile.width; ++j) {
-        sums[j] += left * right[j];
-      }
-    }
+  } catch (const CubeFault& fault) {
+    tileDropped_ = true;
+    faulted(fault);
   }
 }
 
-template <class Number>
-void CubeUnit::output(Buffers<Number>& buffers, const Destination& destination, Tile tile) {
-  // The accumulator may be another tile's, if this one's was taken over.
-  std::vector<Number> sums = std::move(buffers.sums);
-  sums.resize(static_cast<size_t>(tile.height * tile.width));
-
-  std::vector<uint64_t> words(static_cast<size_t>(tile.width), destination.quantiser.value_or(Quantiser{}).scalar);
-  if (destination.quantiser && destination.quantiser->vector) {
-    const Range range{*destination.quantiser->vector + bytesOf(ElementType::Uint64, tile.column),
-                      bytesOf(ElementType::Uint64, tile.width)};
-    std::memcpy(words.data(), core_.machine().memory().read(range).data(), range.bytes);
+void CubeUnit::multiplyPanel(const TileProduct& product, const Steps& steps, Tile panel, int64_t offset) {
+  const DataType accumulator = accumulatorOf(dataTypeOf(product.a.type));
+  Memory& memory = core_.machine().memory();
+  OperandFeed a(state_, memory, product.a, Space::L0a);
+  OperandFeed b(state_, memory, product.b, Space::L0b);
+  if (product.bias != nullptr) {
+    loadBias(*product.bias, panel, accumulator);
   }
+  for (int64_t step = 0, k = 0; k < product.depth; ++step, k += steps.depth) {
+    const int64_t depth = std::min(steps.depth, product.depth - k);
+    const MmadOperands operands{state_.view(Space::L0c, accumulator, offset),
+                                a.load({panel.row, panel.height, k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
+                                b.load({panel.column, panel.width, k, depth}, steps.l1B.at(step), steps.l0B.at(step))};
+    const bool fromBias = step == 0 && product.bias != nullptr;
+    mmad(state_, operands,
+         {.m = panel.height,
+          .n = panel.width,
+          .k = product.a.type == ElementType::Int4 ? roundUp<int64_t>(depth, 2) : depth,
+          .cmatrixInitVal = step == 0 && !fromBias && !product.accumulate ? 1 : 0,
+          .cmatrixSource = fromBias ? 1 : 0,
+          .kDirectionAlign = a.padsDepth() ? 1 : 0});
+  }
+}
 
+void CubeUnit::loadBias(const Source& bias, Tile panel, DataType accumulator) {
+  const CubeOperand l1 = state_.view(Space::L1, dataTypeOf(bias.type));
+  OperandFeed(state_, core_.machine().memory(), bias, Space::L0a).stage({0, panel.column, 1, panel.width}, l1, 1);
+  dataCopy(state_, state_.view(Space::BiasTable, accumulator), l1, panel.width);
+}
+
+void CubeUnit::output(const Destination& destination, ElementType accumulator, Tile tile) {
+  if (tileDropped_) {
+    return;
+  }
   // NZ goes out one column block at a time, and a short block is written whole.
   const int64_t stripe = destination.storage.isNz() ? destination.storage.blockColumns : tile.width;
-  const uint64_t elementBytes = bytesOf(destination.type, 1);
-  const Chip chip = core_.machine().launch().chip;
-  for (int64_t first = 0; first < tile.width; first += stripe) {
-    Transfer transfer{.destination = destination.origin + bytesOf(destination.type, destination.storage.at(0, first)),
-                      .data = std::vector<std::byte>(bytesOf(destination.type, tile.height * stripe)),
-                      .rows = static_cast<uint64_t>(tile.height),
-                      .pitch = bytesOf(destination.type, destination.storage.rowPitch),
-                      .combine = combinerFor(destination.atomic, destination.type)};
-    for (int64_t i = 0; i < tile.height; ++i) {
-      std::byte* out = transfer.data.data() + bytesOf(destination.type, i * stripe);
-      for (int64_t j = first; j < std::min(first + stripe, tile.width); ++j) {
-        const uint32_t bits =
-            outputBits(sums[static_cast<size_t>(i * tile.width + j)], destination, words[static_cast<size_t>(j)], chip);
-        for (uint64_t byte = 0; byte < elementBytes; ++byte) {
-          *out++ = static_cast<std::byte>(uint64_t{bits} >> (8 * byte));
-        }
-      }
+  std::vector<Transfer> transfers;
+  try {
+    requireRoomForSums(state_, tile);
+    for (int64_t first = 0; first < tile.width; first += stripe) {
+      transfers.push_back(convertStripe(destination, dataTypeOf(accumulator), tile, first, stripe));
     }
+  } catch (const CubeFault& fault) {
+    return faulted(fault);
+  }
+  for (Transfer& transfer : transfers) {
     core_.issue(PipeId::Fix, std::move(transfer));
   }
-  buffers.sums = std::move(sums);
 }
 
-void CubeUnit::begin(ElementType accumulator, Tile tile, const Source* bias) {
-  accumulatesFloats_ = isFloating(accumulator);
-  accumulatesFloats_ ? begin(floats_, tile, bias) : begin(integers_, tile, bias);
-}
-
-void CubeUnit::multiply(const Source& a, const Source& b, Tile tile, int64_t depth) {
-  accumulatesFloats_ = isFloating(a.type);
-  accumulatesFloats_ ? multiply(floats_, a, b, tile, depth) : multiply(integers_, a, b, tile, depth);
-}
-
-void CubeUnit::output(const Destination& destination, Tile tile) {
-  accumulatesFloats_ ? output(floats_, destination, tile) : output(integers_, destination, tile);
+Transfer CubeUnit::convertStripe(const Destination& destination, DataType accumulator, Tile tile, int64_t first,
+                                 int64_t stripe) {
+  const DataType type = dataTypeOf(destination.type);
+  Transfer transfer{.destination = destination.origin + bytesOf(destination.type, destination.storage.at(0, first)),
+                    .data = std::vector<std::byte>(bytesOf(destination.type, tile.height * stripe)),
+                    .rows = static_cast<uint64_t>(tile.height),
+                    .pitch = bytesOf(destination.type, destination.storage.rowPitch),
+                    .combine = combinerFor(destination.atomic, type)};
+  const Quantiser quantiser = destination.quantiser.value_or(Quantiser{});
+  Buffer out(transfer.data);
+  Buffer words(quantiser.vector
+                   ? core_.machine().memory().backdoor({*quantiser.vector + bytesOf(ElementType::Uint64, tile.column),
+                                                        bytesOf(ElementType::Uint64, tile.width)})
+                   : std::span<std::byte>());
+  const int64_t end = std::min(first + stripe, tile.width);
+  for (int64_t row = 0; row < tile.height; row += kPanelSide) {
+    for (int64_t column = first; column < end; column += kPanelSide) {
+      const CubeOperand vector = CubeOperand::at(words, DataType::Uint64, byteCount(DataType::Uint64, column));
+      fixpipe(state_, CubeOperand::at(out, type, byteCount(type, row * stripe + column - first)),
+              state_.view(Space::L0c, accumulator, sumsOffset(tile, row, column)),
+              {.m = std::min(kPanelSide, tile.height - row),
+               .n = std::min(kPanelSide, end - column),
+               .dstStride = stripe,
+               .deqScalar = static_cast<int64_t>(quantiser.scalar)},
+              quantiser.vector ? std::optional(vector) : std::nullopt);
+    }
+  }
+  return transfer;
 }
 
 }  // namespace kfcheck

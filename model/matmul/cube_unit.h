@@ -2,10 +2,15 @@
 
 #include <optional>
 
+#include "model/cube/instructions.h"
 #include "model/machine/machine.h"
 #include "model/matmul/addressing.h"
 
 namespace kfcheck {
+
+/// The first values of both enums are the same.
+constexpr DataType dataTypeOf(ElementType type) { return static_cast<DataType>(type); }
+static_assert(dataTypeOf(ElementType::Uint64) == DataType::Uint64);
 
 /// An input as the cube unit reads it.
 struct Source {
@@ -34,43 +39,46 @@ struct Destination {
   std::optional<Quantiser> quantiser;
 };
 
-/// The arithmetic of the cube core. It has one accumulator, whichever object computes.
+/// A tile's part of A x B, over the first `depth` values of k.
+struct TileProduct {
+  const Source& a;
+  const Source& b;
+  const Source* bias;
+  Tile tile;
+  int64_t depth;
+  /// Adds to the sums that L0C holds.
+  bool accumulate;
+};
+
+/// Turns tiles into cube instructions: operands to L1, to L0A and L0B, Mmad into L0C, and Fixpipe out.
+/// There is one set of buffers, whichever object computes.
 class CubeUnit {
  public:
-  explicit CubeUnit(Core& core) : core_(core) {}
+  explicit CubeUnit(Core& core) : core_(core), state_(core.machine().launch().chip) {}
 
-  /// Starts the accumulator at zero, or at the tile's columns of a bias.
-  void begin(ElementType accumulator, Tile tile, const Source* bias);
-  /// Adds the tile's part of A x B, over the first `depth` values of k.
-  void multiply(const Source& a, const Source& b, Tile tile, int64_t depth);
-  /// Converts the accumulator and queues it on the Fix pipe.
-  void output(const Destination& destination, Tile tile);
+  void multiply(const TileProduct& product, const Tiling& tiling);
+  /// Converts the sums and queues them on the Fix pipe.
+  void output(const Destination& destination, ElementType accumulator, Tile tile);
 
   /// A register of the core, so it is common to all objects.
-  [[nodiscard]] Hf32 hf32() const { return hf32_; }
-  void setHf32(Hf32 hf32) { hf32_ = hf32; }
+  [[nodiscard]] Hf32 hf32() const { return state_.registers.hf32; }
+  void setHf32(Hf32 hf32) { state_.registers.hf32 = hf32; }
+
+  /// An instruction was refused. The rest of its tile is dropped, and nothing is written for it.
+  Signal<const CubeFault&> faulted;
 
  private:
-  template <class Number>
-  struct Buffers {
-    std::vector<Number> a, b, sums;
-  };
+  struct Steps;
 
-  template <class Number>
-  void load(const Source& source, Tile window, std::vector<Number>& into);
-  template <class Number>
-  void begin(Buffers<Number>& buffers, Tile tile, const Source* bias);
-  template <class Number>
-  void multiply(Buffers<Number>& buffers, const Source& a, const Source& b, Tile tile, int64_t depth);
-  template <class Number>
-  void output(Buffers<Number>& buffers, const Destination& destination, Tile tile);
+  [[nodiscard]] Steps planSteps(const TileProduct& product, const Tiling& tiling) const;
+  void multiplyPanel(const TileProduct& product, const Steps& steps, Tile panel, int64_t offset);
+  void loadBias(const Source& bias, Tile panel, DataType accumulator);
+  Transfer convertStripe(const Destination& destination, DataType accumulator, Tile tile, int64_t first,
+                         int64_t stripe);
 
   Core& core_;
-  Hf32 hf32_;
-  bool accumulatesFloats_ = true;
-  Buffers<float> floats_;
-  /// Unsigned, because integer sums wrap.
-  Buffers<uint32_t> integers_;
+  CubeState state_;
+  bool tileDropped_ = false;
 };
 
 }  // namespace kfcheck

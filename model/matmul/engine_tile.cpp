@@ -34,13 +34,11 @@ void Engine::compute(const Product& product, Tile tile, bool accumulate) {
     cube_.signals.ranAway(*this);
     cube_.core.halt();
   }
+  std::optional<Source> bias;
   if (product.biasOrigin) {
-    const Source bias = source(Role::Bias, {*product.biasOrigin, {}}, {0, tile.column, 1, tile.width});
-    cube_.unit.begin(signature_.accumulator(), tile, &bias);
-  } else if (!accumulate) {
-    cube_.unit.begin(signature_.accumulator(), tile, nullptr);
+    bias = source(Role::Bias, {*product.biasOrigin, {}}, {0, tile.column, 1, tile.width});
   }
-  cube_.unit.multiply(a, b, tile, depth);
+  cube_.unit.multiply({a, b, bias ? &*bias : nullptr, tile, depth, accumulate}, *settings_.tiling);
 }
 
 Source Engine::source(Role role, Matrix matrix, Tile window) {
@@ -89,7 +87,8 @@ void Engine::write(TensorView destination, Matrix matrix, Tile tile, WriteMode m
   }
   const Range range = touch(Role::C, destination, matrix, stored);
   const Atomic atomic = destination.space == TensorView::Space::L1 ? Atomic::Store : mode.atomic;
-  cube_.unit.output({signature_.c.element, range.begin, matrix.storage, atomic, quantiser(tile)}, tile);
+  cube_.unit.output({signature_.c.element, range.begin, matrix.storage, atomic, quantiser(tile)},
+                    signature_.accumulator(), tile);
 }
 
 std::optional<Quantiser> Engine::quantiser(Tile tile) {

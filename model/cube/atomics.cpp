@@ -1,17 +1,11 @@
-#include "model/matmul/fixpipe.h"
+#include "model/cube/atomics.h"
 
-#include <algorithm>
 #include <cstring>
 
-#include "model/matmul/numbers.h"
+#include "model/cube/numbers.h"
 
 namespace kfcheck {
 namespace {
-
-// The fields of a quantisation word.
-float scaleOf(uint64_t word) { return std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000U); }
-int32_t offsetOf(uint64_t word) { return static_cast<int32_t>((word >> 37 & 0x1FF) ^ 0x100) - 0x100; }
-bool isSigned(uint64_t word) { return (word >> 46 & 1) != 0; }
 
 template <class Bits, float (*Decode)(Bits), Bits (*Encode)(float)>
 struct ShortFloat {
@@ -62,42 +56,17 @@ Combine combinerFor(Atomic atomic) {
 
 }  // namespace
 
-uint32_t convertOutput(float sum, ElementType to) {
-  switch (to) {
-    case ElementType::Half:
-      return floatToHalf(sum);
-    case ElementType::Bfloat16:
-      return floatToBfloat16(sum);
-    default:
-      return std::bit_cast<uint32_t>(sum);
-  }
-}
-
-uint32_t quantiseOutput(float sum, uint64_t word, ElementType to) {
-  const float product = sum * scaleOf(word);
-  const float scaled = std::isnan(product) ? 0.0F : product;
-  if (!isEightBit(to)) {
-    return convertOutput(to == ElementType::Half ? std::clamp(scaled, -kLargestHalf, kLargestHalf) : scaled, to);
-  }
-  const int32_t shifted = static_cast<int32_t>(std::nearbyint(std::clamp(scaled, -256.0F, 255.0F))) + offsetOf(word);
-  return static_cast<uint32_t>(isSigned(word) ? std::clamp(shifted, -128, 127) : std::clamp(shifted, 0, 255));
-}
-
-int32_t preShift(int32_t sum, uint64_t word) {
-  return (word >> 36 & 1) == 0 ? sum : std::clamp(sum >> ((word >> 32 & 0xF) + 1), -32768, 32767);
-}
-
-Combine combinerFor(Atomic atomic, ElementType type) {
+Combine combinerFor(Atomic atomic, DataType type) {
   switch (type) {
-    case ElementType::Half:
+    case DataType::Half:
       return combinerFor<ShortFloat<uint16_t, halfToFloat, floatToHalf>>(atomic);
-    case ElementType::Bfloat16:
+    case DataType::Bfloat16:
       return combinerFor<ShortFloat<uint16_t, bfloat16ToFloat, floatToBfloat16>>(atomic);
-    case ElementType::Float:
+    case DataType::Float:
       return combinerFor<Native<float, float>>(atomic);
-    case ElementType::Int32:
+    case DataType::Int32:
       return combinerFor<Native<int32_t, uint32_t>>(atomic);
-    case ElementType::Int8:
+    case DataType::Int8:
       return combinerFor<Native<int8_t, int32_t>>(atomic);
     default:
       return combinerFor<Native<uint8_t, uint32_t>>(atomic);

@@ -1,10 +1,9 @@
-// The engine's number formats.
+// The cube core's number formats. NaNs come out as the host's conversion instructions give them.
 #pragma once
 
 #include <bit>
 #include <cmath>
-
-#include "model/matmul/settings.h"
+#include <cstdint>
 
 namespace kfcheck {
 
@@ -15,7 +14,8 @@ inline float halfToFloat(uint16_t half) {
   const uint32_t magnitude = uint32_t{half & 0x7FFFU} << 13;
   // Scaling moves the exponent's bias from 15 to 127, and normalises subnormals on the way.
   const uint32_t finite = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) * 0x1p112F);
-  return std::bit_cast<float>(sign | (magnitude >= 0x0F800000U ? magnitude | 0x7F800000U : finite));
+  const uint32_t special = magnitude | (magnitude > 0x0F800000U ? 0x7FC00000U : 0x7F800000U);
+  return std::bit_cast<float>(sign | (magnitude >= 0x0F800000U ? special : finite));
 }
 
 inline float bfloat16ToFloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
@@ -29,7 +29,7 @@ constexpr uint32_t shiftRounding(uint32_t value, uint32_t dropped, bool tiesAway
 inline uint16_t floatToHalf(float value) {
   const uint32_t sign = std::bit_cast<uint32_t>(value) >> 16 & 0x8000U;
   const float magnitude = std::fabs(value);
-  uint32_t bits = 0x7E00;
+  uint32_t bits = 0x7E00 | (std::bit_cast<uint32_t>(value) >> 13 & 0x3FF);
   if (magnitude < 0x1p-14F) {
     bits = static_cast<uint32_t>(std::nearbyint(magnitude * 0x1p24F));
   } else if (magnitude < 0x1p16F) {

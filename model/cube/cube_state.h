@@ -1,0 +1,58 @@
+#pragma once
+
+#include "model/cube/buffer.h"
+#include "model/cube/modes.h"
+
+namespace kfcheck {
+
+enum class FmatrixMode : uint8_t { Left, Right };
+
+struct ImageSource {
+  CubeOperand pixels;
+  /// The chroma plane of YUV420SP, if it does not follow the luma plane.
+  std::optional<CubeOperand> chroma;
+  AippParams params;
+};
+
+struct CubeRegisters {
+  /// By FmatrixMode.
+  std::array<std::optional<FeatureMap>, 2> featureMaps;
+  /// An element's bits.
+  uint32_t padValue = 0;
+  /// Where img2col wraps to the start of L1, or 0.
+  int64_t boundary = 0;
+  RepeatParams repeat;
+  Hf32 hf32;
+  Atomic atomic = Atomic::Store;
+  std::optional<ImageSource> image;
+  std::array<WatchParams, 4> watches;
+  /// The unit flags: one for each 512 bytes of L0C.
+  std::bitset<512> full;
+};
+
+/// What the instructions of one core work on.
+class CubeState {
+ public:
+  explicit CubeState(Chip chip, CoreId core = CoreId::Aic)
+      : chip_(chip), core_(core), buffers_{Buffer(Space::Ub, chip),      Buffer(Space::L1, chip),
+                                           Buffer(Space::L0a, chip),     Buffer(Space::L0b, chip),
+                                           Buffer(Space::L0c, chip),     Buffer(Space::BiasTable, chip),
+                                           Buffer(Space::ScalesA, chip), Buffer(Space::ScalesB, chip)} {}
+
+  [[nodiscard]] Chip chip() const { return chip_; }
+  [[nodiscard]] bool is3510() const { return chip_ == Chip::Ascend3510; }
+  [[nodiscard]] CoreId core() const { return core_; }
+  /// From a byte offset to the end of an on-chip buffer.
+  CubeOperand view(Space space, DataType type, int64_t offset = 0) {
+    return CubeOperand::at(buffers_[ordinal(space)], type, offset);
+  }
+
+  CubeRegisters registers;
+
+ private:
+  Chip chip_;
+  CoreId core_;
+  std::array<Buffer, kOnChipSpaces> buffers_;
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,1 @@
+kfcheck_test(cube kfcheck_reference)
