@@ -4,7 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <vector>
+
+#include "model/cube/host_isa.h"
 
 namespace kfcheck {
 namespace {
@@ -58,15 +59,55 @@ void put(std::span<std::byte> tensor, int64_t index, Bits bits) {
   std::memcpy(&tensor[static_cast<size_t>(index) * sizeof value], &value, sizeof value);
 }
 
-const std::vector<float>& halfValues() {
-  static const std::vector<float> table = [] {
-    std::vector<float> values(size_t{1} << 16);
-    for (size_t bits = 0; bits < values.size(); ++bits) {
-      values[bits] = static_cast<float>(kHalf.decode(bits));
+// The loops below have no branches, so that they vectorise.
+template <class Stored, class Decode>
+void decodeAll(std::span<const std::byte> tensor, int64_t first, std::span<float> into, Decode decode) {
+  const std::byte* from =
+      tensor.subspan(static_cast<size_t>(first) * sizeof(Stored), into.size() * sizeof(Stored)).data();
+  vectorised([from, to = into.data(), count = into.size(), decode](auto) KFCHECK_INLINE {
+    const std::byte* __restrict source = from;
+    float* __restrict target = to;
+#pragma clang loop interleave_count(1)
+    for (size_t i = 0; i < count; ++i) {
+      Stored stored{};
+      std::memcpy(&stored, source + i * sizeof stored, sizeof stored);
+      target[i] = decode(stored);
     }
-    return values;
-  }();
-  return table;
+  });
+}
+
+template <class Stored, class Encode>
+void encodeAll(std::span<std::byte> tensor, int64_t first, std::span<const float> values, Encode encode) {
+  std::byte* to = tensor.subspan(static_cast<size_t>(first) * sizeof(Stored), values.size() * sizeof(Stored)).data();
+  vectorised([to, values, encode](auto) KFCHECK_INLINE {
+    std::byte* target = to;
+    const float* source = values.data();
+    const size_t count = values.size();
+#pragma clang loop interleave_count(1)
+    for (size_t i = 0; i < count; ++i) {
+      const auto stored = static_cast<Stored>(encode(source[i]));
+      std::memcpy(target + i * sizeof stored, &stored, sizeof stored);
+    }
+  });
+}
+
+float floatPowerOfTwo(int exponent) { return std::bit_cast<float>((exponent + 127) << 23); }
+
+float decodeHalf(uint16_t bits) {
+  const int magnitude = bits & 0x7FFF;
+  const int exponent = std::max(1, magnitude >> 10);
+  const float finite = static_cast<float>(magnitude - ((exponent - 1) << 10)) * floatPowerOfTwo(exponent - 25);
+  const float value = magnitude < 0x7C00 ? finite : (magnitude == 0x7C00 ? INFINITY : NAN);
+  return bits >= 0x8000 ? -value : value;
+}
+
+int encodeWhole(ShortFormat format, float value) {
+  const float size = std::fabs(value);
+  const int exponent = std::max(0, (std::bit_cast<int>(size) >> 23) - 127);
+  const auto steps = static_cast<int>(size * floatPowerOfTwo(format.fraction - exponent) + 0x1p23F - 0x1p23F);
+  const int magnitude =
+      std::min(((exponent + format.bias - 1) << format.fraction) + steps, static_cast<int>(format.infinity()));
+  return (value < 0 ? 0x8000 : 0) | (size == 0 ? 0 : magnitude);
 }
 
 }  // namespace
@@ -124,21 +165,39 @@ double valueOf(ElementType type, Bits bits) {
   }
 }
 
-void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t first, int64_t count, double* into,
-               int64_t step) {
-  const auto decodeWith = [&](auto decode) {
-    for (int64_t i = 0; i < count; ++i) {
-      into[i * step] = decode(first + i);
-    }
-  };
-  if (type == ElementType::Half) {
-    decodeWith([&, &table = halfValues()](int64_t index) { return table[at<uint16_t>(tensor, index)]; });
-  } else if (type == ElementType::Float) {
-    decodeWith([&](int64_t index) { return at<float>(tensor, index); });
-  } else if (type == ElementType::Int8) {
-    decodeWith([&](int64_t index) { return at<int8_t>(tensor, index); });
-  } else {
-    decodeWith([&](int64_t index) { return valueOf(type, loadBits(tensor, type, index)); });
+void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t first, std::span<float> into) {
+  const auto convert = [](auto value) { return static_cast<float>(value); };
+  switch (type) {
+    case ElementType::Half:
+      return decodeAll<uint16_t>(tensor, first, into, [](uint16_t bits) { return decodeHalf(bits); });
+    case ElementType::Bfloat16:
+      return decodeAll<uint16_t>(tensor, first, into,
+                                 [](uint32_t bits) { return std::bit_cast<float>(bits * 0x10000); });
+    case ElementType::Float:
+      return decodeAll<float>(tensor, first, into, convert);
+    case ElementType::Int8:
+      return decodeAll<int8_t>(tensor, first, into, convert);
+    default:
+      for (float& value : into) {
+        value = static_cast<float>(valueOf(type, loadBits(tensor, type, first++)));
+      }
+  }
+}
+
+void encodeWholeRun(std::span<std::byte> tensor, ElementType type, int64_t first, std::span<const float> values) {
+  switch (type) {
+    case ElementType::Half:
+      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeWhole(kHalf, value); });
+    case ElementType::Bfloat16:
+      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeWhole(kBfloat16, value); });
+    case ElementType::Float:
+      return encodeAll<float>(tensor, first, values, [](float value) { return value; });
+    case ElementType::Int32:
+      return encodeAll<int32_t>(tensor, first, values, [](float value) { return value; });
+    default:
+      for (const float value : values) {
+        storeBits(tensor, type, first++, encode(type, value));
+      }
   }
 }
 

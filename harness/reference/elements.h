@@ -14,9 +14,10 @@ Bits loadBits(std::span<const std::byte> tensor, ElementType type, int64_t index
 void storeBits(std::span<std::byte> tensor, ElementType type, int64_t index, Bits bits);
 
 double valueOf(ElementType type, Bits bits);
-/// Decodes `count` consecutive elements to every `step`-th place.
-void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t first, int64_t count, double* into,
-               int64_t step);
+/// Decodes consecutive elements of an input type.
+void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t first, std::span<float> into);
+/// Stores whole numbers below 2^24 as consecutive elements, as encode() would.
+void encodeWholeRun(std::span<std::byte> tensor, ElementType type, int64_t first, std::span<const float> values);
 /// Floats round to nearest even. Integers wrap.
 Bits encode(ElementType type, double value);
 inline double rounded(ElementType type, double value) { return valueOf(type, encode(type, value)); }

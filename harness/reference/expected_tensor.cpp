@@ -38,6 +38,11 @@ void ExpectedTensor::write(int64_t index, Bounds value, Atomic atomic) {
   store(index, value);
 }
 
+void ExpectedTensor::writeWhole(int64_t first, std::span<const float> values) {
+  encodeWholeRun(bytes_, type_, first, values);
+  forget(first, std::ssize(values));
+}
+
 Bounds ExpectedTensor::added(int64_t index, Bounds value) {
   const Bounds old = at(index);
   Bounds sum{old.low + value.low, old.high + value.high};
@@ -90,8 +95,7 @@ void ExpectedTensor::forget(int64_t first, int64_t count) {
 std::optional<int64_t> ExpectedTensor::firstMismatch(std::span<const std::byte> actual, int64_t first,
                                                      int64_t count) const {
   const auto from = static_cast<size_t>(first * bitsOf(type_) / 8);
-  if (count <= 0 ||
-      (bounds_.empty() && std::memcmp(&actual[from], &bytes_[from], bytesOf(type_, first + count) - from) == 0)) {
+  if (count <= 0 || (std::memcmp(&actual[from], &bytes_[from], bytesOf(type_, first + count) - from) == 0)) {
     return std::nullopt;
   }
   for (int64_t index = first; index < first + count; ++index) {

@@ -18,6 +18,8 @@ class ExpectedTensor {
   [[nodiscard]] Bounds at(int64_t index) const;
 
   void write(int64_t index, Bounds value, Atomic atomic);
+  /// Stores whole numbers below 2^24.
+  void writeWhole(int64_t first, std::span<const float> values);
   /// Takes bytes as right.
   void overwrite(uint64_t offset, std::span<const std::byte> bytes);
 

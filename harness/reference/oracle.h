@@ -63,8 +63,10 @@ class Oracle {
   // oracle_predict.cpp
   void predict(CoreId core, const RequestPtr& request);
   void compute(CoreId core, const Request& request, const Piece& piece);
+  std::span<const std::byte> inputBytes(CoreId core, const Request& request, Role role, const Region& region);
   bool gather(CoreId core, const Request& request, const Piece& piece, Role role, Dense& into);
-  void emit(CoreId core, const Request& request, const Piece& piece);
+  /// `computed` is the part of C that the accumulator holds.
+  void emit(CoreId core, const Request& request, const Piece& piece, Tile computed);
   void claimInputs(CoreId core, const Request& request, Unfinished& claim);
   void predictCopy(CoreId core, const Call& call, CallNumber number);
 
@@ -99,7 +101,6 @@ class Oracle {
   /// By instance: the last request that wrote to it.
   std::vector<RequestPtr> lastWriter_;
   std::array<CoreState, kMaxVectorCores> cores_;
-  std::array<Dense, 3> scratch_;
 };
 
 }  // namespace kfcheck

@@ -10,17 +10,81 @@ namespace {
 /// How far two inputs rounded to HF32 can move their product.
 constexpr double kHf32Error = 0x1p-9;
 
+/// Consecutive pieces of one product. Computing them as one reads each input once instead of once for each tile.
+struct PieceGroup {
+  Piece whole;
+  int64_t pieces = 0;
+  int64_t area = 0;
+
+  [[nodiscard]] bool continuesWith(const Piece& piece) const {
+    const auto sameMatrix = [&](Role role) {
+      return whole[role] ? piece[role] && whole[role]->placement.origin == piece[role]->placement.origin : !piece[role];
+    };
+    const bool startsAgain = piece.tile.row == 0 && piece.tile.column == 0;
+    return !startsAgain && sameMatrix(Role::A) && sameMatrix(Role::B) && sameMatrix(Role::Bias);
+  }
+
+  void add(const Piece& piece) {
+    const auto cover = [](Tile& all, Tile part) {
+      const int64_t top = std::min(all.row, part.row);
+      const int64_t left = std::min(all.column, part.column);
+      all = {top, left, std::max(all.row + all.height, part.row + part.height) - top,
+             std::max(all.column + all.width, part.column + part.width) - left};
+    };
+    cover(whole.tile, piece.tile);
+    for (const Role role : {Role::A, Role::B, Role::Bias}) {
+      if (piece[role]) {
+        cover(whole.regions[ordinal(role)]->window, piece[role]->window);
+        cover(whole.regions[ordinal(role)]->touched, piece[role]->touched);
+      }
+    }
+    ++pieces;
+    area += piece.tile.height * piece.tile.width;
+  }
+
+  [[nodiscard]] bool isWorthJoining() const {
+    return pieces > 1 && area == capped(whole.tile.height, whole.tile.width) && area <= int64_t{1} << 26;
+  }
+};
+
+std::vector<PieceGroup> groupsOf(const Request& request) {
+  std::vector<PieceGroup> groups;
+  const bool computesMany = request.function != Function::GetTensorC && !request.partialSum && request.output &&
+                            request.tiles && request.tiles->size() > 1;
+  for (int64_t result = 0; computesMany && result < request.results; ++result) {
+    forEachPiece(request, result, [&](const Piece& piece) {
+      if (groups.empty() || !groups.back().continuesWith(piece)) {
+        groups.push_back({piece});
+      }
+      groups.back().add(piece);
+    });
+  }
+  return groups;
+}
+
 }  // namespace
 
 void Oracle::predict(CoreId core, const RequestPtr& request) {
   Unfinished claim{.number = request->number, .request = request};
+  const std::vector<PieceGroup> groups = groupsOf(*request);
+  auto group = groups.begin();
+  int64_t piecesLeft = 0;
+  std::optional<Tile> joined;
   for (int64_t result = 0; result < request->results; ++result) {
     forEachPiece(*request, result, [&](const Piece& piece) {
-      if (piece.computes) {
+      if (piecesLeft-- == 0 && group != groups.end()) {
+        joined.reset();
+        if (group->isWorthJoining()) {
+          compute(core, *request, group->whole);
+          joined = stateOf(core, request->object).accumulator ? std::optional(group->whole.tile) : std::nullopt;
+        }
+        piecesLeft = group++->pieces - 1;
+      }
+      if (piece.computes && !joined) {
         compute(core, *request, piece);
       }
       if (piece[Role::C]) {
-        emit(core, *request, piece);
+        emit(core, *request, piece, joined.value_or(piece.tile));
         lastWriter_[plan_.indexOf(piece[Role::C]->tensor(), core)] = request;
       }
     });
@@ -59,48 +123,63 @@ void Oracle::claimInputs(CoreId core, const Request& request, Unfinished& claim)
   }
 }
 
-/// Returns false if the operand does not lie inside its tensor, or is of no use as a number.
+/// The bytes of an input. None if the region does not lie inside them.
+std::span<const std::byte> Oracle::inputBytes(CoreId core, const Request& request, Role role, const Region& region) {
+  const ExpectedTensor& tensor = expected_[plan_.indexOf(region.tensor(), core)];
+  const std::vector<std::byte>& staged = stateOf(core, request.object).staged[ordinal(role)];
+  const std::span<const std::byte> bytes = staged.empty() ? tensor.bytes() : staged;
+  const bool inside = region.end() <= tensor.elements() && bytes.size() == tensor.bytes().size() &&
+                      bytesOf(request.signature->operand(role).element, region.end()) <= bytes.size();
+  return inside ? bytes : std::span<const std::byte>();
+}
+
+/// Returns false if the operand does not lie inside its tensor.
 bool Oracle::gather(CoreId core, const Request& request, const Piece& piece, Role role, Dense& into) {
   const ElementType type = request.signature->operand(role).element;
   const std::optional<Region>& region = piece[role];
+  into.rows = role == Role::A ? piece.tile.height : request.asked.shape.k;
+  into.columns = role == Role::A ? request.asked.shape.k : piece.tile.width;
+  into.columnMajor = request.asked.input(role).transposed;
   if (!region) {
-    into.rows = role == Role::A ? piece.tile.height : request.asked.shape.k;
-    into.columns = role == Role::A ? request.asked.shape.k : piece.tile.width;
     const double scalar = request.asked.input(role).scalar.value_or(0);
-    into.values.assign(static_cast<size_t>(into.rows * into.columns), rounded(type, scalar));
+    into.values.assign(static_cast<size_t>(into.rows * into.columns), static_cast<float>(rounded(type, scalar)));
     return true;
   }
-  const size_t instance = plan_.indexOf(region->tensor(), core);
-  const std::vector<std::byte>& staged = stateOf(core, request.object).staged[ordinal(role)];
-  const std::span<const std::byte> bytes = staged.empty() ? expected_[instance].bytes() : staged;
-  if (region->end() > expected_[instance].elements() || bytes.size() != expected_[instance].bytes().size()) {
+  const std::span<const std::byte> bytes = inputBytes(core, request, role, *region);
+  if (bytes.empty()) {
     return false;
   }
-  const bool transposed = role != Role::Bias && request.asked.input(role).transposed;
-  into.rows = transposed ? region->window.width : region->window.height;
-  into.columns = transposed ? region->window.height : region->window.width;
   into.values.resize(static_cast<size_t>(into.rows * into.columns));
   region->placement.forEachRun(region->window, [&](int64_t row, int64_t column, int64_t first, int64_t count) {
-    double* to = into.values.data() + (transposed ? column * into.columns + row : row * into.columns + column);
-    decodeRun(bytes, type, first, count, to, transposed ? into.columns : 1);
+    decodeRun(bytes, type, first,
+              {into.values.data() + row * region->window.width + column, static_cast<size_t>(count)});
   });
   return true;
 }
 
 void Oracle::compute(CoreId core, const Request& request, const Piece& piece) {
   std::optional<Accumulator>& accumulator = stateOf(core, request.object).accumulator;
-  auto& [a, b, bias] = scratch_;
-  bias.values.clear();
+  // They keep their room from one case to the next.
+  static thread_local std::array<Dense, 2> inputs;
+  auto& [a, b] = inputs;
+  const std::optional<Region>& biasRow = piece[Role::Bias];
+  const auto biasBytes = biasRow ? inputBytes(core, request, Role::Bias, *biasRow) : std::span<const std::byte>();
   const bool continues = request.partialSum && !request.isBatch();
   if ((continues && !(accumulator && accumulator->hasShape(piece.tile.height, piece.tile.width))) ||
       !gather(core, request, piece, Role::A, a) || !gather(core, request, piece, Role::B, b) ||
-      (piece[Role::Bias] && !gather(core, request, piece, Role::Bias, bias))) {
+      (biasRow && biasBytes.empty())) {
     accumulator.reset();
     return;
   }
+  std::vector<double> bias(biasRow ? static_cast<size_t>(piece.tile.width) : 0);
+  for (int64_t column = 0; column < std::ssize(bias); ++column) {
+    const ElementType type = request.signature->bias.element;
+    bias[static_cast<size_t>(column)] =
+        valueOf(type, loadBits(biasBytes, type, biasRow->placement.at(0, piece.tile.column + column)));
+  }
   if (!continues) {
     (accumulator ? *accumulator : accumulator.emplace())
-        .begin(piece.tile.height, piece.tile.width, bias.values, !isFloating(request.signature->a.element));
+        .begin(piece.tile.height, piece.tile.width, bias, !isFloating(request.signature->a.element));
   }
 
   // The switch is a register of the cube core. If the other core uses it too, either setting may be in force.
@@ -108,22 +187,23 @@ void Oracle::compute(CoreId core, const Request& request, const Piece& piece) {
   const bool contested = floats && plan_.setsHf32[ordinal(sibling(core))];
   if (const Hf32 hf32 = cores_[ordinal(core)].hf32; floats && hf32.enabled && !contested) {
     for (Dense* input : {&a, &b}) {
-      for (double& value : input->values) {
-        value = roundToFraction(value, static_cast<int>(profile(chip_).hf32FractionBits), hf32.tiesAway);
+      for (float& value : input->values) {
+        value = static_cast<float>(
+            roundToFraction(value, static_cast<int>(profile(chip_).hf32FractionBits), hf32.tiesAway));
       }
     }
   }
   accumulator->add(a, b, contested ? kHf32Error : 0);
 }
 
-void Oracle::emit(CoreId core, const Request& request, const Piece& piece) {
+void Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile computed) {
   const Signature& types = *request.signature;
   const Region& output = *piece[Role::C];
   const size_t instance = plan_.indexOf(output.tensor(), core);
   const std::optional<Accumulator>& sums = stateOf(core, request.object).accumulator;
   const std::optional<Region>& quant = piece[Role::Quant];
   const ExpectedTensor* words = quant ? &expected_[plan_.indexOf(quant->tensor(), core)] : nullptr;
-  const bool known = sums && sums->hasShape(piece.tile.height, piece.tile.width) &&
+  const bool known = sums && sums->hasShape(computed.height, computed.width) &&
                      (!types.quantises() || request.asked.quantMode != QuantMode::Off) &&
                      (!quant || quant->end() <= words->elements());
   const auto wordOf = [&](int64_t column) -> std::optional<uint64_t> {
@@ -138,6 +218,7 @@ void Oracle::emit(CoreId core, const Request& request, const Piece& piece) {
   const Atomic atomic = isGm && piece.atomic <= Atomic::Min ? piece.atomic : Atomic::Store;
   // A sum that builds up in the staging ring starts from whatever lay there.
   const bool addsToGarbage = plan_.instances[instance].position == Position::Ub && piece.atomic != Atomic::Store;
+  const bool storesSums = known && !addsToGarbage && atomic == Atomic::Store && !types.quantises();
   TensorClaims& claims = claims_[instance];
   forEachRunInside(
       instance, output.placement, output.touched, [&](int64_t row, int64_t column, int64_t first, int64_t count) {
@@ -145,11 +226,18 @@ void Oracle::emit(CoreId core, const Request& request, const Piece& piece) {
           raced({Race::Kind::OverwritesOutput, instance, core});
         }
         claims.write(core, first, count, 1);
-        for (int64_t i = 0; i < count; ++i) {
+        const int64_t sumRow = piece.tile.row - computed.row + row;
+        const int64_t sumColumn = piece.tile.column - computed.column + column;
+        int64_t i = 0;
+        if (const float* whole = storesSums ? sums->wholeSums(sumRow, sumColumn) : nullptr) {
+          i = std::min(count, piece.tile.width - column);
+          expected_[instance].writeWhole(first, {whole, static_cast<size_t>(i)});
+        }
+        for (; i < count; ++i) {
           const bool defined = known && !addsToGarbage && column + i < piece.tile.width;
           expected_[instance].write(first + i,
-                                    defined ? outputOf(sums->at(row, column + i), types.accumulator(), types.c.element,
-                                                       wordOf(column + i), chip_ == Chip::Ascend2201)
+                                    defined ? outputOf(sums->at(sumRow, sumColumn + i), types.accumulator(),
+                                                       types.c.element, wordOf(column + i), chip_ == Chip::Ascend2201)
                                             : kAnything,
                                     atomic);
         }

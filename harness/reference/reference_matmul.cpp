@@ -4,33 +4,40 @@
 #include <bit>
 #include <cmath>
 
+#include "harness/reference/multiply_add.h"
+#include "model/cube/host_isa.h"
+
 namespace kfcheck {
 namespace {
 
+constexpr double kWholeLimit = 0x1p24;
+
 /// The largest absolute value, or infinity if any value is not an integer.
-double largestInteger(std::span<const double> values) {
-  constexpr double kRounder = 0x1.8p52;
-  double largest = 0;
-  bool whole = true;
-  for (const double value : values) {
-    largest = std::max(largest, std::fabs(value));
-    whole = whole && value + kRounder - kRounder == value;
-  }
-  return whole ? largest : INFINITY;
+double largestInteger(const std::vector<float>& values) {
+  // The bits of positive floats are in the order of their values, and integers vectorise where floats may not.
+  uint32_t largest = 0;
+  vectorised([&](auto) KFCHECK_INLINE {
+    uint32_t top = 0;
+    for (const float value : values) {
+      const float size = std::fabs(value);
+      const float probe = std::min(size, 0x1p23F);
+      top = std::max(top, std::bit_cast<uint32_t>(probe + 0x1p23F - 0x1p23F == probe ? size : INFINITY));
+    }
+    largest = top;
+  });
+  return std::bit_cast<float>(largest);
 }
 
-template <class Transform>
-void multiplyInto(std::vector<double>& sums, const Dense& a, const Dense& b, Transform transform) {
-  for (int64_t i = 0; i < a.rows; ++i) {
-    double* __restrict row = sums.data() + i * b.columns;
-    for (int64_t k = 0; k < a.columns; ++k) {
-      const double factor = a.values[static_cast<size_t>(i * a.columns + k)];
-      const double* __restrict other = b.values.data() + k * b.columns;
-      for (int64_t j = 0; j < b.columns; ++j) {
-        row[j] += transform(factor * other[j]);
-      }
-    }
-  }
+template <class Real>
+MatrixView<const Real> viewOf(const Dense& shape, const std::vector<Real>& values) {
+  return shape.columnMajor ? MatrixView<const Real>::columnMajor(values.data(), shape.rows, shape.columns)
+                           : MatrixView<const Real>::rowMajor(values.data(), shape.rows, shape.columns);
+}
+
+template <class Real>
+void addTo(std::vector<Real>& sums, MatrixView<const Real> a, MatrixView<const Real> b) {
+  const auto d = MatrixView<Real>::rowMajor(sums.data(), a.rows, b.columns);
+  multiplyAdd(d, a, b, d.readOnly());
 }
 
 double quantised(double sum, ElementType c, uint64_t word) {
@@ -47,55 +54,88 @@ double quantised(double sum, ElementType c, uint64_t word) {
 }  // namespace
 
 void Accumulator::begin(int64_t rows, int64_t columns, std::span<const double> bias, bool integers) {
-  sums_.rows = rows;
-  sums_.columns = columns;
-  sums_.values.assign(static_cast<size_t>(rows * columns), 0);
+  rows_ = rows;
+  columns_ = columns;
   integers_ = integers;
   terms_ = 0;
   inputError_ = 0;
-  magnitudes_.clear();
-  exactMagnitude_ = largestInteger(bias);
-  for (int64_t row = 0; row < rows; ++row) {
-    std::copy(bias.begin(), bias.end(), sums_.values.begin() + row * columns);
+  sums_.clear();
+  wholeSums_.assign(static_cast<size_t>(rows * columns), 0);
+  wholeMagnitude_ = 0;
+  for (const double value : bias) {
+    wholeMagnitude_ = std::max(wholeMagnitude_, value == std::trunc(value) ? std::fabs(value) : kWholeLimit);
   }
-  if (!integers && exactMagnitude_ >= 0x1p24) {
-    exactMagnitude_ = 0;
-    magnitudes_.resize(sums_.values.size());
-    std::transform(sums_.values.begin(), sums_.values.end(), magnitudes_.begin(),
-                   [](double value) { return std::fabs(value); });
+  if (wholeMagnitude_ < kWholeLimit) {
+    for (int64_t row = 0; row < rows; ++row) {
+      std::copy(bias.begin(), bias.end(), wholeSums_.begin() + row * columns);
+    }
+    return;
+  }
+  wholeMagnitude_ = 0;
+  leaveWholeNumbers();
+  for (size_t i = 0; i < sums_.size(); ++i) {
+    sums_[i] = bias[i % bias.size()];
+    magnitudes_[i] = std::fabs(sums_[i]);
+  }
+}
+
+void Accumulator::leaveWholeNumbers() {
+  if (sums_.empty()) {
+    sums_.assign(wholeSums_.begin(), wholeSums_.end());
+    magnitudes_.assign(sums_.size(), wholeMagnitude_);
   }
 }
 
 void Accumulator::add(const Dense& a, const Dense& b, double inputError) {
-  multiplyInto(sums_.values, a, b, [](double product) { return product; });
   terms_ += a.columns;
-  if (integers_) {
-    return;
-  }
-  // Integers whose absolute values add up to less than 2^24 give the same float in every order.
   const double largestA = largestInteger(a.values);
   const double largestB = largestInteger(b.values);
-  const double magnitude = largestA * largestB * static_cast<double>(a.columns);
+  const double magnitude = wholeMagnitude_ + largestA * largestB * static_cast<double>(a.columns);
   const bool inputsExact = inputError == 0 || std::max(largestA, largestB) <= 1024;
-  if (magnitudes_.empty() && inputsExact && exactMagnitude_ + magnitude < 0x1p24) {
-    exactMagnitude_ += magnitude;
-    return;
+  if (sums_.empty() && inputsExact && magnitude < kWholeLimit) {
+    wholeMagnitude_ = magnitude;
+    return addTo(wholeSums_, viewOf(a, a.values), viewOf(b, b.values));
   }
+  leaveWholeNumbers();
   inputError_ = std::max(inputError_, inputError);
-  magnitudes_.resize(sums_.values.size());
+  std::vector<double> left(a.values.begin(), a.values.end());
+  std::vector<double> right(b.values.begin(), b.values.end());
+  addTo(sums_, viewOf(a, left), viewOf(b, right));
+  for (std::vector<double>* input : {&left, &right}) {
+    std::transform(input->begin(), input->end(), input->begin(), [](double value) { return std::fabs(value); });
+  }
+  addTo(magnitudes_, viewOf(a, left), viewOf(b, right));
+}
+
+Bounds Accumulator::boundsAt(size_t index) const {
+  const double sum = sums_[index];
+  const double magnitude = magnitudes_[index];
+  if (integers_) {
+    // Wherever a sum saturates, it loses no more than the terms of one sign exceed the range by.
+    const auto saturated = [](double value) { return std::clamp<double>(value, INT32_MIN, INT32_MAX); };
+    const double gains = std::floor((magnitude + sum) / 2);
+    const double losses = std::ceil((sum - magnitude) / 2);
+    return {saturated(sum - (gains - saturated(gains))), saturated(sum - (losses - saturated(losses)))};
+  }
+  if (!(magnitude < 0x1p127)) {
+    // A partial sum may overflow.
+    return kAnything;
+  }
   // A product below the smallest normal float may be lost altogether.
-  multiplyInto(magnitudes_, a, b, [](double product) { return std::fabs(product) + 0x1p-126; });
+  const auto terms = static_cast<double>(terms_);
+  const double error = ((terms + 2) * 0x1p-23 + inputError_) * magnitude + terms * 0x1p-126;
+  return {sum - error, sum + error};
 }
 
 Bounds outputOf(Bounds sum, ElementType accumulator, ElementType c, std::optional<uint64_t> quantisation,
                 bool preShifts) {
   if (accumulator == ElementType::Int32) {
-    double wrapped = rounded(accumulator, sum.low);
     if (quantisation && preShifts && (*quantisation >> 36 & 1) != 0) {
-      wrapped = std::clamp(std::floor(std::ldexp(wrapped, -1 - static_cast<int>(*quantisation >> 32 & 0xF))), -32768.0,
-                           32767.0);
+      for (double* end : {&sum.low, &sum.high}) {
+        *end = std::clamp(std::floor(std::ldexp(*end, -1 - static_cast<int>(*quantisation >> 32 & 0xF))), -32768.0,
+                          32767.0);
+      }
     }
-    sum = {wrapped, wrapped};
   } else if (!(std::fabs(sum.low) < 0x1p127 && std::fabs(sum.high) < 0x1p127)) {
     return kAnything;
   }

@@ -1,4 +1,4 @@
-// The reference matmul, in double precision, with a bound on what float arithmetic in any order could give instead.
+// The reference matmul, with a bound on what the chip's arithmetic in any order could give instead.
 #pragma once
 
 #include <cmath>
@@ -9,11 +9,12 @@
 
 namespace kfcheck {
 
-/// Row-major.
+/// An input. A float holds every value of every input type.
 struct Dense {
   int64_t rows = 0;
   int64_t columns = 0;
-  std::vector<double> values;
+  bool columnMajor = false;
+  std::vector<float> values;
 };
 
 /// Every value that an element may have.
@@ -34,26 +35,34 @@ class Accumulator {
   /// `inputError` is a relative error that each product may have, if the inputs are not small integers.
   void add(const Dense& a, const Dense& b, double inputError = 0);
 
-  [[nodiscard]] bool hasShape(int64_t rows, int64_t columns) const {
-    return sums_.rows == rows && sums_.columns == columns;
+  [[nodiscard]] bool hasShape(int64_t rows, int64_t columns) const { return rows_ == rows && columns_ == columns; }
+  /// The sums of a row, from a column on, if they are whole numbers that every order of summation gives. Else null.
+  [[nodiscard]] const float* wholeSums(int64_t row, int64_t column) const {
+    return sums_.empty() ? wholeSums_.data() + row * columns_ + column : nullptr;
   }
   [[nodiscard]] Bounds at(int64_t row, int64_t column) const {
-    const auto index = static_cast<size_t>(row * sums_.columns + column);
-    const double error = magnitudes_.empty() ? 0 : relativeError() * (exactMagnitude_ + magnitudes_[index]);
-    return {sums_.values[index] - error, sums_.values[index] + error};
+    const float* whole = wholeSums(row, column);
+    return whole != nullptr ? Bounds{*whole, *whole} : boundsAt(static_cast<size_t>(row * columns_ + column));
   }
 
  private:
-  [[nodiscard]] double relativeError() const { return static_cast<double>(terms_ + 2) * 0x1p-23 + inputError_; }
+  void leaveWholeNumbers();
+  [[nodiscard]] Bounds boundsAt(size_t index) const;
 
-  Dense sums_;
+  int64_t rows_ = 0;
+  int64_t columns_ = 0;
   bool integers_ = false;
   int64_t terms_ = 0;
-  /// Bounds the sum of absolute values of the terms that were added while the sums were exact.
-  double exactMagnitude_ = 0;
-  /// The sum of absolute values of all other terms. Empty while there are none.
-  std::vector<double> magnitudes_;
   double inputError_ = 0;
+
+  // Integers whose absolute values add up to less than 2^24 give the same float in every order.
+  std::vector<float> wholeSums_;
+  /// Bounds that sum of absolute values.
+  double wholeMagnitude_ = 0;
+
+  // Once other terms come: the sums, and the sums of the absolute values of those terms.
+  std::vector<double> sums_;
+  std::vector<double> magnitudes_;
 };
 
 /// What reaches memory for a sum. `quantisation` is the word for its column, if the types need one.
