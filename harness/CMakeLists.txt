@@ -15,3 +15,4 @@ target_compile_definitions(kfcheck_headers PRIVATE KFCHECK_VERSION="${PROJECT_VE
 target_link_options(
   kfcheck_headers INTERFACE "LINKER:--undefined=_ZN7kfcheck4hook3endEv" "LINKER:--export-dynamic-symbol=_ZN7kfcheck4hook*"
   "LINKER:--export-dynamic-symbol=__wrap_*")
+kfcheck_library(kfcheck_report report kfcheck_sim nlohmann_json::nlohmann_json)

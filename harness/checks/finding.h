@@ -4,6 +4,7 @@
 #include <string>
 
 #include "harness/checks/catalogue.h"
+#include "harness/reference/request.h"
 #include "model/queue/protocol_signals.h"
 
 namespace kfcheck {
@@ -15,6 +16,13 @@ struct SourceLocation {
   std::string file;
   int line = 0;
   std::string function;
+};
+
+/// A call of a scenario. The line is 0 if there is none.
+struct Place {
+  std::optional<CoreId> core;
+  int line = 0;
+  CallNumber call{};
 };
 
 struct Finding {
@@ -32,9 +40,10 @@ struct Finding {
   /// The instruction concerned. The runner turns it into `code`.
   CodeSite site = CodeSite::None;
   SourceLocation code;
-  /// The statement of the scenario that it happened for, or 0.
-  int line = 0;
-  std::optional<CoreId> core;
+  /// The call that it happened for.
+  Place place;
+  /// The identity of an earlier error of the same case that this may follow from.
+  std::string cause;
   /// The quirk of the shipped client that it comes from.
   std::optional<Quirk> quirk;
 

@@ -14,6 +14,7 @@ void Findings::add(Finding finding) {
   if (check == nullptr) {
     throw std::logic_error("the catalogue lacks " + finding.check);
   }
+  ++complaints_;
   finding.severity = std::min(finding.severity, check->severity);
   if (std::none_of(findings_.begin(), findings_.end(), repeats)) {
     findings_.push_back(std::move(finding));
@@ -21,8 +22,7 @@ void Findings::add(Finding finding) {
 }
 
 void Findings::add(Place place, Finding finding) {
-  finding.core = place.core;
-  finding.line = place.line;
+  finding.place = place;
   add(std::move(finding));
 }
 

@@ -9,12 +9,7 @@ namespace kfcheck {
 /// The findings of one case, in the order in which they came up. A repeat of one is dropped.
 class Findings {
  public:
-  /// The statement that a core is working for. For the cube core, the one that posted the message in hand.
-  struct Place {
-    std::optional<CoreId> core;
-    int line = 0;
-  };
-
+  /// Notes the call that a core is working for. For the cube core, the one that posted the message in hand.
   void moveTo(CoreId actor, Place place) { places_[ordinal(actor)] = place; }
   [[nodiscard]] Place placeOf(CoreId actor) const { return places_[ordinal(actor)]; }
 
@@ -24,11 +19,14 @@ class Findings {
   void add(CoreId actor, Finding finding) { add(placeOf(actor), std::move(finding)); }
 
   [[nodiscard]] const std::vector<Finding>& all() const { return findings_; }
+  /// Repeats included.
+  [[nodiscard]] size_t complaints() const { return complaints_; }
   std::vector<Finding> take() { return std::move(findings_); }
 
  private:
   std::array<Place, kCoreCount> places_{};
   std::vector<Finding> findings_;
+  size_t complaints_ = 0;
 };
 
 }  // namespace kfcheck

@@ -83,6 +83,10 @@ void Activation::enter(const void* frame) {
 void Activation::leave() {
   current = nullptr;
   settle();
+  // Code that only computes an address is located by where it returned.
+  if (context.core.site() == CodeSite::None && lastBlock_ != nullptr) {
+    context.core.setSite(siteOf(lastBlock_));
+  }
 }
 
 void Activation::onSignal(int signal, siginfo_t* /*info*/, void* machineState) {

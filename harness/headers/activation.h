@@ -95,6 +95,7 @@ class Activation {
   }
   /// At the start of a basic block.
   void step(const void* returnAddress) {
+    lastBlock_ = returnAddress;
     if (--stepsLeft_ < 0 || !isOwnStack({reinterpret_cast<uint64_t>(__builtin_frame_address(0))})) {
       ranAway(returnAddress);
     }
@@ -149,6 +150,7 @@ class Activation {
   Address frame_;
   Address innermostFrame_;
   int64_t stepsLeft_ = kStepsWithoutWork;
+  const void* lastBlock_ = nullptr;
   Address cursor_;
   CodeSite cursorMovedAt_ = CodeSite::None;
   std::vector<Poll> polls_;

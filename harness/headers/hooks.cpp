@@ -31,6 +31,11 @@ Engine& engineOf(const Activation::Hook& call) {
   return *call->context.engine;
 }
 
+Engine& engineToSet(const Activation::Hook& call, Setting setting) {
+  engineOf(call).noteSite(setting);
+  return engineOf(call);
+}
+
 TensorView viewOf(const Activation::Hook& call, const View& view) {
   if (view.local && !view.inL1) {
     call->report({"memory.undefined", "position", "The engine gets a local tensor whose position is not in L1."});
@@ -40,6 +45,7 @@ TensorView viewOf(const Activation::Hook& call, const View& view) {
   return {view.local ? TensorView::Space::L1 : TensorView::Space::Gm, view.address, view.bytes};
 }
 
+Setting settingOf(Input input) { return input == Input::A ? Setting::A : Setting::B; }
 Role roleOf(Input input) { return input == Input::A ? Role::A : Role::B; }
 
 /// Engine work is bounded by its own allowance, so it renews the budget of the loop round it.
@@ -167,7 +173,7 @@ void release(uint8_t subBlock, int32_t mark) {
 
 void init(const Tiling* tiling) {
   KFCHECK_HOOK;
-  engineOf(call).init(call->keepTiling(tiling));
+  engineToSet(call, Setting::Tiling).init(call->keepTiling(tiling));
 }
 
 void reserveSharedCache(const Tiling* tiling) {
@@ -183,12 +189,12 @@ void setSubBlock(uint8_t index) {
 
 void setOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t kc) {
   KFCHECK_HOOK;
-  engineOf(call).setOrgShape({m, n, ka, kb, kc});
+  engineToSet(call, Setting::OrgShape).setOrgShape({m, n, ka, kb, kc});
 }
 
 void setTail(int32_t m, int32_t n, int32_t k) {
   KFCHECK_HOOK;
-  engineOf(call).setTail({m, n, k});
+  engineToSet(call, Setting::Tail).setTail({m, n, k});
 }
 
 void setHf32(bool enabled, int32_t mode) {
@@ -198,42 +204,42 @@ void setHf32(bool enabled, int32_t mode) {
 
 void setTensor(Input input, const View& view, bool transposed) {
   KFCHECK_HOOK;
-  engineOf(call).setTensor(roleOf(input), viewOf(call, view), transposed);
+  engineToSet(call, settingOf(input)).setTensor(roleOf(input), viewOf(call, view), transposed);
 }
 
 void setScalar(Input input, uint64_t bits) {
   KFCHECK_HOOK;
-  engineOf(call).setScalar(roleOf(input), bits);
+  engineToSet(call, settingOf(input)).setScalar(roleOf(input), bits);
 }
 
 void setBias(const View& view) {
   KFCHECK_HOOK;
-  engineOf(call).setBias(viewOf(call, view));
+  engineToSet(call, Setting::Bias).setBias(viewOf(call, view));
 }
 
 void clearBias() {
   KFCHECK_HOOK;
-  engineOf(call).clearBias();
+  engineToSet(call, Setting::Bias).clearBias();
 }
 
 void setQuantScalar(uint64_t word) {
   KFCHECK_HOOK;
-  engineOf(call).setQuantScalar(word);
+  engineToSet(call, Setting::Quant).setQuantScalar(word);
 }
 
 void setQuantVector(const View& view) {
   KFCHECK_HOOK;
-  engineOf(call).setQuantVector(viewOf(call, view));
+  engineToSet(call, Setting::Quant).setQuantVector(viewOf(call, view));
 }
 
 void setBatchCounts(int32_t a, int32_t b) {
   KFCHECK_HOOK;
-  engineOf(call).setBatchCounts({a, b});
+  engineToSet(call, Setting::Batch).setBatchCounts({a, b});
 }
 
 void setSelfDefineData(uint64_t value) {
   KFCHECK_HOOK;
-  engineOf(call).setSelfDefineData(value);
+  engineToSet(call, Setting::SelfDefineData).setSelfDefineData(value);
 }
 
 void setUserDefInfo(uint64_t value) {

@@ -23,6 +23,8 @@ struct EngineInput {
   std::optional<uint64_t> scalar;
 };
 
+enum class Setting : uint8_t { A, B, Bias, Quant, Tiling, OrgShape, Tail, Batch, SelfDefineData };
+
 /// All of these stay in force until they are replaced, also across End.
 struct EngineSettings {
   std::optional<Tiling> tiling;
@@ -40,6 +42,8 @@ struct EngineSettings {
   /// The vector core being served.
   uint8_t subBlock = 0;
   bool sharedCacheReserved = false;
+  /// By setting: the code that last made it.
+  std::array<CodeSite, ordinal(Setting::SelfDefineData) + 1> madeAt{};
 };
 
 struct EngineSignals {
@@ -96,6 +100,8 @@ class Engine {
   void setBatchCounts(BatchCounts counts) { settings_.batch = counts; }
   void setSelfDefineData(uint64_t value) { settings_.selfDefineData = value; }
   void setUserDefInfo(uint64_t value) { settings_.userDefInfo = value; }
+  /// For reports: the code that is running is about to make this setting.
+  void noteSite(Setting setting) { settings_.madeAt[ordinal(setting)] = cube_.core.site(); }
 
   /// Takes the staged inputs into L1 whole, so that their blocks can be released before the run ends.
   void keepStagedInputs();

@@ -68,6 +68,7 @@ struct ProtocolSignals {
 
   // The dispatcher.
   Signal<CoreId, Address, const RingCursor&> received;
+  Signal<CoreId, const RingCursor&> foundEmpty;
   Signal<CoreId, const Head&> decoded;
   Signal<CoreId, const RingCursor&> rolledBack;
   /// The message reached its service, and is not going to be rolled back.

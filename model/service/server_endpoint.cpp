@@ -15,6 +15,8 @@ std::optional<Address> ServerEndpoint::receive() {
   const std::optional<Address> slot = transport_.receive(aic_, cursor_);
   if (slot) {
     signals_.received(client_, *slot, before);
+  } else {
+    signals_.foundEmpty(client_, before);
   }
   return slot;
 }

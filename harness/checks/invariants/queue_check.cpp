@@ -1,0 +1,243 @@
+#include "harness/checks/invariants/queue_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kfcheck {
+namespace {
+
+std::string_view reasonFor(Refusal refusal) {
+  constexpr std::array<std::string_view, ordinal(Refusal::BadCopy) + 1> kReasons{
+      "no service has its id",
+      "the service has no such function",
+      "no object has its instance id",
+      "the object's configuration switches the call off",
+      "the call does not suit the object's layout",
+      "only an ibShare IterateAll can be fake",
+      "the object has no tiling",
+      "an address or a size in it leads outside memory",
+      "its batch counts or axes are not positive",
+      "the copy leaves global memory or L1"};
+  return kReasons[ordinal(refusal)];
+}
+
+}  // namespace
+
+QueueCheck::QueueCheck(const Watched& watched, Ledger& ledger) : watched_(watched), ledger_(ledger) {
+  ProtocolSignals& protocol = watched.protocol;
+  protocol.allocated.connect<&QueueCheck::onAllocated>(this);
+  protocol.received.connect<&QueueCheck::onReceived>(this);
+  protocol.foundEmpty.connect<&QueueCheck::onFoundEmpty>(this);
+  protocol.decoded.connect<&QueueCheck::onDecoded>(this);
+  protocol.rolledBack.connect<&QueueCheck::onRolledBack>(this);
+  protocol.serving.connect<&QueueCheck::onServing>(this);
+  protocol.refused.connect<&QueueCheck::onRefused>(this);
+  protocol.freed.connect<&QueueCheck::onFreed>(this);
+  ledger.done.connect<&QueueCheck::onDone>(this);
+}
+
+uint64_t QueueCheck::slotNumber(CoreId core, Address slot) const {
+  return (slot - watched_.regionsOf(core).ring.begin) / kMessageBytes;
+}
+
+bool QueueCheck::requireInRing(CoreId actor, CoreId core, Address slot, const RingCursor& cursor) {
+  const Range ring = watched_.regionsOf(core).ring;
+  if (ring.bytes == 0 || (ring.contains(slot) && (slot - ring.begin) % kMessageBytes == 0)) {
+    return true;
+  }
+  const std::string_view end = actor == CoreId::Aic ? "receiver" : "sender";
+  if (!std::exchange(reportedDerailment_[ordinal(core)], true)) {
+    watched_.reportHere(
+        actor, {.check = "queue.slot-outside-ring",
+                .subject = std::string(end),
+                .message = fmt::format("The {} of {}'s ring comes to slot {}, but the ring has slots 0 to {}.", end,
+                                       name(core), static_cast<int64_t>(slot - ring.begin) / int64_t{kMessageBytes},
+                                       watched_.limits.ringSlots - 1),
+                .site = cursor.movedAt});
+  }
+  return false;
+}
+
+void QueueCheck::walk(Walk& end, CoreId core, Address slot, const RingCursor& cursor) const {
+  const uint64_t expected = end.last ? (slotNumber(core, *end.last) + 1) % watched_.limits.ringSlots : 0;
+  if (slotNumber(core, slot) != expected && end.irregularAt == CodeSite::None) {
+    end.irregularAt = cursor.movedAt;
+  }
+  end.last = slot;
+}
+
+CodeSite QueueCheck::suspect(CoreId core) const {
+  const Ring& ring = rings_[ordinal(core)];
+  return ring.sender.irregularAt != CodeSite::None ? ring.sender.irregularAt : ring.receiver.irregularAt;
+}
+
+void QueueCheck::onAllocated(CoreId core, Address slot, const RingCursor& cursor) {
+  if (!requireInRing(core, core, slot, cursor) || ledger_.derailed(core)) {
+    return;
+  }
+  walk(rings_[ordinal(core)].sender, core, slot, cursor);
+  const std::deque<Posted>& queued = ledger_.queued(core);
+  const bool couldCollide = queued.size() >= watched_.limits.ringSlots || suspect(core) != CodeSite::None;
+  if (couldCollide &&
+      std::any_of(queued.begin(), queued.end(), [&](const Posted& posted) { return posted.slot == slot; })) {
+    watched_.reportHere(core, {.check = "queue.slot-reused",
+                               .subject = "slot",
+                               .message = fmt::format("{} is given slot {}, whose message has not been served.",
+                                                      name(core), slotNumber(core, slot)),
+                               .site = suspect(core)});
+  }
+}
+
+void QueueCheck::reportRollback(CoreId core, const RingCursor& cursor) {
+  reportedDerailment_[ordinal(core)] = true;
+  watched_.reportHere(
+      CoreId::Aic,
+      {.check = "queue.rollback",
+       .subject = "slot",
+       .message = fmt::format("After a rollback of slot {} of {}'s ring, the next receive does not give that message.",
+                              slotNumber(core, *rings_[ordinal(core)].receiver.last), name(core)),
+       .site = cursor.movedAt});
+}
+
+void QueueCheck::onReceived(CoreId core, Address slot, const RingCursor& cursor) {
+  Ring& ring = rings_[ordinal(core)];
+  refused_ = false;
+  if (reportedDerailment_[ordinal(core)]) {
+    return;
+  }
+  if (std::exchange(ring.rolledBack, false)) {
+    if (slot != ring.receiver.last) {
+      reportRollback(core, cursor);
+    }
+    return;
+  }
+  if (!requireInRing(CoreId::Aic, core, slot, cursor)) {
+    return;
+  }
+  walk(ring.receiver, core, slot, cursor);
+  const std::deque<Posted>& queued = ledger_.queued(core);
+  const auto posted = std::find_if(queued.begin(), queued.end(), [&](const Posted& each) { return each.slot == slot; });
+  if (posted == queued.end() || !holdsHeadOf(*posted)) {
+    reportedDerailment_[ordinal(core)] = true;
+    watched_.reportHere(
+        CoreId::Aic,
+        {.check = "queue.phantom",
+         .subject = "slot",
+         .message = fmt::format("The cube core takes slot {} of {}'s ring for a message, but none has arrived there.",
+                                slotNumber(core, slot), name(core))});
+  } else if (posted != queued.begin()) {
+    reportedDerailment_[ordinal(core)] = true;
+    watched_.reportHere(
+        CoreId::Aic,
+        {.check = "queue.out-of-order",
+         .subject = "slot",
+         .message = fmt::format("The cube core receives slot {} of {}'s ring while an older message waits in slot {}.",
+                                slotNumber(core, slot), name(core), slotNumber(core, queued.front().slot)),
+         .site = suspect(core)});
+  }
+}
+
+void QueueCheck::onFoundEmpty(CoreId core, const RingCursor& cursor) {
+  Ring& ring = rings_[ordinal(core)];
+  if (reportedDerailment_[ordinal(core)]) {
+    return;
+  }
+  if (ring.rolledBack) {
+    reportRollback(core, cursor);
+  } else if (requireInRing(CoreId::Aic, core, cursor.slot, cursor)) {
+    Walk ahead = ring.receiver;
+    walk(ahead, core, cursor.slot, cursor);
+    ring.receiver.irregularAt = ahead.irregularAt;
+  }
+}
+
+void QueueCheck::onRolledBack(CoreId core, const RingCursor& /*cursor*/) { rings_[ordinal(core)].rolledBack = true; }
+
+bool QueueCheck::holdsHeadOf(const Posted& posted) const {
+  const Range head = bytesOf(spanOf(watched_.wire, Field::Head), posted.slot);
+  const std::span<const std::byte> inMemory = watched_.machine.memory().read(head);
+  return std::equal(inMemory.begin(), inMemory.end(), &posted.message.bytes()[head.begin - posted.slot]);
+}
+
+void QueueCheck::onDecoded(CoreId core, const Head& head) {
+  const Posted* posted = ledger_.inHand();
+  if (posted != nullptr && posted->function && !reportedDerailment_[ordinal(core)] &&
+      (head.function != codeOf(watched_.wire, *posted->function) || head.instance != posted->instance)) {
+    watched_.reportHere(
+        CoreId::Aic, {"queue.head-word", "round trip",
+                      fmt::format("{} for object {} arrives as function {:#x} for object {}.", name(*posted->function),
+                                  ordinal(posted->instance), ordinal(head.function), ordinal(head.instance))});
+  }
+}
+
+void QueueCheck::requireIntact(const Posted& posted) {
+  const std::span<const std::byte> inMemory = watched_.machine.memory().read({posted.slot, kMessageBytes});
+  // Only the head word of a QUIT is written.
+  if (posted.function != Function::Quit &&
+      !std::equal(inMemory.begin(), inMemory.end(), posted.message.bytes().begin())) {
+    watched_.findings.add(CoreId::Aic, {"queue.corrupted", "body",
+                                        fmt::format("{} has changed in its slot since it was posted.", posted.kind())});
+  }
+}
+
+void QueueCheck::onServing(CoreId core) {
+  const Posted* posted = ledger_.inHand();
+  if (posted == nullptr || reportedDerailment_[ordinal(core)]) {
+    return;
+  }
+  requireIntact(*posted);
+  if (posted->function != Function::IterateAll || !watched_.scenario.object(posted->instance).signature.sharesInput()) {
+    return;
+  }
+  if (std::exchange(nextTurn_, sibling(core)) != core) {
+    watched_.reportHere(CoreId::Aic, {"queue.turn-order", "ibShare",
+                                      fmt::format("{}'s IterateAll on an ibShare object is served in {}'s turn.",
+                                                  name(core), name(sibling(core)))});
+  }
+}
+
+void QueueCheck::onRefused(CoreId /*core*/, Refusal refusal) {
+  refused_ = true;
+  if (const Posted* posted = ledger_.inHand()) {
+    watched_.findings.add(CoreId::Aic,
+                          {"queue.refused", std::string(reasonFor(refusal)),
+                           fmt::format("The cube core refuses {}: {}.", posted->kind(), reasonFor(refusal))});
+  }
+}
+
+void QueueCheck::onDone(const Posted& posted) {
+  if (!ledger_.isServing() && !refused_) {
+    watched_.reportHere(CoreId::Aic,
+                        {"queue.lost", "dropped", fmt::format("{} is freed without being served.", posted.kind())});
+  }
+}
+
+void QueueCheck::onFreed(CoreId core, Address slot) {
+  const Posted* posted = ledger_.inHand();
+  if (posted == nullptr || reportedDerailment_[ordinal(core)] || !holdsHeadOf(*posted)) {
+    return;
+  }
+  // The sender may have seen the slot free, and filled it with the same head word, before free returned.
+  const std::deque<Posted>& queued = ledger_.queued(core);
+  if (std::none_of(queued.begin(), queued.end(), [&](const Posted& later) { return later.slot == slot; })) {
+    watched_.reportHere(CoreId::Aic, {"queue.free-not-visible", "slot",
+                                      fmt::format("Slot {} of {}'s ring still looks taken in memory when free returns.",
+                                                  slotNumber(core, slot), name(core))});
+  }
+}
+
+void QueueCheck::neverServed(CoreId core) {
+  if (!ledger_.queued(core).empty() && !reportedDerailment_[ordinal(core)]) {
+    const Posted& oldest = ledger_.queued(core).front();
+    watched_.findings.add(
+        oldest.place, {.check = "queue.lost",
+                       .subject = "unseen",
+                       .message = fmt::format("{} lies in slot {} of {}'s ring, and the cube core never receives it.",
+                                              oldest.kind(), slotNumber(core, oldest.slot), name(core)),
+                       .site = suspect(core)});
+  }
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,179 @@
+#include "harness/checks/invariants/workspace_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace kfcheck {
+namespace {
+
+class Surveyor {
+ public:
+  Surveyor(Transport& transport, Core& core, Findings& findings)
+      : transport_(transport), limits_(transport.limits()), core_(core), findings_(findings) {}
+
+  SeatRegions measure(Seat seat) {
+    SeatRegions own;
+    own.rings = note("rings", seat, transport_.ring(core_, seat), limits_.allRingsBytes(), kMessageBytes);
+    own.ring = {own.rings.begin, limits_.ringBytes()};
+    // A release by DMA writes a whole block, and one through the cache a whole line.
+    own.releaseRecord = note("release word", seat, transport_.releaseWord(core_, seat),
+                             std::max(limits_.releaseRecordBytes, kCacheLineBytes), kCacheLineBytes);
+    own.staging =
+        note("staging ring", seat, transport_.stagingArea(core_, seat), limits_.stagingBytes, kCopyBlockBytes);
+    for (uint32_t object = 0; object < limits_.maxObjects; ++object) {
+      if (const std::optional<Address> counter = transport_.counter(core_, seat, static_cast<InstanceId>(object))) {
+        note("counter", seat, *counter, limits_.counterBytes, 1);
+      }
+    }
+    return own;
+  }
+
+  void requireDisjoint() {
+    std::stable_sort(regions_.begin(), regions_.end(),
+                     [](const Region& a, const Region& b) { return a.range.begin < b.range.begin; });
+    const Region* furthest = nullptr;
+    for (const Region& region : regions_) {
+      if (furthest != nullptr && furthest->range.overlaps(region.range)) {
+        report("workspace.overlap", region, fmt::format("overlaps {}", describe(*furthest)));
+      }
+      if (furthest == nullptr || furthest->range.end() < region.range.end()) {
+        furthest = &region;
+      }
+    }
+  }
+
+  void requireHeadWords() {
+    const WireFormat& wire = transport_.wire();
+    for (size_t function = 0; function < kFunctionCount; ++function) {
+      for (uint32_t object = 0; object < limits_.maxObjects && wire.functions[function] != FunctionCode::Absent;
+           ++object) {
+        Message message(wire);
+        message.set(Field::Head, transport_.packHead(core_, wire.functions[function], static_cast<InstanceId>(object)));
+        const Head head = transport_.unpackHead(core_, message.get(Field::Head));
+        if (!head.valid || head.function != wire.functions[function] || ordinal(head.instance) != object) {
+          reportHead(fmt::format("The head word of {} for object {} reads back as {} function {:#x} for object {}.",
+                                 name(static_cast<Function>(function)), object, head.valid ? "valid" : "invalid",
+                                 ordinal(head.function), ordinal(head.instance)));
+        }
+      }
+    }
+    if (transport_.unpackHead(core_, 0).valid) {
+      reportHead("The head word of a cleared slot reads as valid.");
+    }
+  }
+
+ private:
+  struct Region {
+    std::string_view kind;
+    Seat seat;
+    Range range;
+    CodeSite site;
+  };
+
+  static std::string describe(const Region& region) {
+    return fmt::format("the {} of {} in block {}", region.kind, name(region.seat.core), region.seat.block);
+  }
+
+  Range note(std::string_view kind, Seat seat, Address begin, uint64_t bytes, uint64_t alignment) {
+    const Region& region = regions_.emplace_back(Region{kind, seat, {begin, bytes}, core_.site()});
+    if (!core_.machine().map().workspace.contains(region.range)) {
+      report("workspace.out-of-bounds", region, "would lie outside it");
+    } else if (!begin.alignedTo(alignment)) {
+      report("workspace.misaligned", region, fmt::format("would not start on a multiple of {} bytes", alignment));
+    }
+    return region.range;
+  }
+
+  void report(const char* check, const Region& region, const std::string& fault) {
+    findings_.add({.check = check,
+                   .subject = std::string(region.kind),
+                   .message = fmt::format("In the workspace, {} {}.", describe(region), fault),
+                   .site = region.site});
+  }
+
+  void reportHead(std::string message) {
+    findings_.add(
+        {.check = "queue.head-word", .subject = "round trip", .message = std::move(message), .site = core_.site()});
+  }
+
+  Transport& transport_;
+  const TransportLimits& limits_;
+  Core& core_;
+  Findings& findings_;
+  std::vector<Region> regions_;
+};
+
+bool isZero(std::span<const std::byte> bytes) {
+  return bytes.empty() ||
+         (bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
+
+}  // namespace
+
+void surveyTransport(Transport& transport, Core& core, Survey& survey, Findings& findings) {
+  Surveyor surveyor(transport, core, findings);
+  survey.regions.resize(transport.limits().maxBlocks);
+  for (uint32_t block = 0; block < transport.limits().maxBlocks; ++block) {
+    for (size_t sub = 0; sub < transport.limits().vectorCores; ++sub) {
+      survey.regions[block][sub] = surveyor.measure({block, kVectorCores[sub]});
+    }
+  }
+  surveyor.requireDisjoint();
+  surveyor.requireHeadWords();
+}
+
+ClearingCheck::ClearingCheck(const Watched& watched) : watched_(watched) {
+  watched.protocol.clearing.connect<&ClearingCheck::onClearing>(this);
+  watched.protocol.cleared.connect<&ClearingCheck::onCleared>(this);
+  watched.machine.signals().transferIssued.connect<&ClearingCheck::onTransfer>(this);
+  watched.machine.signals().scalarAccess.connect<&ClearingCheck::onScalarAccess>(this);
+}
+
+void ClearingCheck::onClearing(Core& core, CoreId owner) {
+  if (watched_.regionsOf(owner).rings.bytes != 0) {
+    owners_[ordinal(core.id())] = owner;
+  }
+}
+
+void ClearingCheck::onTransfer(Core& core, PipeId /*pipe*/, const Transfer& transfer) {
+  for (uint64_t row = 0; owners_[ordinal(core.id())] && row < transfer.rows; ++row) {
+    requireOwn(core, transfer.row(row));
+  }
+}
+
+void ClearingCheck::onScalarAccess(Core& core, Range range, Access kind) {
+  if (owners_[ordinal(core.id())] && kind == Access::Store) {
+    requireOwn(core, range);
+  }
+}
+
+void ClearingCheck::requireOwn(Core& core, Range range) {
+  const CoreId owner = *owners_[ordinal(core.id())];
+  const SeatRegions& own = watched_.regionsOf(owner);
+  if (!own.rings.contains(range) && !own.releaseRecord.contains(range)) {
+    watched_.reportHere(core.id(), {"workspace.over-cleared", "bytes",
+                                    fmt::format("Clearing for {} of block {} writes {} bytes at offset {} of the "
+                                                "workspace, outside that core's rings and release word.",
+                                                name(owner), watched_.machine.launch().block, range.bytes,
+                                                range.begin - watched_.machine.map().workspace.begin)});
+  }
+}
+
+void ClearingCheck::onCleared(Core& core, CoreId owner) {
+  owners_[ordinal(core.id())].reset();
+  const SeatRegions& own = watched_.regionsOf(owner);
+  const auto requireZero = [&](Range range, const char* what) {
+    if (own.rings.bytes != 0 && watched_.machine.map().workspace.contains(range) &&
+        !isZero(watched_.machine.memory().read(range))) {
+      watched_.reportHere(core.id(), {"workspace.not-cleared", what,
+                                      fmt::format("Clearing returns with garbage still in the {} of {} in block {}.",
+                                                  what, name(owner), watched_.machine.launch().block)});
+    }
+  };
+  requireZero(own.rings, "rings");
+  requireZero({own.releaseRecord.begin, sizeof(Mark)}, "release word");
+}
+
+}  // namespace kfcheck

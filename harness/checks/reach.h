@@ -1,0 +1,62 @@
+// What the cases of a run got to. A pass says nothing of the rest.
+#pragma once
+
+#include "harness/checks/ledger.h"
+
+namespace kfcheck {
+
+enum class Corner : uint8_t {
+  RingWrap,
+  FullRing,
+  Rollback,
+  RollbackAtWrap,
+  StagingWrap,
+  FakeMessage,
+  PastEventWindow,
+  HundredsOfTiles,
+  FirstBlock,
+  LastBlock,
+  OneVectorCore,
+  TwoVectorCores,
+  Chip2201,
+  Chip3510,
+  UnequalK,
+  Broadcast,
+  SummedGroups,
+};
+constexpr size_t kCornerCount = ordinal(Corner::SummedGroups) + 1;
+
+std::string_view name(Corner corner);
+
+/// Plain counts, so that processes can share and add them.
+struct Reach {
+  uint64_t cases = 0;
+  std::array<uint64_t, kOpCount> calls{};
+  std::array<uint64_t, kFunctionCount> messages{};
+  std::array<uint64_t, kCornerCount> corners{};
+
+  Reach& operator+=(const Reach& other);
+};
+
+class ReachCounter {
+ public:
+  ReachCounter(const Watched& watched, Ledger& ledger, Reach& reach);
+
+  void onCall(const Call& call) { ++reach_.calls[ordinal(call.op)]; }
+
+ private:
+  void count(Corner corner, bool reached) { reach_.corners[ordinal(corner)] += reached ? 1 : 0; }
+  void onAllocating(CoreId core);
+  void onPosted(CoreId core, const Post& post);
+  void onReserved(CoreId core, const StagedBlock& block);
+  void onRolledBack(CoreId core, const RingCursor& cursor);
+  void onDone(const Posted& posted);
+
+  const Watched& watched_;
+  const Ledger& ledger_;
+  Reach& reach_;
+  std::array<Address, kMaxVectorCores> lastSlot_{};
+  std::array<Address, kMaxVectorCores> stagedUpTo_{};
+};
+
+}  // namespace kfcheck

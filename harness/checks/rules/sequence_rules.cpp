@@ -1,0 +1,365 @@
+#include "harness/checks/rules/sequence_rules.h"
+
+#include <utility>
+
+#include "harness/reference/copies.h"
+
+namespace kfcheck {
+namespace {
+
+bool hasSet(const Setters& setters, Setter setter) { return setters[ordinal(setter)]; }
+bool isTileByTile(const Run& run) { return run.kind == Run::Kind::SyncTiles || run.kind == Run::Kind::AsyncTiles; }
+
+/// Whether the run has tiles to come or to fetch. A single tile may be held across setters, to add partial sums to it.
+bool isInMidRun(const Run& run) {
+  const bool unfetched =
+      run.kind == Run::Kind::AsyncTiles ? run.fetched < run.results : run.holdsTile && run.results > 1;
+  return isTileByTile(run) && !run.ended && (run.begun < run.results || unfetched);
+}
+
+}  // namespace
+
+void SequenceRules::check(const Call& call) {
+  checkQueueLock(call);
+  if (!specOf(call.op).onObject()) {
+    return;
+  }
+  const ObjectIntent& object = intent_.object(call.object);
+  if (isSetter(call.op)) {
+    checkSetter(call, object);
+  } else if (call.op == Op::Iterate) {
+    checkIterate(call, object);
+  } else if (isIterateCall(call.op)) {
+    checkRunStart(call, object);
+  } else if (isTileFetch(call.op)) {
+    checkTileFetch(call, object);
+  } else if (isBatchFetch(call.op)) {
+    checkAsyncFetch(call, object, Run::Kind::AsyncLoops);
+  } else if (call.op == Op::WaitIterateAll || call.op == Op::WaitIterateBatch) {
+    checkWait(call, object);
+  } else if (call.op == Op::End) {
+    checkSetterOrder(call, object);
+    if (object.run.holdsTile) {
+      book_.broken("contract.C8", "unfetched",
+                   fmt::format("{} drops a tile that GetTensorC has not fetched.", book_.nameOf(call)));
+    }
+    unended_ = unended_ == call.object ? std::nullopt : unended_;
+  }
+}
+
+bool SequenceRules::posts(const Call& call) const {
+  switch (call.op) {
+    case Op::Init:
+    case Op::SetOrgShape:
+    case Op::SetOrgShapeMnk:
+    case Op::SetHf32:
+    case Op::SetUserDefInfo:
+    case Op::Conv3DForward:
+    case Op::Conv3DBackpropInput:
+    case Op::Conv3DBackpropFilter:
+      return true;
+    case Op::End: {
+      const RequestPtr& last = intent_.object(call.object).run.request;
+      return last ? !last->asynchronous : book_.shipped();
+    }
+    default:
+      return isIterateCall(call.op) || (isDataCopy(call.op) && book_.plan.position(call.tensors[0]) == Position::Tscm);
+  }
+}
+
+void SequenceRules::checkQueueLock(const Call& call) {
+  if (!lock_) {
+    return;
+  }
+  const std::string& holder = book_.nameOf(*lock_);
+  if ((call.op == Op::SyncAll || call.op == Op::CrossCoreWaitFlag) && book_.scenario.launch.ratio > 1) {
+    book_.broken(
+        "contract.C10", "wait",
+        fmt::format("{} waits for the other core while {}'s synchronous run keeps the cube core from serving it.",
+                    book_.nameOf(call), holder));
+  }
+  const bool own = specOf(call.op).onObject() && call.object == *lock_;
+  if (!posts(call) || (own && call.op == Op::Iterate)) {
+    return;
+  }
+  const Run& run = intent_.object(*lock_).run;
+  const bool finished = run.begun >= run.results && !run.holdsTile;
+  const bool canEnd = book_.scenario.object(*lock_).signature.config.enableEnd;
+  if (!(own && call.op == Op::End) && (!finished || canEnd)) {
+    book_.broken("contract.C8", "posts",
+                 fmt::format("{} posts a message before {}'s synchronous run has its End, and so lets the other core "
+                             "at the cube's buffers.",
+                             book_.nameOf(call), holder));
+  }
+  lock_.reset();
+}
+
+void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
+  checkSetterOrder(call, object);
+  objects_[ordinal(call.object)].setsOrgShape |= call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk;
+  if (isInMidRun(object.run)) {
+    book_.broken("contract.C7", "mid-run",
+                 fmt::format("{} comes in the middle of a run of {} tiles.", book_.nameOf(call), object.run.results));
+  }
+  if ((call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk) && !call.orgShape().positive()) {
+    book_.broken("contract.C7", "org shape", fmt::format("{} has an extent that is not positive.", book_.nameOf(call)));
+  }
+  if (call.op != Op::SetTail && call.op != Op::SetSingleShape) {
+    return;
+  }
+  const std::array extents{call.tail().m, call.tail().n, call.tail().k};
+  for (size_t i = 0; i < extents.size(); ++i) {
+    if (extents[i] < 1 && extents[i] != Shape::kKeep) {
+      book_.broken("contract.C7", "tail",
+                   fmt::format("{} has an extent of {}; it must be positive, or -1 to keep the old one.",
+                               book_.nameOf(call), extents[i]));
+    } else if (book_.shipped() && extents[i] == Shape::kKeep && object.pending[ordinal(Setter::TailM) + i]) {
+      book_.tripsOver(
+          Quirk::TailsNotMerged, "contract.C7", "two tails",
+          fmt::format(
+              "{} replaces an earlier tail of the same run in the message, although the client counts tiles with both.",
+              book_.nameOf(call)));
+    }
+  }
+}
+
+void SequenceRules::checkSetterOrder(const Call& call, const ObjectIntent& object) {
+  const bool afterOperands = hasSet(object.pending, Setter::A) || hasSet(object.pending, Setter::B);
+  const bool orgShape = call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk;
+  if ((orgShape && object.isFresh()) || (call.op == Op::SetSelfDefineData && afterOperands)) {
+    book_.broken("contract.C5", std::string(specOf(call.op).name),
+                 fmt::format("{} comes after other setters of its run.", book_.nameOf(call)));
+  } else if (book_.shipped() && object.isFresh() && posts(call)) {
+    book_.tripsOver(
+        Quirk::SettersShareMessage, "contract.C5", std::string(specOf(call.op).name),
+        fmt::format("{} comes after other setters of its run, and its post wipes them.", book_.nameOf(call)));
+  }
+}
+
+void SequenceRules::checkIterate(const Call& call, const ObjectIntent& object) {
+  const Run& run = object.run;
+  const bool sync = call.sync() == Sync::Yes;
+  const bool fresh = object.isFresh();
+  const bool goesOn = isTileByTile(run) && run.begun < run.results;
+  if (call.flag(Param::PartialSum) && (fresh || goesOn)) {
+    if (!run.holdsTile || run.results != 1 || !sync) {
+      book_.broken(
+          "contract.C8", "partial sum",
+          fmt::format("{} adds a partial sum, which needs a synchronous run of one tile that has not been fetched.",
+                      book_.nameOf(call)));
+    }
+  } else if (run.holdsTile && (fresh || goesOn)) {
+    book_.broken("contract.C8", "unfetched",
+                 fmt::format("{} is called again before GetTensorC has fetched the last tile.", book_.nameOf(call)));
+  }
+  if (fresh) {
+    checkRunStart(call, object);
+  } else if (!isTileByTile(run) || run.exhausted || (run.ended && goesOn)) {
+    book_.broken(
+        "contract.C6", "no new operand",
+        fmt::format("{} starts no run, because neither A nor B has been set since the last one.", book_.nameOf(call)));
+  } else if (goesOn && sync != (run.kind == Run::Kind::SyncTiles)) {
+    book_.broken(
+        "contract.C9", "mode",
+        fmt::format("{} changes between synchronous and asynchronous in the middle of a run.", book_.nameOf(call)));
+  }
+  if (sync && (fresh || goesOn)) {
+    lock_ = call.object;
+  }
+}
+
+void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) {
+  const Signature& types = book_.typesOf(call);
+  checkOperandsSet(call, object);
+  checkWaitsBefore(call, object);
+  requireAllFetched(call.object);
+  objects_[ordinal(call.object)].run = book_.place;
+
+  const bool asyncTiles = call.op == Op::Iterate && call.sync() == Sync::No;
+  if ((asyncTiles || call.op == Op::IterateNBatch) && !object.workspace) {
+    book_.broken("contract.C11", "no workspace",
+                 fmt::format("{} has no workspace for its results.", book_.nameOf(call)));
+  }
+  if (asyncTiles && types.c.position != Position::Ub) {
+    book_.broken(
+        "contract.C11", "position",
+        fmt::format("{} is asynchronous, which needs C in UB, not in {}.", book_.nameOf(call), spell(types.c.position)),
+        "Declare C with pos = \"UB\".");
+  }
+  if (call.op == Op::IterateAll && book_.plan.position(call.tensors[0]) != Position::Gm &&
+      (call.sync() == Sync::No || call[Param::Atomic] != 0)) {
+    book_.broken("contract.C9", "local",
+                 fmt::format("{} into a local tensor must be synchronous and not atomic.", book_.nameOf(call)));
+  }
+  if (unended_ && *unended_ != call.object && book_.scenario.object(*unended_).signature.config.enableEnd) {
+    std::string message =
+        fmt::format("{} computes before {} has called End.", book_.nameOf(call), book_.nameOf(*unended_));
+    // The service ends every other kind of run itself.
+    intent_.object(*unended_).run.kind == Run::Kind::SyncTiles
+        ? book_.broken("contract.C23", "synchronous run", std::move(message))
+        : book_.bent("contract.C23", "whole run", std::move(message));
+  }
+  unended_ = call.object;
+}
+
+void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& object) {
+  const Signature& types = book_.typesOf(call);
+  const Asked& asked = object.asked;
+  const auto setsTensor = [&](Role role, Setter setter) {
+    return hasSet(object.pending, setter) && asked.input(role).tensor;
+  };
+  if (!setsTensor(Role::A, Setter::A) && !setsTensor(Role::B, Setter::B)) {
+    book_.findings.add(
+        book_.place,
+        {.check = "contract.C6",
+         .subject = "no new operand",
+         .message = fmt::format("{} starts a run that sets neither A nor B as a tensor.", book_.nameOf(call)),
+         .blame = Blame::Caller,
+         .quirk = book_.shipped() && object.isFresh() ? std::optional(Quirk::ScalarDoesNotStartRun) : std::nullopt});
+  }
+  if (call.op == Op::IterateAll && call.flag(Param::Fake)) {
+    return;
+  }
+  if (!asked.a.isSet() || !asked.b.isSet()) {
+    book_.broken("contract.C6", "never set",
+                 fmt::format("{} runs before {} has been set.", book_.nameOf(call), asked.a.isSet() ? "B" : "A"));
+  }
+  if (types.quantises() && asked.quantMode == QuantMode::Off) {
+    book_.broken(
+        "contract.C6", "quantisation",
+        fmt::format("{} converts to {} with no quantisation parameters.", book_.nameOf(call), spell(types.c.element)),
+        "Call SetQuantScalar or SetQuantVector, and again after Init.");
+  }
+  // A partial sum follows its first part under the queue lock, so the other core cannot come between.
+  if (!types.isShared() || call.flag(Param::PartialSum)) {
+    return;
+  }
+  constexpr std::array<std::string_view, ordinal(Setter::OrgShape)> kNames{
+      "A", "B", "the bias", "the tail in M", "the tail in N", "the tail in K", "the quantisation"};
+  const Setters bySibling = book_.plan.settersUsed[ordinal(call.object)][ordinal(sibling(book_.core()))];
+  for (size_t setter = 0; setter < kNames.size(); ++setter) {
+    if (bySibling[setter] && !object.pending[setter]) {
+      book_.broken("contract.C6", "shared",
+                   fmt::format("{} does not set {}, which the other core changes on this shared object.",
+                               book_.nameOf(call), kNames[setter]));
+    }
+  }
+  if (hasSet(bySibling, Setter::OrgShape) && !objects_[ordinal(call.object)].setsOrgShape) {
+    book_.bent(
+        "contract.C6", "shared org shape",
+        fmt::format("{} relies on the tiling's org shape, while the other core sets its own on this shared object.",
+                    book_.nameOf(call)));
+  }
+}
+
+void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& object) {
+  const bool async = call.sync() == Sync::No;
+  const bool signals =
+      async && (call.flag(Param::Wait) || (call.flag(Param::Fake) && book_.typesOf(call).sharesInput()));
+  const bool consumesEvents = !async || call.op == Op::Iterate || (call.op == Op::IterateNBatch && !signals);
+  if (consumesEvents && !object.unawaited.empty()) {
+    book_.broken(
+        "contract.C13", "missing wait",
+        fmt::format(
+            "{} comes before the wait for the request on line {}, and will take that request's event for its own.",
+            book_.nameOf(call), object.unawaited.front()->line),
+        "Wait for the earlier request first.");
+  }
+  if (signals) {
+    objects_[ordinal(call.object)].unawaited.push_back(book_.place);
+  }
+  if (signals && object.unawaited.size() >= kMaxEventCount) {
+    book_.broken("contract.C13", "too many",
+                 fmt::format("{} is the 16th request that signals and has not been waited for.", book_.nameOf(call)),
+                 "Wait before 15 are outstanding: an event counter has 4 bits.");
+  }
+}
+
+void SequenceRules::checkWait(const Call& call, const ObjectIntent& object) {
+  std::deque<Place>& unawaited = objects_[ordinal(call.object)].unawaited;
+  if (object.unawaited.empty()) {
+    book_.broken("contract.C13", "extra wait",
+                 fmt::format("{} has no request to wait for: none that signals is outstanding.", book_.nameOf(call)));
+  } else if (!unawaited.empty()) {
+    unawaited.pop_front();
+  }
+}
+
+void SequenceRules::checkTileFetch(const Call& call, const ObjectIntent& object) {
+  const Run& run = object.run;
+  const bool hasTensor = call.op == Op::GetTensorC || call.op == Op::GetTensorCAndCopy;
+  const bool local = call.op == Op::GetTensorC && book_.plan.position(call.tensors[0]) != Position::Gm;
+  const auto mode = [&](const char* subject, std::string_view fault) {
+    book_.broken("contract.C9", subject, fmt::format("{} {}.", book_.nameOf(call), fault));
+  };
+  if (local && call[Param::Atomic] != 0) {
+    mode("local", "into a local tensor cannot be atomic");
+  }
+  if (!hasTensor || (local && run.kind == Run::Kind::AsyncTiles)) {
+    checkAsyncFetch(call, object, Run::Kind::AsyncTiles);
+    return;
+  }
+  if (run.kind == Run::Kind::AsyncTiles) {
+    mode("mode", "writes to GM in an asynchronous run");
+  } else if (!run.holdsTile) {
+    book_.broken(
+        "contract.C8", "no tile",
+        fmt::format("{} has no tile to fetch: no true Iterate came since the last fetch.", book_.nameOf(call)));
+  } else if (object.isFresh()) {
+    book_.broken("contract.C7", "mid-run", fmt::format("A setter comes between Iterate and {}.", book_.nameOf(call)));
+  }
+  if (call.sync() == Sync::No && (local || call.op == Op::GetTensorCAndCopy)) {
+    mode("not awaited", "copies into UB without waiting for the tile");
+  }
+}
+
+void SequenceRules::checkAsyncFetch(const Call& call, const ObjectIntent& object, Run::Kind kind) {
+  const Run& run = object.run;
+  if (run.kind != kind) {
+    book_.broken(kind == Run::Kind::AsyncTiles ? "contract.C9" : "contract.C12", "mode",
+                 fmt::format("{} needs {}.", book_.nameOf(call),
+                             kind == Run::Kind::AsyncTiles ? "an asynchronous Iterate"
+                                                           : "an asynchronous IterateNBatch with no wait flag"));
+  } else if (run.fetched >= run.results) {
+    book_.broken("contract.C12", "too many",
+                 fmt::format("{} fetches more than the {} results of its run.", book_.nameOf(call), run.results));
+  } else if (object.isFresh()) {
+    book_.broken("contract.C7", "mid-run",
+                 fmt::format("A setter comes between the start of a run and {}.", book_.nameOf(call)));
+  }
+}
+
+void SequenceRules::requireAllFetched(InstanceId id) {
+  const Run& run = intent_.object(id).run;
+  if (run.isFetched() && run.fetched < run.results) {
+    const Place now = std::exchange(book_.place, objects_[ordinal(id)].run);
+    book_.broken(
+        "contract.C12", "too few",
+        fmt::format("{}'s run makes {} results, and only {} are fetched.", book_.nameOf(id), run.results, run.fetched));
+    book_.place = now;
+  }
+}
+
+void SequenceRules::finish() {
+  for (size_t n = 0; n < objects_.size(); ++n) {
+    const auto id = static_cast<InstanceId>(n);
+    const Run& run = intent_.object(id).run;
+    requireAllFetched(id);
+    if (run.kind == Run::Kind::SyncTiles && !run.ended &&
+        (run.holdsTile || book_.scenario.object(id).signature.config.enableEnd)) {
+      book_.place = objects_[n].run;
+      book_.broken(
+          "contract.C8", "no End",
+          fmt::format("{}'s synchronous run never ends, so the cube core serves this core alone until it quits.",
+                      book_.nameOf(id)));
+    }
+    if (!intent_.object(id).unawaited.empty() && !objects_[n].unawaited.empty()) {
+      book_.place = objects_[n].unawaited.front();
+      book_.broken("contract.C13", "missing wait",
+                   fmt::format("{}'s request signals when it is done, and is never waited for.", book_.nameOf(id)),
+                   "Add WaitIterateAll or WaitIterateBatch, or drop the wait flag.");
+    }
+  }
+}
+
+}  // namespace kfcheck

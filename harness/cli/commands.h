@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/cli/options.h"
+#include "harness/headers/header_target.h"
+#include "harness/report/report.h"
+
+namespace kfcheck {
+
+/// Each returns its exit status, or throws InputError.
+int runCommand(const Options& options);
+int checksCommand(const Options& options);
+
+// What the commands share.
+
+/// The model if the options name no header.
+std::unique_ptr<Target> openTarget(const TargetOptions& options);
+/// With the command, the target and the seed filled in.
+Report newReport(const Options& options);
+/// The command that runs a file again on the same target.
+std::string replayCommand(const Options& options, const std::string& file);
+/// Writes the report in every format that was asked for, and returns the exit status.
+int publish(const Report& report, const Options& options);
+
+}  // namespace kfcheck

@@ -1,0 +1,63 @@
+// The command line, parsed. Only main.cpp knows the parser.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "harness/scenario/scenario.h"
+
+namespace kfcheck {
+
+using Seconds = std::chrono::duration<double>;
+
+struct TargetOptions {
+  std::filesystem::path headers;
+  std::filesystem::path queueHeader;
+  std::filesystem::path serviceHeader;
+  Defines defines;
+};
+
+/// Files to write, by format. "-" is standard output.
+struct ReportFiles {
+  std::string json;
+};
+
+struct Options {
+  std::string command;
+  /// Files, fuzzers, obligations or a check id, as the command takes them.
+  std::vector<std::string> operands;
+  TargetOptions target;
+  ReportFiles reports;
+  uint64_t seed = 1;
+
+  // verify, fuzz and prove
+  std::filesystem::path against;
+  std::filesystem::path baseline;
+  std::filesystem::path writeBaseline;
+  std::filesystem::path out = "kfcheck-out";
+  bool failFast = false;
+  bool strict = false;
+
+  // verify, fuzz and explore
+  std::optional<Seconds> time;
+  unsigned jobs = 1;
+  ClientKind client = ClientKind::Intended;
+  std::filesystem::path corpus;
+
+  // run
+  std::optional<int64_t> schedules;
+  std::filesystem::path dump;
+
+  // minimize
+  std::filesystem::path output;
+
+  // checks
+  bool markdown = false;
+};
+
+/// "90", "30s", "10m", "8h" or "1h30m". Throws InputError.
+Seconds parseDuration(std::string_view text);
+/// "NAME=VALUE", or "NAME" for 1. Throws InputError.
+void parseDefine(std::string_view text, Defines& into);
+
+}  // namespace kfcheck

@@ -1,0 +1,83 @@
+// What a command has to say, before it takes any format.
+#pragma once
+
+#include "harness/report/explanation.h"
+
+namespace kfcheck {
+
+enum class Status : uint8_t { New, Known };
+/// The value is the exit status.
+enum class Verdict : uint8_t { Pass = 0, Fail = 1, Undecided = 3 };
+
+std::string_view name(Status status);
+std::string_view name(Verdict verdict);
+std::string_view name(Severity severity);
+std::string_view name(Blame blame);
+
+struct ReportedFinding {
+  Finding finding;
+  Status status = Status::New;
+  /// The scenario that gives it, to which the lines of `finding.place` and `explanation` refer. May be empty.
+  std::string reproducer;
+  /// The command that shows it again.
+  std::string replay;
+  Explanation explanation;
+  /// What else the reproducer gives because of it, unless those are findings of the report themselves.
+  std::vector<Finding> consequences;
+  /// Other subjects of the same check at the same line.
+  std::vector<std::string> alsoConcerns;
+
+  /// The header's line if there is one, or else the scenario's.
+  [[nodiscard]] SourceLocation location() const;
+  /// Its own, or else the catalogue's.
+  [[nodiscard]] std::string_view advice() const;
+};
+
+/// One part of a command's work: a scenario file, the corpus, a fuzzer, the proofs.
+struct Stage {
+  std::string name;
+  /// What it covered, and within which bounds.
+  std::string summary;
+  double seconds = 0;
+};
+
+/// What `--against` says besides which findings are new.
+struct Comparison {
+  std::vector<Finding> repaired;
+  std::vector<std::string> wireChanges;
+  /// As "file:line", or "file:first-last".
+  std::vector<std::string> unexecutedChanges;
+};
+
+struct Report {
+  std::string command;
+  /// "the model", or the headers' paths.
+  std::string target;
+  uint64_t seed = 0;
+  /// Whether a new warning fails the run.
+  bool strict = false;
+
+  std::vector<ReportedFinding> findings;
+  /// Why no pass can be claimed, if none can.
+  std::vector<std::string> undecided;
+  std::vector<Stage> stages;
+  std::optional<Comparison> comparison;
+
+  Reach reach;
+  /// Whether the command sets out to reach everything, so that a gap deserves a word.
+  bool searches = false;
+  /// Spent running cases, without compiling.
+  double seconds = 0;
+
+  [[nodiscard]] bool fails(const ReportedFinding& entry) const {
+    return entry.status == Status::New && (strict || entry.finding.isError());
+  }
+  [[nodiscard]] Verdict verdict() const;
+  /// The calls, kinds of message and corners that no case got to.
+  [[nodiscard]] std::vector<std::string> neverReached() const;
+};
+
+/// What a quirk of the shipped client does, in a sentence that starts with its name.
+std::string describeQuirk(Quirk quirk);
+
+}  // namespace kfcheck

@@ -1,0 +1,142 @@
+#include "harness/sim/runner.h"
+
+#include <algorithm>
+
+#include "harness/checks/rules/rules.h"
+#include "harness/sim/arena.h"
+#include "harness/sim/seeded_chooser.h"
+#include "harness/sim/vector_core.h"
+#include "harness/sim/watched_services.h"
+
+namespace kfcheck {
+namespace {
+
+AddressMap addressMap(Chip chip, const TransportLimits& limits, uint64_t tensorBytes) {
+  return {.workspace = {Arena::kWorkspace.begin, limits.workspaceBytes},
+          .tensors = {Arena::kGmTensors.begin, tensorBytes},
+          .l1 = {Arena::kL1.begin, profile(chip).l1Bytes}};
+}
+
+// Both are far above what a working target needs, and soon reached by one that never stops.
+int64_t stepLimit(const Plan& plan) { return 100'000 + 1000 * plan.calls + plan.work / 16; }
+int64_t workLimit(const Plan& plan) { return 16 * plan.work + (1 << 20); }
+
+std::vector<Registration> registrationsOf(const Scenario& scenario) {
+  std::vector<Registration> list;
+  list.reserve(scenario.objects.size());
+  for (const ObjectDecl& object : scenario.objects) {
+    list.push_back({object.signature,
+                    object.registersTiling ? std::optional(object.tiling.complete(object.signature)) : std::nullopt});
+  }
+  return list;
+}
+
+/// The cores' frames refer to everything else in a run, so they must go first, however the run ends.
+struct Unwinder {
+  Simulator& simulator;
+  ~Unwinder() { simulator.unwind(); }
+};
+
+}  // namespace
+
+bool Case::keepsTheRules() const {
+  return std::none_of(rules.begin(), rules.end(), [](const Finding& finding) { return finding.isError(); });
+}
+
+const Runner::KnownBuild& Runner::know(const Build& build) {
+  if (const auto known = builds_.find(build); known != builds_.end()) {
+    return known->second;
+  }
+  Findings findings;
+  const std::unique_ptr<TargetSession> session = target_.open(build, findings);
+  KnownBuild known{session->transport().limits(), {}};
+  SeededChooser chooser({}, 0);
+  Simulator simulator(chooser, stepLimit({}));
+  Machine machine({.chip = build.chip, .ratio = build.mixNum, .mixNum = build.mixNum}, Arena::memory(),
+                  addressMap(build.chip, known.limits, 0), simulator);
+  const Unwinder unwinder{simulator};
+  simulator.start(CoreId::Aic,
+                  [&] { surveyTransport(session->transport(), machine.core(CoreId::Aic), known.survey, findings); });
+  simulator.run(machine);
+  known.survey.findings = findings.take();
+  return builds_[build] = std::move(known);
+}
+
+Case Runner::prepare(const Scenario& scenario) {
+  Plan plan = makePlan(scenario);
+  const Target::Need need = Target::Need::of(scenario);
+  target_.prepare({&need, 1});
+  std::vector<Finding> rules = brokenRules(scenario, plan, know(need.build).limits);
+  return {scenario, need.build, std::move(plan), std::move(rules)};
+}
+
+Outcome Runner::run(const Case& prepared, uint64_t dataSeed, const Schedule& schedule, Spectator* spectator) {
+  SeededChooser chooser(schedule, 16 + 4 * prepared.plan.calls);
+  return run(prepared, dataSeed, chooser, spectator);
+}
+
+Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, Spectator* spectator) {
+  const Scenario& scenario = prepared.scenario;
+  const Plan& plan = prepared.plan;
+  const KnownBuild& known = know(prepared.build);
+  Findings findings;
+  for (const std::vector<Finding>* settled : {&prepared.rules, &known.survey.findings}) {
+    std::for_each(settled->begin(), settled->end(), [&](const Finding& finding) { findings.add(finding); });
+  }
+  const std::unique_ptr<TargetSession> session = target_.open(prepared.build, findings);
+  Transport& transport = session->transport();
+
+  Memory& memory = Arena::memory();
+  memory.reset(dataSeed);
+  Simulator simulator(chooser, stepLimit(plan));
+  Machine machine(scenario.launch, memory,
+                  addressMap(scenario.launch.chip, known.limits, plan.memoryBytes[ordinal(Position::Gm)]), simulator);
+  TensorStore tensors(plan, memory, {Arena::kGmTensors.begin, Arena::kUbTensors.begin, Arena::kL1.begin}, dataSeed);
+  ProtocolSignals protocol;
+  Cube cube(machine.core(CoreId::Aic));
+  cube.allowance = workLimit(plan);
+
+  static const std::array<SeatRegions, kMaxVectorCores> kNoSuchBlock{};
+  const auto& regions =
+      scenario.launch.block < known.survey.regions.size() ? known.survey.regions[scenario.launch.block] : kNoSuchBlock;
+  const Watched watched{scenario, machine, protocol, cube, transport.wire(), known.limits, regions, tensors, findings};
+  WatchedServices services(watched, session->services());
+  Dispatcher dispatcher(cube, transport, services, protocol);
+  Checkers checkers(watched, dispatcher.state(), reach_);
+  services.showEnginesTo(checkers);
+  if (spectator != nullptr) {
+    spectator->begin(watched, checkers, dispatcher);
+  }
+
+  const Unwinder unwinder{simulator};
+  const auto launch = [&](CoreId core) {
+    if (core == CoreId::Aic) {
+      dispatcher.run(registrationsOf(scenario));
+    } else {
+      VectorCore(watched, checkers, tensors, transport, core, dataSeed).run();
+    }
+    checkers.liveness().enter(core, CorePhase::Finished);
+  };
+  for (const CoreId core : kCores) {
+    if (core == CoreId::Aic || takesPart(scenario, core)) {
+      checkers.liveness().enter(core, CorePhase::Registering);
+      simulator.start(core, [&launch, core] { launch(core); });
+    } else if (scenario.launch.launches(core)) {
+      checkers.liveness().enter(core, CorePhase::Unregistered);
+    }
+  }
+  Outcome outcome{.ending = simulator.run(machine), .steps = simulator.steps()};
+  checkers.finish(outcome.ending);
+  if (spectator != nullptr) {
+    spectator->end(watched, checkers);
+  }
+
+  outcome.findings = findings.take();
+  for (Finding& finding : outcome.findings) {
+    finding.code = target_.locate(finding.site);
+  }
+  attribute(outcome.findings, scenario, checkers.ledger().quirks());
+  return outcome;
+}
+
+}  // namespace kfcheck
