@@ -29,6 +29,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(model)
 add_subdirectory(harness)
+add_subdirectory(corpus)
 add_subdirectory(properties)
 add_subdirectory(harness/cli)
 if(BUILD_TESTING)

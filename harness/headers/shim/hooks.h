@@ -73,8 +73,8 @@ void watchCursor(const void* variable);
 #pragma GCC visibility pop
 
 /// Only header code is instrumented. These go round the shim and the adapters.
-#define KFCHECK_SHIM_BEGIN                                                                                      \
-  _Pragma(                                                                                                      \
-      "clang attribute push(__attribute__((no_sanitize(\"thread\", \"coverage\", \"undefined\"))), apply_to = " \
-      "function)")
-#define KFCHECK_SHIM_END _Pragma("clang attribute pop")
+#define KFCHECK_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define KFCHECK_SHIM_BEGIN \
+  KFCHECK_PRAGMA(          \
+      clang attribute push(__attribute__((no_sanitize("thread", "coverage", "undefined"))), apply_to = function))
+#define KFCHECK_SHIM_END KFCHECK_PRAGMA(clang attribute pop)
