@@ -2,7 +2,7 @@
 CMAKE_FLAGS ?=
 HEADERS ?=
 
-.PHONY: all verify test test-sanitize lint clean
+.PHONY: all verify test test-sanitize bench lint clean
 
 all:
 	@scripts/install-packages.sh build test
@@ -21,6 +21,10 @@ test-sanitize:
 	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build build-sanitize
 	ctest --test-dir build-sanitize --output-on-failure -j "$$(nproc)"
+
+bench: all
+	cmake --build build --target matmul_bench
+	build/matmul_bench
 
 lint:
 	@scripts/install-packages.sh build test lint
