@@ -2,7 +2,8 @@
 kfcheck_library(kfcheck_scenario scenario kfcheck_model fmt::fmt PkgConfig::tomlplusplus)
 kfcheck_library(kfcheck_reference reference kfcheck_scenario)
 kfcheck_library(kfcheck_checks checks kfcheck_reference)
-kfcheck_library(kfcheck_sim sim kfcheck_checks Boost::context)
+kfcheck_library(kfcheck_cube cube kfcheck_checks)
+kfcheck_library(kfcheck_sim sim kfcheck_cube Boost::context)
 
 kfcheck_library(kfcheck_headers headers kfcheck_sim PkgConfig::libdw PkgConfig::xxhash ${CMAKE_DL_LIBS})
 file(GLOB shim CONFIGURE_DEPENDS headers/shim/*.h)

@@ -2,12 +2,14 @@
 
 #include <unordered_map>
 
+#include "harness/checks/cube_checks.h"
+
 namespace kfcheck {
 
 std::span<const CheckInfo> allChecks() {
   static const std::vector<CheckInfo> checks = [] {
     std::vector<CheckInfo> all;
-    for (const std::vector<CheckInfo>& part : {invariantChecks(), contractChecks(), tilingChecks()}) {
+    for (const std::vector<CheckInfo>& part : {invariantChecks(), contractChecks(), tilingChecks(), cubeChecks()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;

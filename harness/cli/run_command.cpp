@@ -13,6 +13,7 @@ class TensorDumper : public Spectator {
  public:
   explicit TensorDumper(std::filesystem::path folder) : folder_(std::move(folder)) {}
   void end(const Watched& watched, Checkers& /*checkers*/) override { dumpTensors(watched, folder_); }
+  void endCubeProgram(const CubeOutcome& outcome) override { dumpTensors(outcome, folder_); }
 
  private:
   std::filesystem::path folder_;

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 HeaderFile HeaderFile::read(const fs::path& path) { return {path, readText(path)}; }
 
-std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view name) {
+std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view name, std::string_view marker) {
   std::error_code error;
   if (fs::is_regular_file(folder / name, error)) {
     return HeaderFile::read(folder / name);
@@ -22,7 +22,8 @@ std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view na
   std::vector<std::string> found;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
        !error && entry != end; entry.increment(error)) {
-    if (entry->path().filename() == name) {
+    if (entry->path().filename() == name &&
+        (marker.empty() || readFile(entry->path(), INT64_MAX).find(marker) != std::string::npos)) {
       found.push_back(entry->path());
     }
   }
@@ -37,8 +38,9 @@ std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view na
   if (std::any_of(found.begin() + 1, found.end(),
                   [&](const std::string& other) { return readText(other) != first.text; })) {
     throw InputError(folder.string(), 0,
-                     fmt::format("there are several different {}: {}. Name one with --queue-header or --service-header",
-                                 name, fmt::join(found, ", ")));
+                     fmt::format("there are several different {}: {}. {}", name, fmt::join(found, ", "),
+                                 marker.empty() ? "Name one with --queue-header or --service-header"
+                                                : "Put the one to test at the top of the folder"));
   }
   return first;
 }
@@ -61,6 +63,10 @@ HeaderFiles HeaderFiles::find(const fs::path& folder, const fs::path& queue, con
         fmt::format(
             "no {} in or under this folder. To test one header alone, name it with --queue-header or --service-header",
             files.queue ? kServiceHeaderName : kQueueHeaderName));
+  }
+  if (!folder.empty()) {
+    files.cubeStructs = findHeader(folder, "kernel_struct_mm.h", "MmadParams");
+    files.cubeBuffers = findHeader(folder, "mem.h", "AsdopsBuffer");
   }
   return files;
 }

@@ -23,6 +23,9 @@ struct HeaderFile {
 struct HeaderFiles {
   std::optional<HeaderFile> queue;
   std::optional<HeaderFile> service;
+  /// kernel_struct_mm.h and mem.h, which only cube programs use.
+  std::optional<HeaderFile> cubeStructs;
+  std::optional<HeaderFile> cubeBuffers;
 
   /// A file that is named goes before one that is found in the folder. Any argument may be empty. Throws InputError.
   static HeaderFiles find(const std::filesystem::path& folder, const std::filesystem::path& queue = {},
@@ -31,6 +34,8 @@ struct HeaderFiles {
 };
 
 /// The one file of this name in or under a folder. Throws InputError if several below it differ.
-std::optional<HeaderFile> findHeader(const std::filesystem::path& folder, std::string_view name);
+/// Below the folder itself, only a file that contains `marker` counts.
+std::optional<HeaderFile> findHeader(const std::filesystem::path& folder, std::string_view name,
+                                     std::string_view marker = "");
 
 }  // namespace kfcheck

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "harness/headers/compile_cache.h"
+#include "harness/headers/cube_adapter.h"
 #include "harness/headers/header_service.h"
 #include "harness/headers/header_transport.h"
 #include "harness/sim/target.h"
@@ -22,6 +23,7 @@ class HeaderTarget : public Target {
   std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
   SourceLocation locate(CodeSite site) override;
   [[nodiscard]] bool hasHeaderService() const override { return files_.service.has_value(); }
+  CubeHeaders* cubeHeaders() override { return &cube_; }
 
   [[nodiscard]] const HeaderFiles& files() const { return files_; }
   /// The lines that have code in what has been compiled so far.
@@ -40,6 +42,7 @@ class HeaderTarget : public Target {
   std::vector<Module*> modules();
 
   HeaderFiles files_;
+  CubeAdapter cube_{files_.cubeStructs, files_.cubeBuffers};
   CompileCache cache_;
   /// Whether the service's text names anything that differs between builds.
   bool serviceDependsOnBuild_;

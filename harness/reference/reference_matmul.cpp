@@ -66,8 +66,8 @@ void Accumulator::begin(int64_t rows, int64_t columns, std::span<const double> b
     wholeMagnitude_ = std::max(wholeMagnitude_, value == std::trunc(value) ? std::fabs(value) : kWholeLimit);
   }
   if (wholeMagnitude_ < kWholeLimit) {
-    for (int64_t row = 0; row < rows; ++row) {
-      std::copy(bias.begin(), bias.end(), wholeSums_.begin() + row * columns);
+    for (auto to = wholeSums_.begin(); !bias.empty() && to != wholeSums_.end();) {
+      to = std::copy(bias.begin(), bias.end(), to);
     }
     return;
   }

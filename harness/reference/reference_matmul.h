@@ -30,7 +30,7 @@ constexpr Bounds kAnything{-INFINITY, INFINITY};
 /// C = bias + A x B + A' x B' + ...
 class Accumulator {
  public:
-  /// `bias` has a value for each column, or is empty.
+  /// `bias` has a value for each column or for each element, or is empty.
   void begin(int64_t rows, int64_t columns, std::span<const double> bias, bool integers);
   /// `inputError` is a relative error that each product may have, if the inputs are not small integers.
   void add(const Dense& a, const Dense& b, double inputError = 0);

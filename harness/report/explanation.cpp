@@ -50,6 +50,11 @@ std::string Witness::noteOn(CoreId core, const Call& call, const Effect& effect)
 Explanation Witness::explain(const Case& prepared, const Finding& finding) const {
   constexpr size_t kStepsShown = 8;
   Explanation explanation{.cores = cores_};
+  if (prepared.scenario.cube) {
+    for (auto& [line, text] : cubeStatementsUpTo(*prepared.scenario.cube, finding.place.line, kStepsShown)) {
+      explanation.steps.push_back({line, std::move(text)});
+    }
+  }
   if (!finding.place.core || finding.place.call == CallNumber{}) {
     return explanation;
   }

@@ -42,7 +42,8 @@ Trial runTrial(Runner& runner, const Scenario& scenario, const TrialOptions& opt
   try {
     const Case prepared = runner.prepare(scenario);
     const uint64_t dataSeed = scenario.seed.value_or(options.seed);
-    const int64_t wanted = scenario.schedule ? 1 : options.schedules.value_or(affordableSchedules(prepared.plan));
+    const int64_t wanted =
+        scenario.schedule || scenario.cube ? 1 : options.schedules.value_or(affordableSchedules(prepared.plan));
     for (; trial.schedules < wanted; ++trial.schedules) {
       const Schedule schedule =
           scenario.schedule.value_or(nthSchedule(options.seed, static_cast<uint64_t>(trial.schedules)));

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "harness/scenario/cube_program.h"
 #include "harness/scenario/program.h"
 #include "harness/scenario/tiling_spec.h"
 #include "harness/scenario/vocabulary.h"
@@ -69,6 +70,8 @@ struct Scenario {
   std::array<Program, kMaxVectorCores> programs;
   /// Whether the programs were written once, as `both`.
   bool sameOnBoth = false;
+  /// The `aic` program. A scenario that has one has no objects and no other programs.
+  std::optional<CubeProgram> cube;
 
   /// "pass" or a check id.
   std::string expect = "pass";

@@ -164,6 +164,38 @@ TensorContents readDataFile(const TomlValue& value, const std::string& scenarioF
   }
 }
 
+std::shared_ptr<const TensorContents> readContents(const TomlTable& table, const std::string& scenarioFile) {
+  const TomlValue* values = table.find("values");
+  const TomlValue* file = table.find("file");
+  if (values != nullptr && file != nullptr) {
+    file->fail("give 'values' or 'file', not both");
+  }
+  if (values != nullptr) {
+    TensorContents contents;
+    readValues(*values, contents.values);
+    return std::make_shared<TensorContents>(std::move(contents));
+  }
+  return file != nullptr ? std::make_shared<TensorContents>(readDataFile(*file, scenarioFile)) : nullptr;
+}
+
+CubeTensor readCubeTensor(const TomlValue& value, const std::string& scenarioFile) {
+  const TomlTable table(value, {"pos", "type", "elements", "offset", "values", "file"});
+  requireIdentifier(value, value.key());
+  CubeTensor tensor{.name = std::string(value.key()),
+                    .type = table.required("type").word<DataType>("type"),
+                    .contents = readContents(table, scenarioFile),
+                    .line = value.line()};
+  table.word("pos", "position", tensor.space);
+  table.integer("offset", INT32_MIN, UINT32_MAX, tensor.offset);
+  if (tensor.offset && tensor.space == Space::Gm) {
+    value.fail("only a tensor in an on-chip buffer has an offset");
+  }
+  if (!tensor.contents || table.find("elements") != nullptr) {
+    tensor.elements = table.required("elements").integer(1, UINT32_MAX);
+  }
+  return tensor;
+}
+
 TensorDecl readTensor(const TomlValue& value, const std::string& scenarioFile) {
   const TomlTable table(value, {"pos", "type", "elements", "shared", "offset", "values", "file"});
   requireIdentifier(value, value.key());
@@ -177,18 +209,7 @@ TensorDecl readTensor(const TomlValue& value, const std::string& scenarioFile) {
   table.integer("elements", 1, INT64_MAX, tensor.elements);
   table.integer("offset", 0, INT32_MAX, tensor.offset);
   table.flag("shared", tensor.shared);
-  const TomlValue* values = table.find("values");
-  const TomlValue* file = table.find("file");
-  if (values != nullptr && file != nullptr) {
-    file->fail("give 'values' or 'file', not both");
-  }
-  if (values != nullptr) {
-    TensorContents contents;
-    readValues(*values, contents.values);
-    tensor.contents = std::make_shared<TensorContents>(std::move(contents));
-  } else if (file != nullptr) {
-    tensor.contents = std::make_shared<TensorContents>(readDataFile(*file, scenarioFile));
-  }
+  tensor.contents = readContents(table, scenarioFile);
   return tensor;
 }
 
@@ -203,13 +224,43 @@ bool startsOnNextLine(std::string_view text, int line) {
   return opening.ends_with(R"(""")") || opening.ends_with("'''") || opening.ends_with(R"("""\)");
 }
 
+template <class Parse>
+auto parseCalls(const TomlValue& calls, std::string_view text, const std::string& file, Parse parse) {
+  const std::string program = calls.text();
+  const auto lastLine = static_cast<int>(calls.node().source().end.line);
+  const int firstLine = std::min(lastLine, calls.line() + (startsOnNextLine(text, calls.line()) ? 1 : 0));
+  return parse(ProgramSource{file, program, firstLine, lastLine});
+}
+
+TomlTable callsTable(const TomlValue& value) { return {value, {"both", "aiv0", "aiv1", "aic"}}; }
+
+/// Returns whether the scenario is one.
+bool readCubeProgram(const TomlTable& table, std::string_view text, Scenario& scenario) {
+  const TomlValue* calls = table.find("calls");
+  if (calls == nullptr || callsTable(*calls).find("aic") == nullptr) {
+    return false;
+  }
+  const TomlValue program = callsTable(*calls).required("aic");
+  if (table.find("matmul") != nullptr || calls->members().size() > 1) {
+    program.fail(
+        "the cube core runs either this program or the Matmul service: put [[matmul]] and the vector cores' calls in "
+        "another file");
+  }
+  CubeProgram& cube = scenario.cube.emplace();
+  const TomlValue* tensors = table.find("tensor");
+  for (const TomlValue& tensor : tensors != nullptr ? tensors->members() : std::vector<TomlValue>()) {
+    cube.tensors.push_back(readCubeTensor(tensor, scenario.file));
+  }
+  cube.statements = parseCalls(program, text, scenario.file,
+                               [&](const ProgramSource& source) { return parseCubeStatements(source, cube.tensors); });
+  return true;
+}
+
 void readCalls(const TomlValue& value, std::string_view text, Scenario& scenario) {
-  const TomlTable table(value, {"both", "aiv0", "aiv1"});
+  const TomlTable table = callsTable(value);
   const auto read = [&](const TomlValue& calls) {
-    const std::string program = calls.text();
-    const auto lastLine = static_cast<int>(calls.node().source().end.line);
-    const int firstLine = std::min(lastLine, calls.line() + (startsOnNextLine(text, calls.line()) ? 1 : 0));
-    return parseProgram({scenario.file, program, firstLine, lastLine}, scenario);
+    return parseCalls(calls, text, scenario.file,
+                      [&](const ProgramSource& source) { return parseProgram(source, scenario); });
   };
   const TomlValue* both = table.find("both");
   scenario.sameOnBoth = both != nullptr;
@@ -342,6 +393,9 @@ Scenario parseScenario(std::string_view text, const std::string& file) {
                          "seed", "schedule", "defines", "matmul", "tensor", "calls"});
   Scenario scenario{.file = file};
   readSetUp(table, scenario);
+  if (readCubeProgram(table, text, scenario)) {
+    return scenario;
+  }
   readObjects(table.required("matmul"), scenario);
   if (const TomlValue* tensors = table.find("tensor")) {
     for (const TomlValue& tensor : tensors->members()) {

@@ -176,8 +176,9 @@ std::string printNumber(Number value) {
   return whole ? std::to_string(static_cast<int64_t>(value)) : fmt::format("{}", static_cast<double>(value));
 }
 
-Parts tensorLines(const TensorDecl& tensor) {
+Parts tensorLines(const TensorDecl& tensor, const Parts& more = {}) {
   Parts lines{"", fmt::format("[tensor.{}]", tensor.name)};
+  lines.insert(lines.end(), more.begin(), more.end());
   if (tensor.position) {
     lines.push_back("pos = " + tomlString(spell(*tensor.position)));
   }
@@ -246,6 +247,8 @@ std::string printCall(const Scenario& scenario, const CallSyntax& call, Indices 
                      printTemplateArguments(call, indices), joined(parts));
 }
 
+std::string printExpression(const Expr& expr, Indices indices) { return printExpr(expr, indices); }
+
 std::string printScenario(const Scenario& scenario) {
   std::string out;
   const auto add = [&](const Parts& lines) {
@@ -260,7 +263,15 @@ std::string printScenario(const Scenario& scenario) {
   for (const TensorDecl& tensor : scenario.tensors) {
     add(tensorLines(tensor));
   }
+  for (const CubeTensor& tensor : scenario.cube ? std::span(scenario.cube->tensors) : std::span<const CubeTensor>()) {
+    const auto elements = tensor.elements != 0 ? std::optional(tensor.elements) : std::nullopt;
+    add(tensorLines({.name = tensor.name, .elements = elements, .offset = tensor.offset, .contents = tensor.contents},
+                    {"pos = " + tomlString(spell(tensor.space)), "type = " + tomlString(spell(tensor.type))}));
+  }
   add({"", "[calls]"});
+  if (scenario.cube) {
+    add({R"(aic = """)", printCubeStatements(*scenario.cube) + R"(""")"});
+  }
   for (const CoreId core : kVectorCores) {
     if (!scenario.program(core).empty() && (core == CoreId::Aiv0 || !scenario.sameOnBoth)) {
       Parts indices;

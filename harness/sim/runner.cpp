@@ -63,11 +63,26 @@ const Runner::KnownBuild& Runner::know(const Build& build) {
 }
 
 Case Runner::prepare(const Scenario& scenario) {
+  if (scenario.cube) {
+    if (CubeHeaders* headers = target_.cubeHeaders()) {
+      headers->prepare(scenario.launch.chip);
+    }
+    return {scenario, Build::of(scenario)};
+  }
   Plan plan = makePlan(scenario);
   const Target::Need need = Target::Need::of(scenario);
   target_.prepare({&need, 1});
   std::vector<Finding> rules = brokenRules(scenario, plan, know(need.build).limits);
   return {scenario, need.build, std::move(plan), std::move(rules)};
+}
+
+Outcome Runner::runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* spectator) {
+  CubeOutcome outcome = runCubeProgram(scenario, target_.cubeHeaders(), dataSeed);
+  ++reach_.cases;
+  if (spectator != nullptr) {
+    spectator->endCubeProgram(outcome);
+  }
+  return {.findings = std::move(outcome.findings), .steps = outcome.executed};
 }
 
 Outcome Runner::run(const Case& prepared, uint64_t dataSeed, const Schedule& schedule, Spectator* spectator) {
@@ -77,6 +92,9 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, const Schedule& sch
 
 Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, Spectator* spectator) {
   const Scenario& scenario = prepared.scenario;
+  if (scenario.cube) {
+    return runCube(scenario, dataSeed, spectator);
+  }
   const Plan& plan = prepared.plan;
   const KnownBuild& known = know(prepared.build);
   Findings findings;

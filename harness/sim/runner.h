@@ -1,6 +1,7 @@
 // The one runner: files, generators, fuzzers and the explorer all have their scenarios executed and judged here.
 #pragma once
 
+#include "harness/cube/cube_runner.h"
 #include "harness/sim/simulator.h"
 #include "harness/sim/target.h"
 
@@ -25,6 +26,8 @@ class Spectator {
   virtual void begin(const Watched& /*watched*/, Checkers& /*checkers*/, const Dispatcher& /*dispatcher*/) {}
   /// After the last check, with the cores still where they stopped.
   virtual void end(const Watched& /*watched*/, Checkers& /*checkers*/) {}
+  /// In place of both, for a cube program.
+  virtual void endCubeProgram(const CubeOutcome& /*outcome*/) {}
 };
 
 struct Outcome {
@@ -52,6 +55,7 @@ class Runner {
     Survey survey;
   };
 
+  Outcome runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* spectator);
   const KnownBuild& know(const Build& build);
 
   Target& target_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/checks/findings.h"
+#include "harness/cube/cube_headers.h"
 #include "harness/scenario/scenario.h"
 #include "model/service/service.h"
 
@@ -61,6 +62,9 @@ class Target {
   virtual SourceLocation locate(CodeSite site) = 0;
   /// Whether the service is the user's, which cannot refuse a message by name.
   [[nodiscard]] virtual bool hasHeaderService() const = 0;
+
+  /// Null if cube programs run on the model alone.
+  virtual CubeHeaders* cubeHeaders() { return nullptr; }
 
   /// These prepare the build.
   TransportLimits limits(const Build& build);

@@ -22,7 +22,7 @@ void Window::mark(int64_t at, int64_t bytes, bool defined) const {
 }
 
 void Window::copy(int64_t to, const Window& source, int64_t from, int64_t bytes) const {
-  std::memmove(data(to), source.data(from), static_cast<size_t>(bytes));
+  std::copy_n(source.data(from), bytes, data(to));
   for (int64_t done = 0; masks_ != nullptr && done < bytes; done += kBlockBytes) {
     const BlockMask part = firstBytes(bytes - done);
     setMask(to + done, (mask(to + done) & ~part) | (source.mask(from + done) & part));

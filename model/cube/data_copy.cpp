@@ -79,9 +79,7 @@ void copyRowsToBlocks(const Window to, const Window from, const Route route) {
 }  // namespace
 
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, int64_t elements) {
-  if (elements < 0 || elements > UINT32_MAX) {
-    refuse(CubeFault::Kind::Range, "count", "count is ", elements, "; its range is 0 to ", UINT32_MAX);
-  }
+  requireInRange("count", elements, 0, UINT32_MAX);
   if (widens(to, from)) {
     return widenBias(state, to, from, elements);
   }

@@ -126,6 +126,7 @@ void requireV2Form(const CubeState& state, const CubeOperand& to, const CubeOper
            " it must be 0, or a power of two from ", bits == 4 ? 8 : 4);
   }
   requireMultiple("kStartPt", params.kStartPt, c0);
+  requireMultiple("kExtension", params.kExtension, bits == 4 ? 2 : 1, " for int4");
 }
 
 /// The outer stride goes along M or N, and the inner one along K.

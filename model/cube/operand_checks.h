@@ -6,13 +6,16 @@
 
 namespace kfcheck {
 
+inline void requireInRange(std::string_view field, int64_t value, int64_t lowest, int64_t highest) {
+  if (value < lowest || value > highest) {
+    refuse(CubeFault::Kind::Range, field, field, " is ", value, "; its range is ", lowest, " to ", highest);
+  }
+}
+
 template <class Params>
 void requireInRange(const Params& params) {
-  Params::fields(params, [](const char* field, int64_t value, int64_t lowest, int64_t highest) {
-    if (value < lowest || value > highest) {
-      refuse(CubeFault::Kind::Range, field, field, " is ", value, "; its range is ", lowest, " to ", highest);
-    }
-  });
+  Params::fields(
+      params, [](auto... field) __attribute__((always_inline)) { requireInRange(field...); });
 }
 
 inline void requireMultiple(const char* field, int64_t value, int64_t unit, std::string_view when = "") {

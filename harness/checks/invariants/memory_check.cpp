@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/checks/cube_checks.h"
+
 namespace kfcheck {
 namespace {
 
@@ -15,6 +17,7 @@ MemoryCheck::MemoryCheck(const Watched& watched, const Ledger& ledger) : watched
   watched.machine.signals().scalarAccess.connect<&MemoryCheck::onScalarAccess>(this);
   watched.machine.signals().busError.connect<&MemoryCheck::onBusError>(this);
   watched.cube.signals.accessing.connect<&MemoryCheck::onAccessing>(this);
+  watched.cube.unit.faulted.connect<&MemoryCheck::onCubeFault>(this);
   watched.protocol.copying.connect<&MemoryCheck::onCopying>(this);
   watched.protocol.copyingToL1.connect<&MemoryCheck::onCopyingToL1>(this);
   watched.protocol.truncated.connect<&MemoryCheck::onTruncated>(this);
@@ -99,6 +102,13 @@ void MemoryCheck::onBusError(Core& core, Range range) {
                                     fmt::format("{} touches {} bytes outside the workspace and all tensors.",
                                                 name(core.id()), range.bytes)});
   }
+}
+
+// If the caller's tiling is the cause, a broken rule comes first and takes the blame.
+void MemoryCheck::onCubeFault(const CubeFault& fault) {
+  Finding finding = findingOf(fault, "an instruction of the engine");
+  finding.blame = Blame::Implementation;
+  watched_.reportHere(CoreId::Aic, std::move(finding));
 }
 
 void MemoryCheck::onTruncated(CoreId core, Field field, uint64_t value) {

@@ -15,6 +15,7 @@ class MemoryCheck {
   void onCopying(CoreId core, Range range, Access kind);
   void onCopyingToL1(Range range, Access kind);
   void onBusError(Core& core, Range range);
+  void onCubeFault(const CubeFault& fault);
   void onTruncated(CoreId core, Field field, uint64_t value);
   void onClientAssertion(CoreId core, std::string_view assertion, std::optional<Quirk> quirk);
 

@@ -1,0 +1,250 @@
+#include "harness/cube/cube_runner.h"
+
+#include <fmt/core.h>
+
+#include "harness/checks/cube_checks.h"
+#include "harness/checks/findings.h"
+#include "harness/cube/cube_tensors.h"
+#include "harness/cube/expectation.h"
+#include "harness/scenario/input_error.h"
+#include "harness/scenario/limits.h"
+
+namespace kfcheck {
+namespace {
+
+/// What the reference costs for each byte of a destination, in multiply-adds.
+constexpr int64_t kWorkPerByte = 16;
+
+class CubeRun {
+ public:
+  CubeRun(const Scenario& scenario, CubeHeaders* headers, uint64_t dataSeed)
+      : scenario_(scenario),
+        headers_(headers),
+        state_(scenario.launch.chip),
+        tensors_(scenario, state_, headers, dataSeed, fresh_) {
+    tainted_ = !fresh_.empty();
+    report(0);
+  }
+
+  CubeOutcome run() {
+    runAll(scenario_.cube->statements);
+    for (const WatchParams& watch : state_.registers.watches) {
+      if (watch.isEnable != 0) {
+        warn({"CheckLocalMemoryIA", "the program ends with a watchpoint armed; it must be disarmed after use"});
+        report(watchLines_[static_cast<size_t>(watch.enableBit)]);
+      }
+    }
+    outcome_.findings = findings_.take();
+    for (size_t i = 0; i < scenario_.cube->tensors.size(); ++i) {
+      const auto id = static_cast<TensorId>(i);
+      if (const CubeTensor& tensor = scenario_.cube->tensors[i]; tensor.space == Space::Gm) {
+        outcome_.tensors.push_back({tensor.name, tensor.type, tensors_.elements(id), tensors_.takeBytes(id)});
+      }
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  void runAll(const std::vector<CubeStatement>& statements) {
+    for (const CubeStatement& statement : statements) {
+      line_ = statement.line;
+      spend(1, 0);
+      statement.op ? runCall(statement) : runLoop(statement);
+    }
+  }
+
+  void runLoop(const CubeStatement& loop) {
+    const size_t depth = indices_.size();
+    for (int64_t index = valueOf(loop.from), end = valueOf(loop.to); index < end; ++index) {
+      spend(1, 0);
+      if (!loop.indexName.empty()) {
+        indices_.push_back(index);
+      }
+      runAll(loop.body);
+      indices_.resize(depth);
+    }
+  }
+
+  void runCall(const CubeStatement& statement) {
+    const std::string_view instruction = specOf(*statement.op).name;
+    try {
+      std::array<uint32_t, 2> written{};
+      const CubeCall asked = resolve(statement, written);
+      const CubeCall built = throughHeaders(asked, written);
+      std::optional<Expectation> expectation;
+      if (writesTensor(asked.op)) {
+        spend(0, kWorkPerByte * (asked.operands[0].tensor.end - asked.operands[0].tensor.begin));
+        expectation.emplace(state_, asked);
+      }
+      execute(state_, built);
+      accepted(asked, built, expectation);
+    } catch (const CubeFault& fault) {
+      ++outcome_.refused;
+      // What a refused or misbuilt instruction should have written or signalled is missing for that reason alone.
+      const bool follows = fault.kind() == CubeFault::Kind::Undefined || fault.kind() == CubeFault::Kind::UnitFlag;
+      if (fresh_.empty() && !misbuilt_ && !(tainted_ && follows)) {
+        fresh_.push_back(findingOf(fault, instruction));
+      }
+      tainted_ = true;
+    }
+    report(statement.line);
+  }
+
+  void accepted(const CubeCall& asked, const CubeCall& built, std::optional<Expectation>& expectation) {
+    ++outcome_.executed;
+    if (asked.op == CubeOp::Watch) {
+      watchLines_[static_cast<size_t>(built.params<WatchParams>().enableBit)] = line_;
+    } else if (asked.op == CubeOp::Mmad || asked.op == CubeOp::MmadMx) {
+      const auto shape = built.params<MmadParams>();
+      spend(0, (shape.m * shape.n + 64 * (shape.m + shape.n)) * shape.k);
+    }
+    if (const std::optional<Caveat> caveat = caveatOf(state_.chip(), asked)) {
+      warn(*caveat);
+    }
+    // The reference takes only parameters that have been accepted.
+    if (const auto wrong = expectation && asked.values == built.values ? expectation->mismatch() : std::nullopt) {
+      const std::string_view instruction = specOf(asked.op).name;
+      fresh_.push_back({.check = "result.mismatch",
+                        .subject = std::string(instruction),
+                        .message = fmt::format("After {}, {}.", instruction, *wrong)});
+    }
+  }
+
+  CubeCall resolve(const CubeStatement& statement, std::array<uint32_t, 2>& written) {
+    CubeCall call{*statement.op};
+    for (const TensorArgument& argument : statement.tensors) {
+      const CubeOperand& tensor = tensors_[argument.tensor];
+      const int64_t offset = valueOf(argument.offset);
+      if (offset < 0 || offset > tensors_.elements(argument.tensor)) {
+        refuse(CubeFault::Kind::Bounds, name(tensor.space()), "the offset ", offset, " lies outside a tensor of ",
+               tensors_.elements(argument.tensor), " elements");
+      }
+      if (offset * tensor.bits() % 8 != 0) {
+        refuse(CubeFault::Kind::Alignment, name(tensor.space()), "the offset ", offset,
+               " lies in the middle of a byte");
+      }
+      call.operands.push_back(tensor.plusBytes(byteCount(tensor.type, offset)));
+    }
+    const std::vector<CubeStruct>& structs = specOf(call.op).structs;
+    for (size_t group = 0; group < structs.size(); ++group) {
+      call.values[group] = specOf(structs[group]).defaults();
+    }
+    for (const CubeArgument& argument : statement.arguments) {
+      const CubeField& field = specOf(structs[argument.group]).fields[argument.field];
+      int64_t& value = call.values[argument.group][argument.field];
+      value = valueOf(argument.value);
+      written[argument.group] |= 1U << argument.field;
+      if (field.isElement() && call.op == CubeOp::SetPadValue) {
+        padNumber_ = argument.real.value_or(value);
+        value = 0;
+      } else if (field.isElement()) {
+        value = elementBits(field.name, argument.real.value_or(value), call.operands[0].type);
+      }
+    }
+    applyPadNumber(call);
+    return call;
+  }
+
+  /// The register holds bits, and only the load that reads it knows their type.
+  void applyPadNumber(const CubeCall& call) {
+    if (padNumber_ && call.op >= CubeOp::Load3dV1 && call.op <= CubeOp::LoadWithStride) {
+      if (call.op != CubeOp::Load3dPro && call.registerWrites().padValue) {
+        padNumber_.reset();
+      } else {
+        state_.registers.padValue = static_cast<uint32_t>(elementBits("padValue", *padNumber_, call.operands[0].type));
+      }
+    }
+  }
+
+  /// For 8-bit and 4-bit floats, the vendor's structs take the bits.
+  static int64_t elementBits(std::string_view field, double number, DataType type) {
+    const std::optional<Bits> bits = encode(isMinifloat(type) ? DataType::Uint8 : type, number);
+    if (!bits) {
+      refuse(CubeFault::Kind::Range, field, field, " is ", fmt::format("{}", number), ", which ", name(type),
+             " cannot hold");
+    }
+    return static_cast<int64_t>(*bits);
+  }
+
+  /// What kfcheck would refuse anyway is not put to the header.
+  CubeCall throughHeaders(CubeCall call, const std::array<uint32_t, 2>& written) {
+    const std::vector<CubeStruct>& structs = specOf(call.op).structs;
+    const Chip chip = state_.chip();
+    for (size_t group = 0; headers_ != nullptr && group < structs.size(); ++group) {
+      const CubeStructSpec& spec = specOf(structs[group]);
+      bool fits = spec.chip.value_or(chip) == chip;
+      for (size_t i = 0; i < spec.fields.size(); ++i) {
+        const CubeField& field = spec.fields[i];
+        const int64_t value = call.values[group][i];
+        fits = fits && (value == field.fallback ||
+                        (value >= field.lowest && value <= field.highest && field.chip.value_or(chip) == chip));
+      }
+      if (fits) {
+        call.values[group] = headers_->build(chip, structs[group], call.values[group], written[group], fresh_);
+      }
+    }
+    return call;
+  }
+
+  int64_t valueOf(const Expr& expr) const {
+    const std::optional<int64_t> value = evaluate(expr, indices_);
+    if (!value) {
+      throw InputError(scenario_.file, line_, "an expression overflows or divides by zero");
+    }
+    return *value;
+  }
+
+  void spend(int64_t steps, int64_t work) {
+    if ((steps_ += steps) > limits::kCalls) {
+      throw InputError(scenario_.file, line_,
+                       fmt::format("the program takes more steps than the limit of {}", limits::kCalls));
+    }
+    if ((work_ += work) > limits::kWork) {
+      throw InputError(scenario_.file, line_,
+                       fmt::format("the program has more work than the limit of {} multiply-adds", limits::kWork));
+    }
+  }
+
+  void warn(Caveat caveat) {
+    fresh_.push_back({.check = "cube.advisory",
+                      .subject = std::string(caveat.subject),
+                      .message = fmt::format("Note that {}.", caveat.cause),
+                      .severity = Severity::Warning,
+                      .blame = Blame::Caller});
+  }
+
+  void report(int line) {
+    for (Finding& finding : fresh_) {
+      misbuilt_ = misbuilt_ || finding.blame == Blame::Implementation;
+      const Place place{CoreId::Aic, finding.place.line != 0 ? finding.place.line : line};
+      findings_.add(place, std::move(finding));
+    }
+    fresh_.clear();
+  }
+
+  const Scenario& scenario_;
+  CubeHeaders* headers_;
+  CubeState state_;
+  /// Those of the current statement.
+  std::vector<Finding> fresh_;
+  CubeTensors tensors_;
+  Findings findings_;
+  CubeOutcome outcome_;
+  std::vector<int64_t> indices_;
+  std::optional<double> padNumber_;
+  std::array<int, 4> watchLines_{};
+  int line_ = 0;
+  int64_t steps_ = 0;
+  int64_t work_ = 0;
+  bool tainted_ = false;
+  /// The implementation has gone wrong, so later refusals are not the program's fault.
+  bool misbuilt_ = false;
+};
+
+}  // namespace
+
+CubeOutcome runCubeProgram(const Scenario& scenario, CubeHeaders* headers, uint64_t dataSeed) {
+  return CubeRun(scenario, headers, dataSeed).run();
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,28 @@
+// Runs and judges the `aic` program of a scenario.
+#pragma once
+
+#include "harness/cube/cube_headers.h"
+#include "harness/scenario/scenario.h"
+
+namespace kfcheck {
+
+struct CubeOutcome {
+  struct Tensor {
+    std::string name;
+    DataType type{};
+    int64_t elements = 0;
+    std::vector<std::byte> bytes;
+  };
+
+  std::vector<Finding> findings;
+  /// The final contents of those in GM.
+  std::vector<Tensor> tensors;
+  int64_t executed = 0;
+  int64_t refused = 0;
+};
+
+/// Each instruction is held against the reference. One that is refused is skipped. `headers` may be null.
+/// Throws InputError.
+CubeOutcome runCubeProgram(const Scenario& scenario, CubeHeaders* headers, uint64_t dataSeed);
+
+}  // namespace kfcheck

@@ -1,0 +1,1 @@
+kfcheck_library(kfcheck_cube_properties . kfcheck_cube rapidcheck)
