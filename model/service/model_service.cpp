@@ -159,6 +159,11 @@ void ModelService::init(Request& request) {
     core.dcci(line);
   }
   engine_.init(core.load<Tiling>(staged.begin));
+  for (std::optional<Operand>& operand : operands_) {
+    if (operand) {
+      operand->transposed = false;
+    }
+  }
   releaseStaging(request);
 }
 
@@ -266,10 +271,8 @@ void ModelService::applySettings(Request& request, const LoopOrigins& origins) {
   if (isShared()) {
     engine_.setOrgShape(orgShapes_[ordinal(request.sender.client())].value_or(OrgShape::of(tiling)));
   }
-  if (types_.config.enableSetBias && message.flag(Field::SetBias)) {
-    engine_.setBias(view(Role::Bias, message.get(Field::AddressBias), origins.bias, tiling.singleCoreN));
-  } else if (types_.config.enableSetBias && message.flag(Field::ClearBias)) {
-    engine_.clearBias();
+  if (types_.config.enableSetBias) {
+    applyBias(message, origins.bias);
   }
   if (types_.config.enableSetTail && message.flag(Field::SetTail)) {
     engine_.setTail({message.getInt(Field::TailM), message.getInt(Field::TailN), message.getInt(Field::TailK)});
@@ -288,17 +291,34 @@ void ModelService::applySettings(Request& request, const LoopOrigins& origins) {
 void ModelService::applyInput(Request& request, Role role, int64_t origin) {
   SlotReader& message = request.message;
   const bool isA = role == Role::A;
-  if (!message.flag(isA ? Field::SetA : Field::SetB)) {
+  const bool isSent = message.flag(isA ? Field::SetA : Field::SetB);
+  std::optional<Operand>& operand = operands_[ordinal(role)];
+  if (isSent) {
+    operand = {message.get(isA ? Field::AddressA : Field::AddressB),
+               static_cast<int64_t>(message.get(isA ? Field::SizeA : Field::SizeB)),
+               message.flag(isA ? Field::TransposeA : Field::TransposeB)};
+  } else if (!operand || !walksOperands()) {
     return;
   }
-  const uint64_t address = message.get(isA ? Field::AddressA : Field::AddressB);
   if (types_.operand(role).format == Format::Scalar) {
-    engine_.setScalar(role, address);
-    return;
+    engine_.setScalar(role, operand->address);
+  } else {
+    engine_.setTensor(role, view(role, operand->address, origin, operand->elements), operand->transposed);
   }
-  const auto elements = static_cast<int64_t>(message.get(isA ? Field::SizeA : Field::SizeB));
-  engine_.setTensor(role, view(role, address, origin, elements),
-                    message.flag(isA ? Field::TransposeA : Field::TransposeB));
+}
+
+void ModelService::applyBias(SlotReader& message, int64_t origin) {
+  const bool isSent = message.flag(Field::SetBias);
+  std::optional<Operand>& bias = operands_[ordinal(Role::Bias)];
+  if (isSent) {
+    bias = {message.get(Field::AddressBias)};
+  } else if (message.flag(Field::ClearBias)) {
+    bias.reset();
+    engine_.clearBias();
+  }
+  if (bias && (isSent || walksOperands())) {
+    engine_.setBias(view(Role::Bias, bias->address, origin, engine_.settings().tiling->singleCoreN));
+  }
 }
 
 void ModelService::applyQuantisation(SlotReader& message) {

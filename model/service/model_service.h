@@ -24,6 +24,14 @@ class ModelService : public Service {
     ServerEndpoint& sender;
   };
 
+  struct Operand {
+    uint64_t address = 0;
+    int64_t elements = 0;
+    bool transposed = false;
+  };
+
+  /// Each loop of IterateNBatch moves the engine's operands on, also those that an earlier request sent.
+  [[nodiscard]] bool walksOperands() const { return types_.isBatch() && types_.config.isNBatch; }
   [[nodiscard]] std::optional<Refusal> objectionTo(Request& request) const;
   QueueLock serve(Request& request);
   void init(Request& request);
@@ -35,6 +43,7 @@ class ModelService : public Service {
 
   void applySettings(Request& request, const LoopOrigins& origins = {});
   void applyInput(Request& request, Role role, int64_t origin);
+  void applyBias(SlotReader& message, int64_t origin);
   void applyQuantisation(SlotReader& message);
   [[nodiscard]] TensorView view(Role role, uint64_t address, int64_t origin, int64_t elements) const;
 
@@ -47,6 +56,8 @@ class ModelService : public Service {
   const Signature& types_;
   const WireFormat* wire_ = nullptr;
   InstanceId instance_{};
+  /// As last sent, by role.
+  std::array<std::optional<Operand>, kRoleCount> operands_;
   /// A shared object keeps an org shape for each vector core.
   std::array<std::optional<OrgShape>, kMaxVectorCores> orgShapes_;
 };
