@@ -164,10 +164,9 @@ void IterateCheck::compareSettings(const Engine& engine, const Request& request,
   } else if (asked.quantMode == QuantMode::Vector) {
     compareAddress(engine, Role::Quant, has.quantVector, asked.quantVector, 0);
   }
-  // One cache in L1 serves both cores. The first core's service reserves it at registration, if it has a tiling then.
+  // One cache in L1 serves both cores. The first core's service reserves it.
   const bool ownsCache = sender == CoreId::Aiv0 || request.signature->isShared();
-  if (watched_.scenario.object(request.object).registersTiling &&
-      has.sharedCacheReserved != (request.signature->sharesInput() && ownsCache)) {
+  if (has.sharedCacheReserved != (request.signature->sharesInput() && ownsCache)) {
     lost("the ibShare cache", has.sharedCacheReserved ? "it is reserved twice" : "it is never reserved", {});
   }
   for (const Role role : {Role::A, Role::B, Role::Bias}) {

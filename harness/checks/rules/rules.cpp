@@ -190,7 +190,7 @@ void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<S
       if (!request->fake) {
         tilings.use(call.object, {request->asked.a.transposed, request->asked.b.transposed});
       }
-      if (request->isBatch()) {
+      if (request->isBatch() && request->signature->isBatch()) {
         checkBatchCall(book, *request);
       } else if (request->function == Function::IterateAll && request->signature->sharesInput()) {
         turns.push_back({request, book.place});
