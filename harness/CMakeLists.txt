@@ -17,3 +17,6 @@ target_link_options(
   kfcheck_headers INTERFACE "LINKER:--undefined=_ZN7kfcheck4hook3endEv" "LINKER:--export-dynamic-symbol=_ZN7kfcheck4hook*"
   "LINKER:--export-dynamic-symbol=__wrap_*")
 kfcheck_library(kfcheck_report report kfcheck_sim nlohmann_json::nlohmann_json)
+file(GLOB page CONFIGURE_DEPENDS report/page/*)
+kfcheck_embed(kfcheck_report harness/report/html_report.h pageFiles ${page})
+target_compile_definitions(kfcheck_report PRIVATE KFCHECK_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
-
 #include "harness/cli/commands.h"
 #include "harness/report/catalogue_report.h"
+#include "harness/report/junit_report.h"
+#include "harness/report/sarif_report.h"
 #include "harness/scenario/input_error.h"
 
 namespace kfcheck {
@@ -32,14 +32,13 @@ int checksCommand(const Options& options) {
   const bool all = options.operands.empty();
   const std::vector<CheckInfo> checks =
       all ? std::vector(allChecks().begin(), allChecks().end()) : checksNamed(options.operands.front());
-  if (options.reports.json != "-") {
-    fmt::print("{}", options.markdown ? catalogueAsMarkdown(checks)
-                                      : (all ? catalogueAsList(checks) : catalogueInFull(checks)));
-  }
-  if (!options.reports.json.empty()) {
-    options.reports.json == "-" ? fmt::print("{}", catalogueAsJson(checks))
-                                : writeFile(options.reports.json, catalogueAsJson(checks));
-  }
+  const ReportFiles& files = options.reports;
+  deliver(files.takeStandardOutput() ? "" : "-", [&] {
+    return options.markdown ? catalogueAsMarkdown(checks) : (all ? catalogueAsList(checks) : catalogueInFull(checks));
+  });
+  deliver(files.json, [&] { return catalogueAsJson(checks); });
+  deliver(files.junit, [&] { return catalogueAsJunit(checks); });
+  deliver(files.sarif, [&] { return catalogueAsSarif(checks); });
   return 0;
 }
 

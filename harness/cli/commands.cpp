@@ -5,26 +5,16 @@
 
 #include <cstring>
 
+#include "harness/report/escape.h"
 #include "harness/report/json_report.h"
+#include "harness/report/junit_report.h"
+#include "harness/report/markdown_report.h"
+#include "harness/report/sarif_report.h"
 #include "harness/report/text_report.h"
 #include "harness/scenario/input_error.h"
 
 namespace kfcheck {
 namespace {
-
-std::string shellWord(const std::string& word) {
-  const auto isPlain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::strchr("_-+=./:@", letter) != nullptr;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) {
-    return word;
-  }
-  std::string result = "'";
-  for (const char letter : word) {
-    result += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  }
-  return result + "'";
-}
 
 void printAll(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -60,7 +50,7 @@ Report newReport(const Options& options) {
 }
 
 std::string replayCommand(const Options& options, const std::string& file) {
-  std::string command = "kfcheck run " + shellWord(file);
+  std::string command = "kfcheck run " + shellWord(file.starts_with('-') ? "./" + file : file);
   const auto add = [&](std::string_view flag, const std::string& value) {
     command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
   };
@@ -75,18 +65,20 @@ std::string replayCommand(const Options& options, const std::string& file) {
   return command;
 }
 
+void deliver(const std::string& file, const std::function<std::string()>& contents) {
+  if (!file.empty()) {
+    file == "-" ? printAll(contents()) : writeFile(file, contents());
+  }
+}
+
 int publish(const Report& report, const Options& options) {
-  using Formatter = std::string (*)(const Report&);
-  const std::initializer_list<std::pair<const std::string&, Formatter>> formats{{options.reports.json, formatJson}};
+  const ReportFiles& files = options.reports;
   // The text comes first, so that a file which cannot be written does not take the findings with it.
-  if (std::none_of(formats.begin(), formats.end(), [](const auto& format) { return format.first == "-"; })) {
-    printAll(formatText(report, colourOfTerminal()));
-  }
-  for (const auto& [file, format] : formats) {
-    if (!file.empty()) {
-      file == "-" ? printAll(format(report)) : writeFile(file, format(report));
-    }
-  }
+  deliver(files.takeStandardOutput() ? "" : "-", [&] { return formatText(report, colourOfTerminal()); });
+  deliver(files.json, [&] { return formatJson(report); });
+  deliver(files.junit, [&] { return formatJunit(report); });
+  deliver(files.sarif, [&] { return formatSarif(report); });
+  deliver(files.markdown, [&] { return formatMarkdown(report); });
   return static_cast<int>(report.verdict());
 }
 

@@ -18,6 +18,8 @@ std::unique_ptr<Target> openTarget(const TargetOptions& options);
 Report newReport(const Options& options);
 /// The command that runs a file again on the same target.
 std::string replayCommand(const Options& options, const std::string& file);
+/// Writes to a file, to standard output for "-", or not at all for no name. Throws InputError.
+void deliver(const std::string& file, const std::function<std::string()>& contents);
 /// Writes the report in every format that was asked for, and returns the exit status.
 int publish(const Report& report, const Options& options);
 

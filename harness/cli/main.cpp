@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/manual.h"
 #include "harness/headers/process.h"
+#include "harness/report/escape.h"
 #include "harness/scenario/input_error.h"
 
 namespace kfcheck {
@@ -33,6 +36,11 @@ class CommandLine {
       options.seed = static_cast<uint64_t>(*seed);
     });
     path("--json", options.reports.json, "FILE", "Write a JSON report; - is standard output");
+    path("--junit", options.reports.junit, "FILE", "Write a JUnit XML report");
+    path("--sarif", options.reports.sarif, "FILE", "Write a SARIF report, for code scanning");
+    if (handler != checksCommand) {
+      path("--markdown", options.reports.markdown, "FILE", "Write a summary for a pull request");
+    }
   }
 
   CLI::App& app() { return app_; }
@@ -109,10 +117,11 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
     return CommandLine(program, options, name, purpose, examples, handler, chosen);
   };
 
-  CommandLine run =
-      command("run", "Run scenarios, and explain the outcome",
-              "  kfcheck run my.toml\n  kfcheck run my.toml --headers include/ --dump tensors/", runCommand)
-          .withTarget();
+  CommandLine run = command("run", "Run scenarios, and explain the outcome",
+                            "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
+                            "  kfcheck run my.toml --headers include/ --dump tensors/",
+                            runCommand)
+                        .withTarget();
   run.app().add_option("FILE", options.operands, "Scenario files")->required()->type_name("");
   run.app()
       .add_option("--schedules", options.schedules,
@@ -120,11 +129,41 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
       ->check(CLI::Range(1, INT32_MAX).description(""))
       ->type_name("N");
   run.path("--dump", options.dump, "DIR", "Write every GM tensor's final contents as CORE.NAME.npy");
+  run.path("--trace", options.reports.trace, "FILE", "Write a trace of one schedule, for Perfetto");
+  run.path("--html", options.reports.html, "FILE", "Draw one schedule as a page that needs no other file");
 
   CommandLine checks = command("checks", "List the checks, or explain one",
                                "  kfcheck checks\n  kfcheck checks contract.C13", checksCommand);
   checks.app().add_option("ID", options.operands, "A check, or a family such as cache")->expected(0, 1)->type_name("");
   checks.app().add_flag("--markdown", options.markdown, "Print tables in Markdown");
+}
+
+CommandHelp helpOf(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description(), command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) {
+    std::vector<std::string> flags;
+    for (const std::string& letter : option->get_snames()) {
+      flags.push_back("-" + letter);
+    }
+    for (const std::string& word : option->get_lnames()) {
+      flags.push_back("--" + word);
+    }
+    const std::string value =
+        flags.empty() ? option->get_name() : (option->get_expected_max() == 0 ? "" : option->get_type_name());
+    if (!option->get_group().empty()) {
+      help.options.push_back({flags, value, option->get_description()});
+    }
+  }
+  for (const CLI::App* each : command.get_subcommands([](const CLI::App* app) { return !app->get_group().empty(); })) {
+    help.commands.push_back(helpOf(*each));
+  }
+  return help;
+}
+
+/// A message may quote the user's text, and standard error may be full or closed.
+int complain(const std::string& message, int status) {
+  std::fputs(printable(message, LineBreaks::Keep).c_str(), stderr);
+  return status;
 }
 
 int runProgram(int argc, char** argv) {
@@ -133,7 +172,11 @@ int runProgram(int argc, char** argv) {
       "kfcheck");
   program.set_version_flag("--version", "kfcheck " KFCHECK_VERSION);
   program.require_subcommand(0, 1);
+  const CLI::Option* manual = program.add_flag("--man-page", "Print the manual page and exit");
+  const CLI::Option* completion = program.add_flag("--bash-completion", "Print the completion script and exit");
   program.footer(
+      "Examples:\n  kfcheck run my.toml\n  kfcheck verify --headers new/ --against old/\n"
+      "  kfcheck fuzz --headers include/ --time 8h\n\n"
       "Exit status: 0 no new error, 1 a new error, 2 bad usage or input, 3 undecided or a fault in kfcheck.");
   Options options;
   options.jobs = processorCount();
@@ -142,12 +185,18 @@ int runProgram(int argc, char** argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return program.exit(error) == 0 ? 0 : kBadInput;
+    std::ostringstream complaint;
+    const bool askedForHelp = program.exit(error, std::cout, complaint) == 0;
+    return complain(complaint.str(), askedForHelp ? 0 : kBadInput);
+  }
+  if (*manual || *completion) {
+    deliver("-", [&] { return *manual ? manPage(helpOf(program)) : bashCompletion(helpOf(program)); });
+    return 0;
   }
   if (chosen == nullptr) {
-    fmt::print(stderr, "{}", program.help());
-    return kBadInput;
+    return complain(program.help(), kBadInput);
   }
+  options.reports.validate();
   return chosen(options);
 }
 
@@ -155,13 +204,16 @@ int runProgram(int argc, char** argv) {
 }  // namespace kfcheck
 
 int main(int argc, char** argv) {
+  // A write past a limit on file size then fails with a message, as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return kfcheck::runProgram(argc, argv);
   } catch (const kfcheck::InputError& error) {
-    fmt::print(stderr, "kfcheck: {}\n", error.what());
-    return kfcheck::kBadInput;
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "kfcheck: internal fault, not a finding: {}\n", error.what());
-    return kfcheck::kOwnFault;
+    return kfcheck::complain(fmt::format("kfcheck: internal fault, not a finding: {}\n", error.what()),
+                             kfcheck::kOwnFault);
   }
 }

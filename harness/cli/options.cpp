@@ -1,13 +1,43 @@
 #include "harness/cli/options.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
+#include <set>
 
 #include "harness/scenario/input_error.h"
 
 namespace kfcheck {
+
+bool ReportFiles::takeStandardOutput() const {
+  const auto files = all();
+  return std::find(files.begin(), files.end(), "-") != files.end();
+}
+
+void ReportFiles::validate() const {
+  namespace fs = std::filesystem;
+  std::set<fs::path> taken;
+  for (const std::string_view file : all()) {
+    if (file.empty() || file == "/dev/null") {
+      continue;
+    }
+    fs::path path = fs::absolute(file).lexically_normal();
+    if (!taken.insert(path).second) {
+      throw InputError(fmt::format("only one report can go to {}", file == "-" ? "standard output" : file));
+    }
+    std::error_code ignored;
+    const bool isFolder = fs::is_directory(path, ignored);
+    while (!fs::exists(path, ignored) && path.has_relative_path()) {
+      path = path.parent_path();
+    }
+    if (file != "-" && (isFolder || access(path.c_str(), W_OK) != 0)) {
+      throw InputError(std::string(file), 0, fmt::format("cannot write: {}", std::strerror(isFolder ? EISDIR : errno)));
+    }
+  }
+}
 
 Seconds parseDuration(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{

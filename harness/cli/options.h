@@ -20,6 +20,20 @@ struct TargetOptions {
 /// Files to write, by format. "-" is standard output.
 struct ReportFiles {
   std::string json;
+  std::string junit;
+  std::string sarif;
+  std::string markdown;
+  // Pictures of one schedule, which only `run` draws.
+  std::string trace;
+  std::string html;
+
+  /// Whether one of them takes standard output, so that nothing else may be written there.
+  [[nodiscard]] bool takeStandardOutput() const;
+  /// Finds a clash or a file that cannot be written before the work, and not after it. Throws InputError.
+  void validate() const;
+
+ private:
+  [[nodiscard]] std::array<std::string_view, 6> all() const { return {json, junit, sarif, markdown, trace, html}; }
 };
 
 struct Options {

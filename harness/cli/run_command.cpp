@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include "harness/cli/commands.h"
+#include "harness/report/html_report.h"
 #include "harness/report/tensor_dump.h"
+#include "harness/report/trace_report.h"
 #include "harness/report/trial.h"
 #include "harness/scenario/input_error.h"
 #include "harness/scenario/scenario_parser.h"
@@ -9,21 +11,51 @@
 namespace kfcheck {
 namespace {
 
-class TensorDumper : public Spectator {
+/// Keeps what --dump, --trace and --html want of the schedule that tells most.
+class Keeper : public Spectator {
  public:
-  explicit TensorDumper(std::filesystem::path folder) : folder_(std::move(folder)) {}
-  void end(const Watched& watched, Checkers& /*checkers*/) override { dumpTensors(watched, folder_); }
-  void endCubeProgram(const CubeOutcome& outcome) override { dumpTensors(outcome, folder_); }
+  explicit Keeper(const Options& options) : options_(options) {}
+
+  [[nodiscard]] bool isWanted() const { return draws() || !options_.dump.empty(); }
+
+  void begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) override {
+    if (draws()) {
+      recorder_.begin(watched, checkers, dispatcher);
+    }
+  }
+  void end(const Watched& watched, Checkers& checkers) override {
+    if (draws()) {
+      recorder_.end(watched, checkers);
+    }
+    dump(watched);
+  }
+  void endCubeProgram(const CubeOutcome& outcome) override { dump(outcome); }
+
+  void deliverPictures(const Report& report, const Scenario& scenario) {
+    const Timeline timeline = scenario.cube && draws() ? timelineOf(*scenario.cube) : recorder_.take();
+    deliver(options_.reports.trace, [&] { return formatTrace(timeline, scenario.file); });
+    deliver(options_.reports.html, [&] { return formatHtml(report, timeline, scenario.file); });
+  }
 
  private:
-  std::filesystem::path folder_;
+  [[nodiscard]] bool draws() const { return !options_.reports.trace.empty() || !options_.reports.html.empty(); }
+
+  void dump(const auto& tensors) const {
+    if (!options_.dump.empty()) {
+      dumpTensors(tensors, options_.dump);
+    }
+  }
+
+  const Options& options_;
+  TimelineRecorder recorder_;
 };
 
 }  // namespace
 
 int runCommand(const Options& options) {
-  if (!options.dump.empty() && options.operands.size() > 1) {
-    throw InputError("--dump takes one scenario at a time");
+  Keeper keeper(options);
+  if (keeper.isWanted() && options.operands.size() > 1) {
+    throw InputError("--dump, --trace and --html take one scenario at a time");
   }
   std::vector<Scenario> scenarios;
   std::vector<Target::Need> needs;
@@ -39,11 +71,9 @@ int runCommand(const Options& options) {
 
   Runner runner(*target);
   Report report = newReport(options);
-  TensorDumper dumper(options.dump);
   for (const Scenario& scenario : scenarios) {
     const auto start = std::chrono::steady_clock::now();
-    Trial trial =
-        runTrial(runner, scenario, {options.seed, options.schedules, options.dump.empty() ? nullptr : &dumper});
+    Trial trial = runTrial(runner, scenario, {options.seed, options.schedules, keeper.isWanted() ? &keeper : nullptr});
     const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
     report.seconds += seconds;
     report.stages.push_back(
@@ -54,7 +84,9 @@ int runCommand(const Options& options) {
     }
   }
   report.reach = runner.reach();
-  return publish(report, options);
+  const int status = publish(report, options);
+  keeper.deliverPictures(report, scenarios.front());
+  return status;
 }
 
 }  // namespace kfcheck

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/report/escape.h"
+
 namespace kfcheck {
 namespace {
 
@@ -58,7 +60,7 @@ void appendExplanation(std::string& text, const ReportedFinding& entry) {
     width = std::max(width, step.call.size());
   }
   if (!explanation.steps.empty() && !entry.finding.code.file.empty()) {
-    text += fmt::format("\n  {} of {}:", name(*entry.finding.place.core), entry.reproducer);
+    text += fmt::format("\n  {} of {}:", name(*entry.finding.place.core), printable(entry.reproducer));
   }
   text += explanation.steps.empty() ? "" : "\n";
   for (const Explanation::Step& step : explanation.steps) {
@@ -78,9 +80,8 @@ std::string tell(const Story& story, bool fails, Colour colour) {
   const ReportedFinding& lead = story.lead();
   const ReportedFinding& cause = *story.cause;
   const SourceLocation where = lead.location();
-  std::string text =
-      fmt::format("{} {}  {}{}\n{}\n", painted(fails ? "FAIL" : "WARN", colour), lead.finding.check,
-                  formatLocation(where), where.function.empty() ? "" : " in " + where.function, lead.finding.message);
+  std::string text = fmt::format(" {}  {}{}\n{}\n", lead.finding.check, formatLocation(where),
+                                 where.function.empty() ? "" : " in " + where.function, lead.finding.message);
   appendExplanation(text, lead);
   text += "\n";
   if (&lead != &cause) {
@@ -109,12 +110,13 @@ std::string tell(const Story& story, bool fails, Colour colour) {
   const std::string& check = cause.finding.check;
   text += fmt::format("{}: {}\n", cause.finding.isRule() ? "Rule " + check.substr(check.find('.') + 1) : "Advice",
                       cause.advice());
-  return lead.replay.empty() ? text : text + fmt::format("Replay: {}\n", lead.replay);
+  text += lead.replay.empty() ? "" : fmt::format("Replay: {}\n", printable(lead.replay));
+  return painted(fails ? "FAIL" : "WARN", colour) + printable(text, LineBreaks::Keep);
 }
 
 void appendList(std::string& text, std::string_view heading, const std::vector<std::string>& items) {
   if (!items.empty()) {
-    text += fmt::format("{}:\n  {}\n\n", heading, fmt::join(items, "\n  "));
+    text += printable(fmt::format("{}:\n  {}\n\n", heading, fmt::join(items, "\n  ")), LineBreaks::Keep);
   }
 }
 
@@ -147,7 +149,7 @@ void appendComparison(std::string& text, const Report& report) {
 void appendReach(std::string& text, const Report& report) {
   std::vector<std::string> lines;
   for (const Stage& stage : report.stages) {
-    lines.push_back(fmt::format("{}: {} ({:.1f} s)", stage.name, stage.summary, stage.seconds));
+    lines.push_back(formatStage(stage));
   }
   appendList(text, "Checked", lines);
   if (!report.searches || report.reach.cases == 0) {
@@ -182,7 +184,7 @@ std::string conclusion(const Report& report, Colour colour) {
   std::string word(name(report.verdict()));
   std::transform(word.begin(), word.end(), word.begin(),
                  [](char letter) { return static_cast<char>(std::toupper(letter)); });
-  return fmt::format("{} {}: {}, {}{}; {}seed {}\n", painted(word, colour), report.target,
+  return fmt::format("{} {}: {}, {}{}; {}seed {}", painted(word, colour), printable(report.target),
                      counted(counts[0], counts[2] != 0 ? "new error" : "error"),
                      counted(counts[1], counts[2] != 0 ? "new warning" : "warning"),
                      counts[2] != 0 ? fmt::format(", {} known", counts[2]) : "",
@@ -192,7 +194,13 @@ std::string conclusion(const Report& report, Colour colour) {
 }  // namespace
 
 std::string formatLocation(const SourceLocation& location) {
-  return location.line > 0 ? fmt::format("{}:{}", location.file, location.line) : location.file;
+  return printable(location.line > 0 ? fmt::format("{}:{}", location.file, location.line) : location.file);
+}
+
+std::string formatConclusion(const Report& report) { return conclusion(report, Colour::Off); }
+
+std::string formatStage(const Stage& stage) {
+  return fmt::format("{}: {} ({:.1f} s)", printable(stage.name), stage.summary, stage.seconds);
 }
 
 std::string formatFinding(const ReportedFinding& entry) {
@@ -209,9 +217,9 @@ std::string formatText(const Report& report, Colour colour) {
   appendReach(text, report);
   // The verdict comes first. A failure's is the heading of its first finding.
   if (report.verdict() == Verdict::Fail) {
-    return text + conclusion(report, colour);
+    return text + conclusion(report, colour) + "\n";
   }
-  return conclusion(report, colour) + (text.empty() ? "" : "\n" + text.substr(0, text.size() - 1));
+  return conclusion(report, colour) + (text.empty() ? "\n" : "\n\n" + text.substr(0, text.size() - 1));
 }
 
 }  // namespace kfcheck
