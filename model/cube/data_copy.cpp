@@ -59,19 +59,26 @@ void widenBias(CubeState& state, const CubeOperand& to, const CubeOperand& from,
 
 /// The end of a short last block is filled with zeros.
 void copyRowsToBlocks(const Window to, const Window from, const Route route) {
-  const int64_t wholeBlocks = route.from.pieceBytes / kBlockBytes;
-  const auto rest = static_cast<size_t>(route.from.pieceBytes % kBlockBytes);
-  for (int64_t row = 0; row < route.from.outer.count; ++row) {
-    const std::byte* source = from.data(route.from.at(row));
-    int64_t at = route.to.at(row);
-    for (int64_t block = 0; block < wholeBlocks; ++block, at += route.to.inner.bytes, source += kBlockBytes) {
-      std::memcpy(to.data(at), source, kBlockBytes);
-      to.setMask(at, kWholeBlock);
-    }
-    if (rest != 0) {
-      std::memset(to.data(at), 0, kBlockBytes);
-      std::memcpy(to.data(at), source, rest);
-      to.setMask(at, kWholeBlock);
+  // Both pitches tend to be powers of two. So few rows at a time do not push each other out of the host's cache.
+  constexpr int64_t kRowsAtOnce = 8;
+  const int64_t rowBytes = route.from.pieceBytes;
+  for (int64_t top = 0; top < route.from.outer.count; top += kRowsAtOnce) {
+    const int64_t rows = std::min(kRowsAtOnce, route.from.outer.count - top);
+    const int64_t ahead = top + 2 * kRowsAtOnce <= route.from.outer.count ? kRowsAtOnce * route.from.outer.bytes : 0;
+    for (int64_t block = 0; block < route.to.inner.count; ++block) {
+      const std::byte* source = from.data(route.from.at(top) + block * kBlockBytes);
+      const int64_t bytes = rowBytes - block * kBlockBytes;
+      for (int64_t row = 0, at = route.to.at(top, block); row < rows; ++row, at += route.to.outer.bytes) {
+        const std::byte* piece = source + row * route.from.outer.bytes;
+        __builtin_prefetch(piece + ahead, 0, 2);
+        if (bytes >= kBlockBytes) {
+          std::memcpy(to.data(at), piece, kBlockBytes);
+        } else {
+          std::memset(to.data(at), 0, kBlockBytes);
+          std::memcpy(to.data(at), piece, static_cast<size_t>(bytes));
+        }
+        to.setMask(at, kWholeBlock);
+      }
     }
   }
 }

@@ -30,6 +30,9 @@ std::span<std::byte> Memory::backdoor(Range range) {
 
 std::span<std::byte> Memory::modify(Range range, Writer writer) {
   const std::span<std::byte> result = touchedBytes(range);
+  if (watched_.overlaps(range)) {
+    watched_ = {};
+  }
   for (Address line = range.begin.line(); line < range.end(); line = line + kCacheLineBytes) {
     LineState& state = touch(line);
     state.version = LineVersion{static_cast<uint32_t>(state.version) + 1};

@@ -43,6 +43,9 @@ class Memory {
 
   LineVersion version(Address line) { return touch(line).version; }
   Writer lastWriter(Address line) { return touch(line).writer; }
+  /// One range at a time can be watched for writes by any core.
+  void watch(Range range) { watched_ = range; }
+  [[nodiscard]] bool isUnchangedSinceWatched(Range range) const { return watched_ == range; }
   /// Lines touched since the last reset.
   [[nodiscard]] uint64_t touchedLines() const { return touchedLines_; }
 
@@ -53,6 +56,7 @@ class Memory {
   std::span<std::byte> storage_;
   std::span<LineState> lines_;
   Range range_;
+  Range watched_;
   uint32_t epoch_ = 1;
   uint64_t garbageSeed_ = 0;
   uint64_t touchedLines_ = 0;

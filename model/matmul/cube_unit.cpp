@@ -110,17 +110,18 @@ void CubeUnit::multiply(const TileProduct& product, const Tiling& tiling) {
 
 void CubeUnit::multiplyPanel(const TileProduct& product, const Steps& steps, Tile panel, int64_t offset) {
   const DataType accumulator = accumulatorOf(dataTypeOf(product.a.type));
-  Memory& memory = core_.machine().memory();
-  OperandFeed a(state_, memory, product.a, Space::L0a);
-  OperandFeed b(state_, memory, product.b, Space::L0b);
+
+  OperandFeed a(state_, inputs_, product.a, Space::L0a);
+
   if (product.bias != nullptr) {
     loadBias(*product.bias, panel, accumulator);
   }
   for (int64_t step = 0, k = 0; k < product.depth; ++step, k += steps.depth) {
     const int64_t depth = std::min(steps.depth, product.depth - k);
-    const MmadOperands operands{state_.view(Space::L0c, accumulator, offset),
-                                a.load({panel.row, panel.height, k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
-                                b.load({panel.column, panel.width, k, depth}, steps.l1B.at(step), steps.l0B.at(step))};
+    const MmadOperands operands{
+        state_.view(Space::L0c, accumulator, offset),
+        a.load({panel.row, panel.height, k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
+        loadB(product.b, {panel.column, panel.width, k, depth}, steps.l1B.at(step), steps.l0B.at(step))};
     const bool fromBias = step == 0 && product.bias != nullptr;
     mmad(state_, operands,
          {.m = panel.height,
@@ -132,9 +133,38 @@ void CubeUnit::multiplyPanel(const TileProduct& product, const Steps& steps, Til
   }
 }
 
+// Tiles down a column share their piece of B. It stays in L0B for as long as nothing writes to its memory.
+CubeOperand CubeUnit::loadB(const Source& source, OperandPiece piece, int64_t l1Offset, int64_t l0Offset) {
+  const Storage& storage = source.storage;
+  const LoadKey key{static_cast<int64_t>(source.type),
+                    source.transposed ? 1 : 0,
+                    storage.rowPitch,
+                    storage.blockColumns,
+                    storage.blockPitch,
+                    piece.first,
+                    piece.extent,
+                    piece.firstK,
+                    piece.depth,
+                    l1Offset,
+                    l0Offset};
+  const int64_t lastColumn = piece.first + piece.extent - 1;
+  const int64_t lastK = piece.firstK + piece.depth - 1;
+  const int64_t last = source.transposed ? storage.at(lastColumn, lastK) : storage.at(lastK, lastColumn);
+  const Range range{source.origin, bytesOf(source.type, last + 1)};
+  Memory& memory = core_.machine().memory();
+  const bool inMemory = source.copy.empty() && !source.scalar;
+  if (!inMemory || inL0b_ != key || !memory.isUnchangedSinceWatched(range)) {
+    inL0b_.reset();
+    OperandFeed(state_, inputs_, source, Space::L0b).load(piece, l1Offset, l0Offset);
+    inL0b_ = inMemory ? std::optional(key) : std::nullopt;
+    memory.watch(range);
+  }
+  return state_.view(Space::L0b, dataTypeOf(source.type), l0Offset);
+}
+
 void CubeUnit::loadBias(const Source& bias, Tile panel, DataType accumulator) {
   const CubeOperand l1 = state_.view(Space::L1, dataTypeOf(bias.type));
-  OperandFeed(state_, core_.machine().memory(), bias, Space::L0a).stage({0, panel.column, 1, panel.width}, l1, 1);
+  OperandFeed(state_, inputs_, bias, Space::L0a).stage({0, panel.column, 1, panel.width}, l1, 1);
   dataCopy(state_, state_.view(Space::BiasTable, accumulator), l1, panel.width);
 }
 

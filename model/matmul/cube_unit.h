@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "model/cube/instructions.h"
-#include "model/machine/machine.h"
 #include "model/matmul/addressing.h"
+#include "model/matmul/input_memory.h"
 
 namespace kfcheck {
 
@@ -39,6 +39,14 @@ struct Destination {
   std::optional<Quantiser> quantiser;
 };
 
+/// Some rows of A, or columns of B, over a part of K.
+struct OperandPiece {
+  int64_t first = 0;
+  int64_t extent = 0;
+  int64_t firstK = 0;
+  int64_t depth = 0;
+};
+
 /// A tile's part of A x B, over the first `depth` values of k.
 struct TileProduct {
   const Source& a;
@@ -54,7 +62,7 @@ struct TileProduct {
 /// There is one set of buffers, whichever object computes.
 class CubeUnit {
  public:
-  explicit CubeUnit(Core& core) : core_(core), state_(core.machine().launch().chip) {}
+  explicit CubeUnit(Core& core) : core_(core), inputs_(core.machine()), state_(core.machine().launch().chip) {}
 
   void multiply(const TileProduct& product, const Tiling& tiling);
   /// Converts the sums and queues them on the Fix pipe.
@@ -69,15 +77,20 @@ class CubeUnit {
 
  private:
   struct Steps;
+  /// Everything that decides what a load leaves in L0B.
+  using LoadKey = std::array<int64_t, 11>;
 
   [[nodiscard]] Steps planSteps(const TileProduct& product, const Tiling& tiling) const;
   void multiplyPanel(const TileProduct& product, const Steps& steps, Tile panel, int64_t offset);
+  CubeOperand loadB(const Source& source, OperandPiece piece, int64_t l1Offset, int64_t l0Offset);
   void loadBias(const Source& bias, Tile panel, DataType accumulator);
   Transfer convertStripe(const Destination& destination, DataType accumulator, Tile tile, int64_t first,
                          int64_t stripe);
 
   Core& core_;
+  InputMemory inputs_;
   CubeState state_;
+  std::optional<LoadKey> inL0b_;
   bool tileDropped_ = false;
 };
 

@@ -7,21 +7,14 @@ constexpr int64_t kLargestStride = 65535;
 
 }  // namespace
 
-/// The bytes that some runs of the source span. Only the runs themselves are brought to life.
+/// The bytes that some runs of the source span.
 std::span<std::byte> OperandFeed::fetch(int64_t firstElement, Stride runs, int64_t runBytes) {
   const auto skipped = static_cast<uint64_t>(firstElement * bitsOf(type_) / 8);
-  const Range whole{source_.origin + skipped, static_cast<uint64_t>(runs.reach() + runBytes)};
-  if (!source_.copy.empty()) {
-    // An operand can be written through, but these are only ever sources.
-    return {const_cast<std::byte*>(source_.copy.data()) + skipped, whole.bytes};
+  if (source_.copy.empty()) {
+    return memory_.runs(source_.origin + skipped, runs, runBytes);
   }
-  if (runs.bytes <= runBytes + int64_t{kCacheLineBytes}) {
-    return memory_.backdoor(whole);
-  }
-  for (int64_t run = 0; run < runs.count; ++run) {
-    memory_.read({whole.begin + static_cast<uint64_t>(run * runs.bytes), static_cast<uint64_t>(runBytes)});
-  }
-  return memory_.touchedBytes(whole);
+  // An operand can be written through, but these are only ever sources.
+  return {const_cast<std::byte*>(source_.copy.data()) + skipped, static_cast<size_t>(runs.reach() + runBytes)};
 }
 
 /// Makes an ND matrix, padded with zeros, of a window that no single DataCopy can describe.

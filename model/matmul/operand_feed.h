@@ -5,18 +5,10 @@
 
 namespace kfcheck {
 
-/// Some rows of A, or columns of B, over a part of K.
-struct OperandPiece {
-  int64_t first = 0;
-  int64_t extent = 0;
-  int64_t firstK = 0;
-  int64_t depth = 0;
-};
-
 class OperandFeed {
  public:
   /// `target` is L0A or L0B.
-  OperandFeed(CubeState& state, Memory& memory, const Source& source, Space target)
+  OperandFeed(CubeState& state, InputMemory& memory, const Source& source, Space target)
       : state_(state),
         memory_(memory),
         source_(source),
@@ -44,7 +36,7 @@ class OperandFeed {
   [[nodiscard]] Walk fractalsInL0(OperandPiece piece) const;
 
   CubeState& state_;
-  Memory& memory_;
+  InputMemory& memory_;
   const Source& source_;
   Space target_;
   DataType type_;

@@ -54,6 +54,14 @@ class UnitBench {
     }
   }
 
+  /// A core writes zeros over the start of an input.
+  void clear(const Source& source, size_t bytes) { memory_.write(source.origin, std::vector<std::byte>(bytes), {}); }
+  std::vector<std::byte> sumsOf(const TileProduct& product) {
+    unit_.multiply(product, {.baseM = 16, .baseN = 16, .baseK = 16});
+    unit_.output({ElementType::Float, memory_.range().begin, Storage::rowMajor(16)}, ElementType::Float, product.tile);
+    return std::get<Transfer>(machine_.core(CoreId::Aic).pipe(PipeId::Fix).pop()).data;
+  }
+
   CubeUnit& unit() { return unit_; }
 
   std::string fault;
@@ -122,6 +130,17 @@ TEST(EnginePath, ValidTilingsFitAlthoughTheirPiecesArePadded) {
       }
     }
   }
+}
+
+TEST(EnginePath, AChangeToBIsSeenByTheNextTile) {
+  UnitBench bench(Chip::Ascend3510);
+  const Source a = bench.input(ElementType::Half, 16, 16, false, false);
+  const Source b = bench.input(ElementType::Half, 16, 16, false, false);
+  const TileProduct product{a, b, nullptr, {0, 0, 16, 16}, 16, false};
+  const std::vector<std::byte> zeros(1024);
+  EXPECT_NE(bench.sumsOf(product), zeros);
+  bench.clear(b, 512);
+  EXPECT_EQ(bench.sumsOf(product), zeros);
 }
 
 TEST(EnginePath, AHalfBiasMayFillTheTable) {
