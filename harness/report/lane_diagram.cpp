@@ -11,17 +11,19 @@ namespace {
 
 // In pixels.
 constexpr int kRowHeight = 19;
-constexpr int kLaneWidth = 300;
+constexpr int kLabelWidth = 270;
+constexpr int kArrowRoom = 90;
 constexpr int kGaugeWidth = 56;
 constexpr int kHeadHeight = 40;
 constexpr int kLabelIndent = 12;
-constexpr size_t kLettersInLane = 38;
+constexpr size_t kLettersInLane = 34;
 
-/// The cube core stands between the vector cores, so that no message crosses a lane. Each ring's gauge is outermost.
+/// The cube core stands between the vector cores, which have their labels and ring gauges outside, clear of the arrows.
 int laneX(CoreId core) {
-  return kGaugeWidth + 16 + kLaneWidth * (core == CoreId::Aic ? 1 : 2 * static_cast<int>(core));
+  constexpr std::array<int, kCoreCount> kFromFirst{0, kArrowRoom + kLabelWidth, kArrowRoom};
+  return kGaugeWidth + kLabelWidth + kFromFirst[ordinal(core)];
 }
-int gaugeX(CoreId core) { return core == CoreId::Aiv0 ? 0 : kGaugeWidth + 16 + 3 * kLaneWidth; }
+int gaugeX(CoreId core) { return core == CoreId::Aiv0 ? 0 : laneX(core) + kLabelWidth; }
 int rowY(int row) { return kHeadHeight + kRowHeight * row + kRowHeight / 2; }
 
 std::vector<std::string_view> wrapped(std::string_view text) {
@@ -42,7 +44,7 @@ class LaneDiagram {
   std::string draw(std::span<const Place> marked) {
     for (const CoreId core : kCores) {
       svg_ += fmt::format(R"(<g class="lane"><text x="{0}" y="16">{1}</text><path d="M{2} {3}V{4}"/></g>)",
-                          laneX(core) - 4, name(core), laneX(core), kHeadHeight - 12, rowY(rowCount_));
+                          laneX(core) - 15, name(core), laneX(core), kHeadHeight - 12, rowY(rowCount_));
     }
     for (const CoreId core : kVectorCores) {
       drawGauge(core);
@@ -125,18 +127,17 @@ class LaneDiagram {
     const Moment& moment = timeline_.moments[at];
     const int x = laneX(moment.core);
     int y = rowY(rowOf(at));
-    svg_ += fmt::format(R"(<g class="moment {}{}" data-line="{}">)", name(moment.kind), marked ? " marked" : "",
-                        moment.line);
+    svg_ += fmt::format(R"(<g class="moment {} {}{}" data-line="{}">)", name(moment.kind), name(moment.core),
+                        marked ? " marked" : "", moment.line);
     if (moment.lasts() || moment.kind == Moment::Kind::Blocked) {
       const int bottom = rowY(moment.lasts() ? rowOf(moment.end - 1) : rowCount_);
       svg_ += fmt::format(R"(<rect x="{}" y="{}" width="8" height="{}" rx="2"/>)", x - 4, y - 7, bottom - y + 14);
     } else {
       svg_ += fmt::format(R"(<circle cx="{}" cy="{}" r="3"/>)", x, y);
     }
-    std::string_view verb = moment.kind == Moment::Kind::Post ? "posts " : "";
     for (const std::string_view line : wrapped(moment.label)) {
-      svg_ += fmt::format(R"(<text x="{}" y="{}">{}{}</text>)", x + kLabelIndent, y + 4, verb, markupText(line));
-      verb = "";
+      svg_ += fmt::format(R"(<text x="{}" y="{}">{}</text>)",
+                          x + (moment.core == CoreId::Aiv0 ? -kLabelIndent : kLabelIndent), y + 4, markupText(line));
       y += kRowHeight;
     }
     svg_ += "</g>\n";

@@ -5,6 +5,11 @@
 #include <utility>
 
 namespace kfcheck {
+namespace {
+
+constexpr std::string_view kPosts = "posts ";
+
+}  // namespace
 
 std::string_view name(Moment::Kind kind) {
   constexpr std::array<std::string_view, ordinal(Moment::Kind::Blocked) + 1> kNames{
@@ -108,8 +113,8 @@ void TimelineRecorder::catchUp() {
 void TimelineRecorder::onPosted(CoreId core, const Post& post) {
   catchUp();
   ++occupancy_[ordinal(core)];
-  laneOf(core).unserved.push_back(
-      append({Moment::Kind::Post, core, std::string(post.function ? name(*post.function) : "a raw message")}));
+  laneOf(core).unserved.push_back(append(
+      {Moment::Kind::Post, core, std::string(kPosts) += (post.function ? name(*post.function) : "a raw message")}));
 }
 
 Moment TimelineRecorder::answerTo(Moment::Kind kind, CoreId sender, std::string_view verb) {
@@ -120,7 +125,7 @@ Moment TimelineRecorder::answerTo(Moment::Kind kind, CoreId sender, std::string_
   const Moment& post = timeline_.moments[unserved.front()];
   return {.kind = kind,
           .core = CoreId::Aic,
-          .label = fmt::format("{} {}'s {}", verb, name(sender), post.label),
+          .label = fmt::format("{} {}'s {}", verb, name(sender), post.label.substr(kPosts.size())),
           .line = post.line,
           .causes = {unserved.front()}};
 }
