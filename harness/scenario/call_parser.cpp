@@ -56,6 +56,9 @@ CallParser::CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& sc
 }
 
 CallSyntax CallParser::parse() {
+  if (lexer_.accept("this")) {
+    lexer_.expect("->");
+  }
   Token name = lexer_.expectWord("a call");
   line_ = name.line;
   const std::optional<InstanceId> object = parseObject(name);
@@ -132,7 +135,7 @@ void CallParser::parseList(std::string_view closer, Op op, Arguments& into) {
       parseList("}", op, into);
       const bool manyFields = into.values.size() > specOf(Op::DataCopyBlocks).params.size();
       into.paramStruct = bare ? specOf(manyFields ? Op::DataCopyNdToNz : Op::DataCopyBlocks).paramStruct : type;
-    } else if (closer == ">" && lexer_.peek().text.starts_with("PIPE_")) {
+    } else if (closer == ">" && equalIgnoringCase(lexer_.peek().text.substr(0, 5), "PIPE_")) {
       lexer_.next();  // A flag always follows the core's outbound copies.
     } else {
       Written argument = parseArgument(op);

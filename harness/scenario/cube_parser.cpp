@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "harness/scenario/cube_program.h"
-#include "harness/scenario/expression_parser.h"
 #include "harness/scenario/limits.h"
+#include "harness/scenario/loop_header.h"
 
 namespace kfcheck {
 namespace {
@@ -71,13 +71,11 @@ class CubeParser {
       fail(fmt::format("loops are nested deeper than the limit of {}", limits::kNesting));
     }
     if (indexed) {
-      const Token index = lexer_.expectWord("an index, as in 'for i in 0..4'");
-      result.indexName = index.text;
-      lexer_.expect("in");
-      result.from = expressions_.parse();
-      lexer_.expect("..");
-      result.to = expressions_.parse();
-      expressions_.enterLoop(index.text);
+      const LoopHeader header = parseLoopHeader(lexer_, expressions_);
+      result.indexName = header.index;
+      result.from = header.from;
+      result.to = header.to;
+      expressions_.enterLoop(header.index);
     } else {
       result.to = expressions_.parse();
     }

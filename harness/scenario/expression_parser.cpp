@@ -19,15 +19,52 @@ std::optional<int64_t> truthValue(std::string_view word) {
   return equalIgnoringCase(word, "false") ? std::optional<int64_t>(0) : std::nullopt;
 }
 
+struct IntegerType {
+  std::string_view name;
+  int64_t min;
+  int64_t max;
+};
+
+const IntegerType* integerType(std::string_view word) {
+  static constexpr auto kTypes = std::to_array<IntegerType>({{"bool", 0, 1},
+                                                             {"int8_t", INT8_MIN, INT8_MAX},
+                                                             {"uint8_t", 0, UINT8_MAX},
+                                                             {"int16_t", INT16_MIN, INT16_MAX},
+                                                             {"uint16_t", 0, UINT16_MAX},
+                                                             {"int", INT32_MIN, INT32_MAX},
+                                                             {"int32_t", INT32_MIN, INT32_MAX},
+                                                             {"uint32_t", 0, UINT32_MAX},
+                                                             {"int64_t", INT64_MIN, INT64_MAX},
+                                                             {"uint64_t", INT64_MIN, INT64_MAX},
+                                                             {"size_t", INT64_MIN, INT64_MAX}});
+  const auto* type = std::find_if(kTypes.begin(), kTypes.end(), [&](const auto& each) { return each.name == word; });
+  return type == kTypes.end() ? nullptr : type;
+}
+
 }  // namespace
 
 Expr ExpressionParser::parse() {
   operators_ = 0;
-  return sum(0);
+  return shift(0);
 }
 
 bool ExpressionParser::knows(std::string_view word) const {
-  return truthValue(word) || std::find(indices_.begin(), indices_.end(), word) != indices_.end();
+  return truthValue(word) || word == "static_cast" || integerType(word) != nullptr ||
+         std::find(indices_.begin(), indices_.end(), word) != indices_.end();
+}
+
+Expr ExpressionParser::shift(int depth) {
+  Expr result = sum(depth);
+  while (lexer_.peek().text == "<" && lexer_.peekSecond().text == "<") {
+    lexer_.next();
+    const int line = lexer_.next().line;
+    const Expr bits = sum(depth);
+    if (!bits.isConstant() || bits.value < 0 || bits.value > 62) {
+      lexer_.fail(line, "a shift must be by a constant from 0 to 62");
+    }
+    result = combine(Expr::Kind::Multiply, std::move(result), Expr::constant(int64_t{1} << bits.value));
+  }
+  return result;
 }
 
 Expr ExpressionParser::sum(int depth) {
@@ -62,8 +99,26 @@ Expr ExpressionParser::operand(int depth) {
   if (lexer_.accept("-")) {
     return combine(Expr::Kind::Subtract, Expr::constant(0), operand(depth + 1));
   }
+  if (lexer_.accept("+")) {
+    return operand(depth + 1);
+  }
+  if (lexer_.accept("static_cast")) {
+    lexer_.expect("<");
+    const Token type = lexer_.next();
+    lexer_.expect(">");
+    return cast(type, operand(depth + 1));
+  }
+  if (integerType(token.text) != nullptr) {
+    lexer_.next();
+    return cast(token, operand(depth + 1));
+  }
   if (lexer_.accept("(")) {
-    Expr inner = sum(depth + 1);
+    if (integerType(lexer_.peek().text) != nullptr && lexer_.peekSecond().text == ")") {
+      const Token type = lexer_.next();
+      lexer_.next();
+      return cast(type, operand(depth + 1));
+    }
+    Expr inner = shift(depth + 1);
     lexer_.expect(")");
     return inner;
   }
@@ -74,8 +129,25 @@ Expr ExpressionParser::operand(int depth) {
   if (token.kind != Token::Kind::Integer || !value) {
     lexer_.failExpecting("an integer of at most 64 bits");
   }
+  if (token.text.size() > 1 && token.text[0] == '0' && std::isdigit(static_cast<unsigned char>(token.text[1])) != 0 &&
+      *value > 7) {
+    lexer_.fail(token.line, fmt::format("'{}' would be octal in C++; write it without the leading zero", token.text));
+  }
   lexer_.next();
   return Expr::constant(*value);
+}
+
+// A cast is there for the compiler. One that would change the value is more likely a mistake than a wish.
+Expr ExpressionParser::cast(const Token& type, Expr value) {
+  const IntegerType* range = integerType(type.text);
+  if (range == nullptr) {
+    lexer_.fail(type.line, fmt::format("cannot cast to '{}'; leave the cast out", type.text.substr(0, 80)));
+  }
+  if (value.isConstant() ? value.value < range->min || value.value > range->max : range->max < INT32_MAX) {
+    lexer_.fail(type.line,
+                fmt::format("the cast to {} may change the value; write the value that is meant", type.text));
+  }
+  return value;
 }
 
 Expr ExpressionParser::named() {

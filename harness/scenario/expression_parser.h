@@ -11,6 +11,8 @@ class ExpressionParser {
   explicit ExpressionParser(Lexer& lexer) : lexer_(lexer) {}
 
   Expr parse();
+  /// Folds constants.
+  Expr combine(Expr::Kind kind, Expr left, Expr right);
   /// Whether the word has a value here.
   [[nodiscard]] bool knows(std::string_view word) const;
 
@@ -18,11 +20,12 @@ class ExpressionParser {
   void leaveLoop() { indices_.pop_back(); }
 
  private:
+  Expr shift(int depth);
   Expr sum(int depth);
   Expr product(int depth);
   Expr operand(int depth);
   Expr named();
-  Expr combine(Expr::Kind kind, Expr left, Expr right);
+  Expr cast(const Token& type, Expr value);
 
   Lexer& lexer_;
   std::vector<std::string_view> indices_;

@@ -35,13 +35,20 @@ std::string readFile(const fs::path& path, int64_t limitBytes) {
   if (!file) {
     throw cannotRead();
   }
+  const auto requireWithinLimit = [&](uintmax_t bytes) {
+    if (bytes > static_cast<uintmax_t>(limitBytes)) {
+      throw InputError(path.string(), 0, fmt::format("larger than the limit of {} bytes", limitBytes));
+    }
+  };
+  std::error_code isStream;
+  if (const uintmax_t bytes = fs::file_size(path, isStream); !isStream) {
+    requireWithinLimit(bytes);
+  }
   std::string contents;
   std::string chunk(size_t{1} << 16, '\0');
   while (const size_t got = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     contents.append(chunk, 0, got);
-    if (static_cast<int64_t>(contents.size()) > limitBytes) {
-      throw InputError(path.string(), 0, fmt::format("larger than the limit of {} bytes", limitBytes));
-    }
+    requireWithinLimit(contents.size());
   }
   if (std::ferror(file.get()) != 0) {
     throw cannotRead();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "harness/scenario/input_error.h"
@@ -18,6 +19,9 @@ size_t wordLength(std::string_view text) {
 }
 
 size_t blankLength(std::string_view text) {
+  if (text.empty() || std::isgraph(static_cast<unsigned char>(text[0])) != 0) {
+    return 0;
+  }
   // The last two are the no-break and the ideographic space, which come with text pasted from documents.
   for (const std::string_view blank : {" ", "\t", "\n", "\r", "\xC2\xA0", "\xE3\x80\x80"}) {
     if (text.starts_with(blank)) {
@@ -25,6 +29,22 @@ size_t blankLength(std::string_view text) {
     }
   }
   return 0;
+}
+
+/// `#` starts a comment, but to skip one of these would silently change which calls are made.
+bool isDirective(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kDirectives{"if", "ifdef", "ifndef", "elif", "else", "endif", "define"};
+  return text.starts_with('#') && std::find(kDirectives.begin(), kDirectives.end(),
+                                            text.substr(1, wordLength(text.substr(1)))) != kDirectives.end();
+}
+
+/// The length of `Name::` or `::` at the start, with any spaces, or 0.
+size_t qualifierLength(std::string_view text) {
+  const size_t colons = text.find_first_not_of(" \t", wordLength(text));
+  // In `repeat 2 ::SyncAll()`, the word before the space is no namespace.
+  return colons != std::string_view::npos && text.substr(colons).starts_with(colons == wordLength(text) ? "::" : ":: ")
+             ? colons + 2
+             : 0;
 }
 
 }  // namespace
@@ -82,6 +102,8 @@ void Lexer::skipBlanks() {
   for (;;) {
     if (const size_t blank = blankLength(rest())) {
       advance(blank);
+    } else if (isDirective(rest())) {
+      fail(line_, "there is no preprocessor here; keep only the calls that are compiled");
     } else if (rest().starts_with("//") || rest().starts_with('#')) {
       advance(rest().find('\n'));
     } else if (rest().starts_with("/*")) {
@@ -115,8 +137,9 @@ size_t Lexer::numberEnd(bool& real) const {
 
 Token Lexer::scan() {
   skipBlanks();
-  while (wordLength(rest()) > 0 && rest().substr(wordLength(rest())).starts_with("::")) {
-    advance(wordLength(rest()) + 2);
+  while (const size_t qualifier = qualifierLength(rest())) {
+    advance(qualifier);
+    skipBlanks();
   }
   const std::string_view text = rest();
   Token token{Token::Kind::Symbol, text.substr(0, text.starts_with("..") || text.starts_with("->") ? 2 : 1), line_};

@@ -5,7 +5,8 @@
 
 namespace kfcheck::limits {
 
-constexpr int64_t kFileBytes = int64_t{64} << 20;
+/// A scenario or a header.
+constexpr int64_t kFileBytes = int64_t{16} << 20;
 /// Loops within loops, and parentheses within parentheses.
 constexpr int kNesting = 64;
 constexpr int64_t kObjects = 64;

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/scenario/call_parser.h"
 #include "harness/scenario/limits.h"
+#include "harness/scenario/loop_header.h"
 
 namespace kfcheck {
 namespace {
@@ -44,6 +47,8 @@ class ProgramParser {
       forLoop(result, depth);
     } else if (lexer_.accept("while")) {
       whileLoop(result, depth);
+    } else if (lexer_.peek().text == "if") {
+      lexer_.fail(result.line, "a scenario has no 'if'; write the calls of the branch that the core takes");
     } else {
       result.call = calls_.parse();
     }
@@ -52,13 +57,11 @@ class ProgramParser {
 
   void forLoop(Statement& loop, int depth) {
     loop.kind = Statement::Kind::For;
-    const Token index = lexer_.expectWord("an index, as in 'for i in 0..4'");
-    loop.indexName = index.text;
-    lexer_.expect("in");
-    loop.from = expressions_.parse();
-    lexer_.expect("..");
-    loop.to = expressions_.parse();
-    expressions_.enterLoop(index.text);
+    const LoopHeader header = parseLoopHeader(lexer_, expressions_);
+    loop.indexName = header.index;
+    loop.from = header.from;
+    loop.to = header.to;
+    expressions_.enterLoop(header.index);
     loop.body = body(loop.line, depth);
     expressions_.leaveLoop();
   }
@@ -95,9 +98,26 @@ class ProgramParser {
   CallParser calls_;
 };
 
+/// Many times faster than building the statements, only to refuse them.
+void refuseTooManyCalls(const ProgramSource& source) {
+  if (std::count(source.text.begin(), source.text.end(), '(') <= limits::kCalls) {
+    return;
+  }
+  int64_t calls = 0;
+  int64_t depth = 0;
+  for (Lexer lexer(source); lexer.peek().kind != Token::Kind::End;) {
+    const Token token = lexer.next();
+    depth -= token.text == ")" ? 1 : 0;
+    if (token.text == "(" && depth++ == 0 && ++calls > limits::kCalls) {
+      lexer.fail(token.line, fmt::format("a core has more calls than the limit of {}", limits::kCalls));
+    }
+  }
+}
+
 }  // namespace
 
 Program parseProgram(const ProgramSource& source, Scenario& scenario) {
+  refuseTooManyCalls(source);
   return ProgramParser(source, scenario).parse();
 }
 

@@ -142,6 +142,13 @@ void readValues(const TomlValue& value, std::vector<Number>& into) {
     }
   } else if (const auto* real = value.node().as_floating_point()) {
     into.push_back(real->get());
+  } else if (value.node().is_string() && !parseInteger(value.text())) {
+    const std::string text = value.text();
+    char* end = nullptr;
+    into.push_back(std::strtod(text.c_str(), &end));
+    if (text.empty() || *end != '\0') {
+      value.fail(fmt::format("'{}' is not a number", text.substr(0, 80)));
+    }
   } else {
     into.push_back(static_cast<Number>(value.integer(INT64_MIN, INT64_MAX)));
   }
@@ -365,14 +372,33 @@ void refuseDeepKeys(std::string_view text, const std::string& file) {
   }
 }
 
+/// The library's words, with the cause behind them where people often meet it.
+std::string causeOf(const toml::parse_error& error) {
+  const std::string said(error.description());
+  const auto says = [&](std::string_view part) { return said.find(part) != std::string::npos; };
+  if (says("utf-8")) {
+    return "the encoding is not UTF-8; save the file as UTF-8";
+  }
+  if (says("TOML_MAX_NESTED_VALUES")) {
+    return fmt::format("values are nested deeper than the limit of {}", TOML_MAX_NESTED_VALUES);
+  }
+  if (says("saw '\\u") || std::any_of(said.begin(), said.end(), [](char byte) { return (byte & 0x80) != 0; })) {
+    return said + ". Only strings and comments may hold a no-break space, curly quotes or full-width punctuation";
+  }
+  if (says("escape sequence")) {
+    return said + ". In a path, write / for a backslash";
+  }
+  return says("could not determine value type") || says("parsing boolean") || says("parsing floating-point")
+             ? said + ". A word needs quotes, and true and false are in lower case"
+             : said;
+}
+
 toml::table parseToml(std::string_view text, const std::string& file) {
   refuseDeepKeys(text, file);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    const bool encoding = error.description().find("utf-8") != std::string_view::npos;
-    throw InputError(file, std::max(1, static_cast<int>(error.source().begin.line)),
-                     encoding ? "the encoding is not UTF-8; save the file as UTF-8" : std::string(error.description()));
+    throw InputError(file, std::max(1, static_cast<int>(error.source().begin.line)), causeOf(error));
   }
 }
 
@@ -381,11 +407,11 @@ toml::table parseToml(std::string_view text, const std::string& file) {
 Scenario parseScenario(std::string_view text, const std::string& file) {
   const toml::table document = parseToml(text, file);
   // The version comes first: a newer file's keys would only be reported as unknown.
-  if (const toml::node* node = document.get("version")) {
-    const TomlValue version(file, "version", *node);
-    if (const int64_t number = version.integer(1, INT64_MAX); number > kScenarioFormatVersion) {
-      version.fail(fmt::format("the file has format version {}; this kfcheck reads up to version {}", number,
-                               kScenarioFormatVersion));
+  for (const TomlValue& member : TomlValue(file, "the scenario", document).members()) {
+    const int64_t number = equalIgnoringCase(member.key(), "version") ? member.integer(1, INT64_MAX) : 1;
+    if (number > kScenarioFormatVersion) {
+      member.fail(fmt::format("the file has format version {}; this kfcheck reads up to version {}", number,
+                              kScenarioFormatVersion));
     }
   }
   const TomlTable table(TomlValue(file, "the scenario", document),
