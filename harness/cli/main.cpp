@@ -206,6 +206,8 @@ int runProgram(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A write past a limit on file size then fails with a message, as one to a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
+  // A parent that ignores this would make the exit status of our children vanish.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     return kfcheck::runProgram(argc, argv);
   } catch (const kfcheck::InputError& error) {

@@ -1,7 +1,6 @@
 #include "harness/headers/compile_cache.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -10,7 +9,6 @@
 
 #include "harness/headers/process.h"
 #include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
 
 namespace kfcheck {
 namespace {
@@ -84,7 +82,8 @@ std::vector<std::string> includedNames(const std::string& text) {
 
 bool holds(const fs::path& path, std::string_view text) {
   std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && readFile(path, limits::kFileBytes) == text;
+  return fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) == text.size() &&
+         access(path.c_str(), R_OK) == 0 && readFile(path, INT64_MAX) == text;
 }
 
 void ensureFile(const fs::path& path, std::string_view text) {
@@ -153,8 +152,9 @@ void CompileCache::stage(std::span<const EmbeddedFile> support) const {
       const fs::path base = name.find("..") == std::string::npos ? folder_ / "stubs" : copyOf(i).parent_path();
       const fs::path stub = (base / name).lexically_normal();
       const auto within = [&](const char* part) { return stub.string().starts_with((folder_ / part / "").string()); };
-      if ((within("stubs") || within("copies")) && stub.has_filename() && !fs::exists(stub)) {
-        writeFile(stub, "");
+      if ((within("stubs") || within("copies")) && stub.has_filename() && original(stub.string()) == nullptr &&
+          !fs::is_directory(stub)) {
+        ensureFile(stub, "");
       }
     }
   }
@@ -202,10 +202,14 @@ std::vector<CompileCache::Result> CompileCache::compile(const std::vector<Unit>&
     const fs::path built = fs::path(commands[i].log).replace_extension();
     result.diagnostics = withOriginalPaths(readFile(commands[i].log, INT64_MAX));
     fs::remove(commands[i].log);
+    if (statuses[i] < 0) {
+      result.diagnostics = "it was killed, or ran out of time";
+    }
     if (statuses[i] == 0 && fs::exists(built)) {
       writeFile(withSuffix(result.output, ".sum"), contentHash(readFile(built, INT64_MAX)));
       fs::rename(built, result.output);
     } else {
+      fs::remove(built);
       result.output.clear();
     }
   }

@@ -1,0 +1,59 @@
+// A fault of the machine gives a clear message or a recovery, and never a false pass.
+#include "tests/cli/program.h"
+
+namespace kfcheck {
+namespace {
+
+using Faults = ProgramTest;
+
+TEST_F(Faults, AFullDiskIsNoPass) {
+  expectRefusal("kfcheck run pass.toml --schedules 1 >/dev/full", {"standard output", "No space left"});
+  for (const std::string format : {"json", "junit", "sarif", "markdown", "trace", "html"}) {
+    expectRefusal("kfcheck run pass.toml --schedules 1 >/dev/null --" + format + " /dev/full", {"No space left"});
+  }
+  EXPECT_EQ(shell("kfcheck run absent.toml 2>/dev/full").status, 2);
+}
+
+TEST_F(Faults, AFailedWriteKeepsTheOldFile) {
+  expectRefusal("echo old >page.html; ulimit -f 1; kfcheck run pass.toml --schedules 1 --html page.html >/dev/null",
+                {"page.html", "cannot write"});
+  EXPECT_EQ(shell("cat page.html*").out, "old\n");
+}
+
+class CacheFaults : public ProgramTest {
+ protected:
+  void SetUp() override { REQUIRE_VENDOR_HEADERS(); }
+
+  const std::string run_ = R"( kfcheck run pass.toml --schedules 2 --queue-header "$HEADERS/kfc_comm_gm.h" )";
+  const std::string ownCache_ = "export XDG_CACHE_HOME=\"$PWD/own cache\";";
+};
+
+TEST_F(CacheFaults, ACacheThatCannotBeWrittenIsDoneWithout) {
+  const Finished run = shell("mkdir tmp; TMPDIR=$PWD/tmp XDG_CACHE_HOME=$PWD/pass.toml" + run_ + "&& rmdir tmp");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, testing::HasSubstr("cache cannot be written"));
+}
+
+TEST_F(CacheFaults, TwoRunsShareACacheAndRepairIt) {
+  const Finished both = shell(ownCache_ + run_ + "& " + run_ + "&& wait $!");
+  ASSERT_EQ(both.status, 0) << both.err;
+  for (const std::string damage : {"-name '*.out' -exec truncate -s 1000 {} +",
+                                   R"(-type f -exec sh -c 'for file; do echo damaged >"$file"; done' sh {} +)"}) {
+    const Finished run = shell(ownCache_ + "find 'own cache' " + damage + " &&" + run_);
+    EXPECT_EQ(run.status, 0) << damage << "\n" << run.out << run.err;
+  }
+}
+
+TEST_F(CacheFaults, ACacheOnAFullDiskIsNoFinding) {
+  expectRefusal(ownCache_ + "ulimit -f 4;" + run_, {"cannot write"});
+}
+
+TEST_F(CacheFaults, ACompilerThatFailsIsNoFinding) {
+  expectRefusal(ownCache_ + "KFCHECK_CXX=absent-clang" + run_, {"absent-clang", "needs clang"});
+  expectRefusal(ownCache_ + "KFCHECK_CXX=true" + run_, {"true failed"});
+  folder_.write("dying", "#!/bin/sh\nkill -KILL $$\n");
+  expectRefusal(ownCache_ + "chmod +x dying; KFCHECK_CXX=$PWD/dying" + run_, {"dying", "killed"});
+}
+
+}  // namespace
+}  // namespace kfcheck

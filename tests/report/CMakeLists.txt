@@ -1,0 +1,1 @@
+kfcheck_test(report kfcheck_report kfcheck_corpus)
