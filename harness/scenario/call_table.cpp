@@ -3,22 +3,22 @@
 namespace kfcheck {
 namespace {
 
-using Kind = ParamSpec::Kind;
+using ParamKind = ParamSpec::Kind;
 using Fallback = std::optional<int64_t>;
 
 ParamSpec flag(Param param, std::string_view name, Fallback fallback = 0) {
-  return {param, name, Kind::Flag, fallback, 0, 1};
+  return {param, name, ParamKind::Flag, fallback, 0, 1};
 }
 ParamSpec extent(Param param, std::string_view name, Fallback fallback = {}) {
-  return {param, name, Kind::Integer, fallback, INT32_MIN, INT32_MAX};
+  return {param, name, ParamKind::Integer, fallback, INT32_MIN, INT32_MAX};
 }
 ParamSpec count(Param param, std::string_view name, Fallback fallback = {}, int64_t max = INT32_MAX) {
-  return {param, name, Kind::Integer, fallback, 0, max};
+  return {param, name, ParamKind::Integer, fallback, 0, max};
 }
 ParamSpec count16(Param param, std::string_view name, Fallback fallback = {}) {
   return count(param, name, fallback, UINT16_MAX);
 }
-ParamSpec word(std::string_view name, Kind kind = Kind::Word) {
+ParamSpec word(std::string_view name, ParamKind kind = ParamKind::Word) {
   return {Param::Value, name, kind, {}, INT64_MIN, INT64_MAX};
 }
 
@@ -59,8 +59,8 @@ std::vector<CallSpec> buildTable() {
       {Op::SetTail, "SetTail", {}, {extent(M, "tailM", -1), extent(N, "tailN", -1), extent(K, "tailK", -1)}},
       {Op::SetTensorA, "SetTensorA", {operand(Role::A)}, {transposeA}},
       {Op::SetTensorB, "SetTensorB", {operand(Role::B)}, {transposeB}},
-      {Op::SetScalarA, "SetTensorA", {}, {word("aScalar", Kind::Real)}},
-      {Op::SetScalarB, "SetTensorB", {}, {word("bScalar", Kind::Real)}},
+      {Op::SetScalarA, "SetTensorA", {}, {word("aScalar", ParamKind::Real)}},
+      {Op::SetScalarB, "SetTensorB", {}, {word("bScalar", ParamKind::Real)}},
       {Op::SetTensorAWithCopy, "SetTensorAWithCopy", {gm(Role::A), ub(Role::A)}, {transposeA}},
       {Op::SetTensorBWithCopy, "SetTensorBWithCopy", {gm(Role::B), ub(Role::B)}, {transposeB}},
       {Op::SetBias, "SetBias", {operand(Role::Bias)}},

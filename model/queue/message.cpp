@@ -8,11 +8,11 @@ namespace kfcheck {
 namespace {
 
 // Wide enough for 64 bits that start in the middle of a byte.
-using Window = __uint128_t;
+using FieldBits = __uint128_t;
 
-Window maskOf(BitSpan span) { return ((Window{1} << span.bits) - 1) << (span.first % 8); }
+FieldBits maskOf(BitSpan span) { return ((FieldBits{1} << span.bits) - 1) << (span.first % 8); }
 
-uint64_t extract(Window window, BitSpan span) {
+uint64_t extract(FieldBits window, BitSpan span) {
   return static_cast<uint64_t>((window & maskOf(span)) >> (span.first % 8));
 }
 
@@ -53,7 +53,7 @@ std::optional<Function> functionWithCode(const WireFormat& format, FunctionCode 
 uint64_t Message::get(Field field) const {
   const BitSpan span = spanOf(*format_, field);
   const Range where = bytesOf(span, {});
-  Window window = 0;
+  FieldBits window = 0;
   std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
   return extract(window, span);
 }
@@ -61,9 +61,9 @@ uint64_t Message::get(Field field) const {
 void Message::set(Field field, uint64_t value) {
   const BitSpan span = spanOf(*format_, field);
   const Range where = bytesOf(span, {});
-  Window window = 0;
+  FieldBits window = 0;
   std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
-  window = (window & ~maskOf(span)) | (Window{value} << (span.first % 8) & maskOf(span));
+  window = (window & ~maskOf(span)) | (FieldBits{value} << (span.first % 8) & maskOf(span));
   std::memcpy(&bytes_[where.begin.value], &window, where.bytes);
 }
 
@@ -84,7 +84,7 @@ uint64_t SlotReader::get(Field field) {
   const BitSpan span = spanOf(format_, field);
   const Range range = bytesOf(span, slot_);
   refresh(range);
-  Window window = 0;
+  FieldBits window = 0;
   core_.load(range.begin, std::as_writable_bytes(std::span(&window, 1)).first(range.bytes));
   return extract(window, span);
 }
