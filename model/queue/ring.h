@@ -1,7 +1,7 @@
 // The arithmetic of a message ring.
 #pragma once
 
-#include "model/queue/message.h"
+#include "model/queue/identifiers.h"
 
 namespace kfcheck {
 

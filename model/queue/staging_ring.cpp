@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "model/queue/staging_arithmetic.h"
+
 namespace kfcheck {
 
 StagedBlock IntendedStagingRing::reserve(uint64_t bytes, uint64_t alignment) {
   const Range ring = area_.ring();
-  const auto blockAt = [&](Address begin) { return Range{{roundUp(begin.value, alignment)}, bytes}; };
-  const Range wanted = ring.contains(blockAt(head_)) ? blockAt(head_) : blockAt(ring.begin);
+  const Range wanted = nextStagedBlock(ring, head_, bytes, alignment);
   if (!isFree(wanted)) {
     area_.pollUntil([&](uint32_t word) {
       noteReleaseWord(static_cast<Mark>(word));
@@ -15,25 +16,12 @@ StagedBlock IntendedStagingRing::reserve(uint64_t bytes, uint64_t alignment) {
     });
   }
   head_ = wanted.end();
-
-  // A mark is the block's end offset. If the release word still holds that value from the lap before, the release of
-  // this block would not show, so its last byte names it instead.
-  const auto end = static_cast<int32_t>(head_ - ring.begin);
-  return unreleased_.emplace_back(StagedBlock{wanted, Mark{Mark{end} == lastReleased_ ? end - 1 : end}});
+  return unreleased_.emplace_back(StagedBlock{wanted, markOfBlock(ring, wanted, lastReleased_)});
 }
 
-// Blocks are released oldest first, and the oldest ones lie next in the ring. Those that a wrap skipped must go too.
 bool IntendedStagingRing::isFree(Range wanted) const {
-  if (!area_.ring().contains(wanted)) {
-    return false;
-  }
-  if (unreleased_.empty()) {
-    return true;
-  }
-  const Address oldest = unreleased_.front().range.begin;
-  const bool wraps = wanted.begin < head_;
-  const bool oldestIsAhead = oldest >= head_;
-  return wraps ? !oldestIsAhead && wanted.end() <= oldest : !oldestIsAhead || wanted.end() <= oldest;
+  return area_.ring().contains(wanted) &&
+         (unreleased_.empty() || sparesLiveBlocks(wanted, unreleased_.front().range.begin, head_));
 }
 
 void IntendedStagingRing::noteReleaseWord(Mark word) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/queue/message.h"
 #include "model/queue/ring.h"
 #include "model/queue/workspace_layout.h"
 

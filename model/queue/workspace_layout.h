@@ -1,7 +1,7 @@
 // Where each vector core's regions lie in the system workspace.
 #pragma once
 
-#include "model/queue/message.h"
+#include "model/queue/identifiers.h"
 
 namespace kfcheck {
 

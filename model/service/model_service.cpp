@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "model/service/request_arithmetic.h"
+
 namespace kfcheck {
 namespace {
 
@@ -209,13 +211,11 @@ void ModelService::iterateAllTiles(Request& request) {
   WriteMode mode = writeModeOf(message);
   mode.sequential = mode.sequential || tileByTile;
   const Tiling& tiling = *engine_.settings().tiling;
-  const int64_t step = mode.sequential ? tileElements(tiling, types_.config) : 0;
-  const int64_t elements = int64_t{tiling.singleCoreM} * tiling.singleCoreN;
 
   uint64_t done = 0;
   while (engine_.iterate(message.flag(Field::PartialSum))) {
-    const int64_t origin = cappedProduct(static_cast<int64_t>(done++), step);
-    engine_.getTensorC(view(Role::C, message.get(Field::AddressC), origin, elements), mode);
+    const int64_t origin = tileOrigin(tiling, types_.config, mode.sequential, done++);
+    engine_.getTensorC(view(Role::C, message.get(Field::AddressC), origin, blockElements(tiling)), mode);
     if (tileByTile) {
       notifyProgress(request, done, false);
     }
@@ -244,8 +244,7 @@ void ModelService::iterateBatches(Request& request, uint32_t loops) {
   for (uint32_t loop = 0; loop < loops; ++loop) {
     const LoopOrigins origins = loopOrigins(types_, tiling, countsOf(message), loop);
     applySettings(request, origins);
-    const int64_t elements = int64_t{tiling.singleCoreM} * tiling.singleCoreN;
-    engine_.iterateBatch(view(Role::C, message.get(Field::AddressC), origins.c, elements), options);
+    engine_.iterateBatch(view(Role::C, message.get(Field::AddressC), origins.c, blockElements(tiling)), options);
     if (loopByLoop) {
       notifyProgress(request, loop + 1, false);
     }
@@ -333,8 +332,9 @@ void ModelService::applyQuantisation(SlotReader& message) {
 
 TensorView ModelService::view(Role role, uint64_t address, int64_t origin, int64_t elements) const {
   const OperandType type = types_.operand(role);
-  return {type.position == Position::Tscm ? TensorView::Space::L1 : TensorView::Space::Gm,
-          address + bytesOf(type.element, origin), bytesOf(type.element, elements)};
+  const Range bytes = viewedBytes(type.element, {address}, origin, elements);
+  return {type.position == Position::Tscm ? TensorView::Space::L1 : TensorView::Space::Gm, bytes.begin.value,
+          bytes.bytes};
 }
 
 void ModelService::releaseStaging(Request& request) {
@@ -357,9 +357,8 @@ void ModelService::notify(Request& request) const {
   request.sender.core().notify(PipeId::Fix, {resultEvent(instance_, request.sender.client()), Audience::VectorCores});
 }
 
-// Each early result has its own event. One more, after the last, stands for all the rest.
 void ModelService::notifyProgress(Request& request, uint64_t done, bool last) const {
-  if ((done >= request.sender.transport().limits().eventWindow) == last) {
+  if (signalsProgress(done, last, request.sender.transport().limits().eventWindow)) {
     notify(request);
   }
 }
