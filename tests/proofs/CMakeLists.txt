@@ -1,0 +1,1 @@
+kfcheck_test(proofs kfcheck_proofs PkgConfig::z3)
