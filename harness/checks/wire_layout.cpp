@@ -119,4 +119,19 @@ std::vector<std::string> wireDifferences(const WireFormat& before, const WireFor
   return differences;
 }
 
+std::vector<std::string> limitDifferences(const TransportLimits& before, const TransportLimits& after) {
+  std::vector<std::string> differences;
+  const auto compare = [&](std::string_view what, uint64_t was, uint64_t is) {
+    if (was != is) {
+      differences.push_back(fmt::format("{} was {}; it is {}", what, was, is));
+    }
+  };
+  compare("MAX_MSG_COUNT", before.ringSlots, after.ringSlots);
+  compare("INC_PROCESS_CHECK", before.eventWindow, after.eventWindow);
+  compare("KFC_SYNC_ID", before.startupEvent, after.startupEvent);
+  compare("WORKSPACE_UB_SIZE", before.stagingBytes, after.stagingBytes);
+  compare("sizeof(SysWorkspaceDesc)", before.workspaceBytes, after.workspaceBytes);
+  return differences;
+}
+
 }  // namespace kfcheck

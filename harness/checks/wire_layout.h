@@ -11,4 +11,7 @@ std::optional<Finding> faultOfWireFormat(const WireFormat& format);
 /// What a client built with one format would get wrong when it talks to a server built with the other.
 std::vector<std::string> wireDifferences(const WireFormat& before, const WireFormat& after);
 
+/// The same for the constants that both ends must agree on.
+std::vector<std::string> limitDifferences(const TransportLimits& before, const TransportLimits& after);
+
 }  // namespace kfcheck

@@ -7,7 +7,10 @@
 namespace kfcheck {
 
 /// Each returns its exit status, or throws InputError.
+int verifyCommand(const Options& options);
 int runCommand(const Options& options);
+int fuzzCommand(const Options& options);
+int minimizeCommand(const Options& options);
 int checksCommand(const Options& options);
 
 // What the commands share.

@@ -117,12 +117,23 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
     return CommandLine(program, options, name, purpose, examples, handler, chosen);
   };
 
+  command("verify", "Check the model or headers: the corpus, the properties and the fuzzers in one budget",
+          "  kfcheck verify\n  kfcheck verify --headers new/ --against old/ --fail-fast", verifyCommand)
+      .withTarget()
+      .withTriage()
+      .withBudget()
+      .withClient();
+
   CommandLine run = command("run", "Run scenarios, and explain the outcome",
                             "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
                             "  kfcheck run my.toml --headers include/ --dump tensors/",
                             runCommand)
-                        .withTarget();
-  run.app().add_option("FILE", options.operands, "Scenario files")->required()->type_name("");
+                        .withTarget()
+                        .withClient();
+  run.app()
+      .add_option("FILE", options.operands, "Scenario files, or inputs that a fuzzer saved")
+      ->required()
+      ->type_name("");
   run.app()
       .add_option("--schedules", options.schedules,
                   "Schedules to try if the file pins none (default: about a second's worth)")
@@ -131,6 +142,28 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
   run.path("--dump", options.dump, "DIR", "Write every GM tensor's final contents as CORE.NAME.npy");
   run.path("--trace", options.reports.trace, "FILE", "Write a trace of one schedule, for Perfetto");
   run.path("--html", options.reports.html, "FILE", "Draw one schedule as a page that needs no other file");
+
+  CommandLine fuzz = command("fuzz", "Run a fuzzing campaign",
+                             "  kfcheck fuzz --headers include/ --time 8h --corpus corpus/ --baseline known.json\n  "
+                             "kfcheck fuzz message --time 10m",
+                             fuzzCommand)
+                         .withTarget()
+                         .withTriage()
+                         .withBudget()
+                         .withClient();
+  fuzz.app().add_option("FUZZER", options.operands, "scenario, message, queue or cube (default: all)")->type_name("");
+  fuzz.path("--corpus", options.corpus, "DIR", "The inputs that are kept between campaigns");
+
+  CommandLine minimize = command("minimize", "Write the smallest scenario with the same finding",
+                                 "  kfcheck minimize hang.toml -o small.toml", minimizeCommand)
+                             .withTarget()
+                             .withClient();
+  minimize.app()
+      .add_option("FILE", options.operands, "A scenario, or an input that a fuzzer saved")
+      ->required()
+      ->expected(1)
+      ->type_name("");
+  minimize.path("-o,--output", options.output, "FILE", "Where to write it")->required();
 
   CommandLine checks = command("checks", "List the checks, or explain one",
                                "  kfcheck checks\n  kfcheck checks contract.C13", checksCommand);

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "harness/cli/case_file.h"
 #include "harness/cli/commands.h"
 #include "harness/report/html_report.h"
 #include "harness/report/tensor_dump.h"
 #include "harness/report/trace_report.h"
 #include "harness/report/trial.h"
 #include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
 
 namespace kfcheck {
 namespace {
@@ -57,13 +57,13 @@ int runCommand(const Options& options) {
   if (keeper.isWanted() && options.operands.size() > 1) {
     throw InputError("--dump, --trace and --html take one scenario at a time");
   }
+  const std::unique_ptr<Target> target = openTarget(options.target);
   std::vector<Scenario> scenarios;
   std::vector<Target::Need> needs;
   for (const std::string& file : options.operands) {
-    applyDefines(scenarios.emplace_back(loadScenario(file)), options.target.defines);
+    scenarios.push_back(loadCase(file, *target, options));
     needs.push_back(Target::Need::of(scenarios.back()));
   }
-  const std::unique_ptr<Target> target = openTarget(options.target);
   try {
     target->prepare(needs);
   } catch (const BrokenTarget&) {  // Each trial reports it.

@@ -35,7 +35,9 @@ namespace kfcheck {
 namespace {
 
 constexpr size_t kCounterCount = size_t{1} << 15;
-std::array<uint8_t, kCounterCount> blockCounters;
+// libFuzzer takes every byte of this section for a counter.
+__attribute__((section("__libfuzzer_extra_counters"), used, no_sanitize("address"))) std::array<uint8_t, kCounterCount>
+    blockCounters;
 uint32_t blocksSeen = 0;
 
 std::vector<BlockTable>& blockTables() {

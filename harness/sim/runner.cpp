@@ -78,7 +78,7 @@ Case Runner::prepare(const Scenario& scenario) {
 
 Outcome Runner::runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* spectator) {
   CubeOutcome outcome = runCubeProgram(scenario, target_.cubeHeaders(), dataSeed);
-  ++reach_.cases;
+  ++reach().cases;
   if (spectator != nullptr) {
     spectator->endCubeProgram(outcome);
   }
@@ -120,7 +120,7 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   const Watched watched{scenario, machine, protocol, cube, transport.wire(), known.limits, regions, tensors, findings};
   WatchedServices services(watched, session->services());
   Dispatcher dispatcher(cube, transport, services, protocol);
-  Checkers checkers(watched, dispatcher.state(), reach_);
+  Checkers checkers(watched, dispatcher.state(), reach());
   services.showEnginesTo(checkers);
   if (spectator != nullptr) {
     spectator->begin(watched, checkers, dispatcher);

@@ -40,6 +40,8 @@ struct Outcome {
 class Runner {
  public:
   explicit Runner(Target& target) : target_(target) {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
 
   /// Compiles what the scenario needs. Throws InputError and BrokenTarget.
   Case prepare(const Scenario& scenario);
@@ -47,7 +49,9 @@ class Runner {
   Outcome run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, Spectator* spectator = nullptr);
 
   [[nodiscard]] Target& target() const { return target_; }
-  Reach& reach() { return reach_; }
+  Reach& reach() { return *reach_; }
+  /// From now on, in place of the runner's own counts.
+  void countInto(Reach& reach) { reach_ = &reach; }
 
  private:
   struct KnownBuild {
@@ -60,7 +64,8 @@ class Runner {
 
   Target& target_;
   std::map<Build, KnownBuild> builds_;
-  Reach reach_;
+  Reach ownReach_;
+  Reach* reach_ = &ownReach_;
 };
 
 }  // namespace kfcheck

@@ -1,0 +1,78 @@
+#include "fuzz/fuzzers/state_feedback.h"
+
+#include <bit>
+
+namespace kfcheck {
+namespace {
+
+// libFuzzer takes every byte of this section for a counter.
+__attribute__((section("__libfuzzer_extra_counters"), used, no_sanitize("address"))) std::array<uint8_t, 4096>
+    stateCounters;
+
+}  // namespace
+
+std::span<uint8_t> StateFeedback::counters() { return stateCounters; }
+
+void StateFeedback::mark(uint64_t kind, uint64_t first, uint64_t second) {
+  stateCounters[scramble(kind << 56 ^ first << 28 ^ second) % stateCounters.size()] = 1;
+}
+
+void StateFeedback::begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) {
+  watched_ = &watched;
+  ledger_ = &checkers.ledger();
+  dispatcher_ = &dispatcher.state();
+  watched.protocol.posted.connect<&StateFeedback::onPosted>(this);
+  watched.protocol.served.connect<&StateFeedback::onServed>(this);
+  watched.protocol.rolledBack.connect<&StateFeedback::onRolledBack>(this);
+  watched.protocol.reserved.connect<&StateFeedback::onReserved>(this);
+  watched.protocol.refused.connect<&StateFeedback::onRefused>(this);
+  watched.cube.signals.misused.connect<&StateFeedback::onMisused>(this);
+}
+
+uint64_t StateFeedback::functionInHand() const {
+  // The upper half of the head word holds the function id, if the target keeps it there. Any layout tells some apart.
+  return ledger_->inHand() != nullptr ? ledger_->inHand()->message.get(Field::Head) >> 16 & 0x38F : 0;
+}
+
+void StateFeedback::onPosted(CoreId core, const Post& post) {
+  const size_t depth = ledger_->queued(core).size();
+  const bool lastSlot = post.slot + kMessageBytes == watched_->regionsOf(core).ring.end();
+  mark(1, std::bit_width(depth) * 4 + (depth == watched_->limits.ringSlots ? 2 : 0) + (lastSlot ? 1 : 0),
+       ordinal(core));
+}
+
+void StateFeedback::onServed(CoreId /*core*/) {
+  const uint64_t results = std::bit_width(static_cast<uint64_t>(ledger_->resultsIssued()));
+  mark(2, functionInHand(), results * 4 + (dispatcher_->lockedBy ? 2 : 0) + dispatcher_->quits % 2);
+  if (const Request* request = ledger_->inHand() != nullptr ? ledger_->inHand()->request.get() : nullptr) {
+    const Signature& types = *request->signature;
+    uint64_t traits = ordinal(request->answer);
+    for (const bool trait : {types.isShared(), types.sharesInput(), types.stages(), request->asked.bias.has_value(),
+                             request->fake, request->write.sequential}) {
+      traits = 2 * traits + (trait ? 1 : 0);
+    }
+    mark(3, functionInHand(), traits);
+  }
+}
+
+void StateFeedback::onRolledBack(CoreId core, const RingCursor& cursor) {
+  mark(4, cursor.position % 8, 2 * std::bit_width(ledger_->queued(core).size()) + ordinal(core));
+}
+
+void StateFeedback::onReserved(CoreId core, const StagedBlock& block) {
+  const Range ring = watched_->regionsOf(core).staging;
+  mark(5, 4 * (block.range.end() - ring.begin) / std::max<uint64_t>(1, ring.bytes),
+       block.range.begin == ring.begin ? 1 : 0);
+}
+
+void StateFeedback::onRefused(CoreId /*core*/, Refusal refusal) { mark(6, functionInHand(), ordinal(refusal)); }
+
+void StateFeedback::onMisused(const Engine& /*engine*/, Misuse misuse) { mark(7, functionInHand(), ordinal(misuse)); }
+
+void StateFeedback::end(const Watched& watched, Checkers& /*checkers*/) {
+  for (const Finding& finding : watched.findings.all()) {
+    mark(8, std::hash<std::string>()(finding.check));
+  }
+}
+
+}  // namespace kfcheck

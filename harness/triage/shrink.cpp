@@ -1,0 +1,79 @@
+#include "harness/triage/shrink.h"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/scenario/input_error.h"
+#include "harness/sim/seeded_chooser.h"
+
+namespace kfcheck {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::set<std::string> rulesBrokenIn(const std::vector<Finding>& findings) {
+  std::set<std::string> rules;
+  for (const Finding& finding : findings) {
+    if (finding.isRule() && finding.isError()) {
+      rules.insert(finding.check + finding.subject);
+    }
+  }
+  return rules;
+}
+
+}  // namespace
+
+Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal) {
+  const Reach counted = runner.reach();
+  const auto deadline = Clock::now() + goal.patience;
+  const Case original = runner.prepare(scenario);
+  const std::set<std::string> excused =
+      rulesBrokenIn(runner.run(original, *scenario.seed, *scenario.schedule).findings);
+  const auto breaksNoMore = [&](const std::vector<Finding>& findings) {
+    const std::set<std::string> rules = rulesBrokenIn(findings);
+    return std::includes(excused.begin(), excused.end(), rules.begin(), rules.end());
+  };
+  // Taking a call away shifts every later choice of a schedule, so a finding that needs luck gets more tries.
+  const Outcome other = runner.run(original, *scenario.seed, nthSchedule(0, 0));
+  const uint64_t tries = goal.shows(original, other) ? 3 : 12;
+
+  Scenario smallest = minimise(
+      scenario,
+      [&](Scenario& candidate) {
+        if (Clock::now() > deadline) {
+          return false;
+        }
+        try {
+          const Case prepared = runner.prepare(candidate);
+          for (uint64_t attempt = 0; attempt < tries && breaksNoMore(prepared.rules); ++attempt) {
+            candidate.schedule = attempt == 0 ? candidate.schedule : nthSchedule(0, attempt - 1);
+            const Outcome outcome = runner.run(prepared, *candidate.seed, *candidate.schedule);
+            if (breaksNoMore(outcome.findings) && goal.shows(prepared, outcome)) {
+              return true;
+            }
+          }
+        } catch (const InputError&) {  // The step made the scenario meaningless.
+        }
+        return false;
+      },
+      goal.retype);
+  runner.reach() = counted;
+  return smallest;
+}
+
+void unpinIfNeedless(Runner& runner, Scenario& scenario, const ShrinkGoal& goal, uint64_t seed) {
+  constexpr uint64_t kSchedules = 16;
+  const Reach counted = runner.reach();
+  const Case prepared = runner.prepare(scenario);
+  bool always = true;
+  for (uint64_t i = 0; i < kSchedules && always; ++i) {
+    always = goal.shows(prepared, runner.run(prepared, seed + i, nthSchedule(seed, i)));
+  }
+  if (always) {
+    scenario.seed.reset();
+    scenario.schedule.reset();
+  }
+  runner.reach() = counted;
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,26 @@
+// Minimising a scenario for its findings.
+#pragma once
+
+#include <chrono>
+
+#include "harness/scenario/minimiser.h"
+#include "harness/sim/runner.h"
+
+namespace kfcheck {
+
+struct ShrinkGoal {
+  /// Whether a run still shows what is wanted.
+  std::function<bool(const Case&, const Outcome&)> shows;
+  /// After this the best so far is the result.
+  std::chrono::duration<double> patience;
+  Retype retype = Retype::No;
+};
+
+/// The scenario has a seed and a schedule under which it shows the goal, and so has the result. No step may break a
+/// rule that the scenario keeps.
+Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal);
+
+/// Drops the seed and the schedule if the goal shows without luck, also in the first schedule of `run --seed`.
+void unpinIfNeedless(Runner& runner, Scenario& scenario, const ShrinkGoal& goal, uint64_t seed);
+
+}  // namespace kfcheck

@@ -1,0 +1,1 @@
+kfcheck_library(kfcheck_generate . kfcheck_sim)

@@ -1,0 +1,187 @@
+#include "properties/generate/generator.h"
+
+#include <deque>
+
+#include "properties/generate/palette.h"
+#include "properties/generate/run_writer.h"
+
+namespace kfcheck {
+namespace {
+
+const Signature& drawSignature(Choices& choices) {
+  return palette()[static_cast<size_t>(choices.below(std::ssize(palette())))];
+}
+
+bool sharesBoth(const Signature& types) { return types.a.ibShare && types.b.ibShare; }
+
+/// Writes the two programs a step at a time, so that they meet at every barrier and every ibShare turn.
+class KernelWriter {
+ public:
+  KernelWriter(const Draw& draw, std::span<const Signature> signatures)
+      : draw_(draw), choices_(draw.choices), features_(draw.features) {
+    Scenario& scenario = draw.scenario;
+    std::vector<DrawnTiling> tilings;
+    for (const Signature& types : signatures) {
+      const std::string number = scenario.objects.empty() ? "" : std::to_string(scenario.objects.size());
+      scenario.objects.push_back(
+          {"mm" + number, types, tilings.emplace_back(drawTiling(choices_, features_, types, draw.limits)).spec});
+    }
+    if (signatures.size() == 1 && features_.init && !signatures[0].isShared() && choices_.oneIn(4)) {
+      scenario.objects[0].registersTiling = false;
+    }
+    for (size_t core = 0; core < scenario.launch.ratio; ++core) {
+      CoreWriter& writer = cores_.emplace_back(scenario, kVectorCores[core]);
+      for (size_t n = 0; n < signatures.size(); ++n) {
+        writer.runs.emplace_back(draw, writer.out, static_cast<InstanceId>(n), tilings[n]);
+      }
+    }
+  }
+
+  void run(size_t object, int64_t times) {
+    const Signature& types = draw_.scenario.objects[object].signature;
+    const int64_t idle = choices_.below(4);
+    for (size_t core = 0; core < cores_.size(); ++core) {
+      if (types.sharesInput()) {
+        cores_[core].runs[object].sharedTurn(times);
+      } else if (cores_.size() == 1 || idle != static_cast<int64_t>(core)) {
+        cores_[core].runs[object].anyRun(times);
+      }
+    }
+  }
+
+  void barrier() {
+    // A synchronous run that cannot call End keeps the lock, and the other core from the barrier.
+    const std::vector<ObjectDecl>& objects = draw_.scenario.objects;
+    if (std::any_of(objects.begin(), objects.end(),
+                    [](const ObjectDecl& object) { return !object.signature.config.enableEnd; })) {
+      return;
+    }
+    const Arguments flag{{Param::Id, choices_.between(8, 10)}};
+    const bool byFlag = choices_.oneIn(3);
+    for (CoreWriter& core : cores_) {
+      byFlag ? void(core.out.call(Op::CrossCoreSetFlag, {}, flag)) : void();
+      byFlag ? core.out.call(Op::CrossCoreWaitFlag, {}, flag) : core.out.call(Op::SyncAll);
+    }
+  }
+
+  /// Messages that the matmul service has nothing to do for.
+  void payloads(int64_t times) {
+    ProgramWriter& out = anyCore().out;
+    if (draw_.scenario.objects[0].registersTiling) {
+      out.turnTo({});
+      out.repeat(times, [&] {
+        out.call(choices_.pick({Op::Conv3DForward, Op::Conv3DBackpropInput, Op::Conv3DBackpropFilter}), {},
+                 {{Param::Id, choices_.below(4)}});
+      });
+    }
+  }
+
+  void inits(int64_t times) {
+    if (!draw_.scenario.objects[0].signature.isShared()) {
+      anyCore().runs[0].inits(times);
+    }
+  }
+
+  void finish() {
+    for (CoreWriter& core : cores_) {
+      for (RunWriter& runs : core.runs) {
+        runs.settle();
+      }
+    }
+  }
+
+ private:
+  struct CoreWriter {
+    CoreWriter(Scenario& scenario, CoreId core) : out(scenario, core) {}
+    ProgramWriter out;
+    std::deque<RunWriter> runs;
+  };
+
+  CoreWriter& anyCore() { return cores_[static_cast<size_t>(choices_.below(std::ssize(cores_)))]; }
+
+  const Draw& draw_;
+  Choices& choices_;
+  const Features& features_;
+  std::deque<CoreWriter> cores_;
+};
+
+/// How often a step repeats its run.
+int64_t drawTimes(const Draw& draw) {
+  Choices& choices = draw.choices;
+  const int64_t slots = std::min<int64_t>(draw.limits.ringSlots, 256);
+  if (draw.features.stagingLaps) {
+    return choices.pick({5, 9, 14});
+  }
+  if (draw.features.ringLaps && choices.below(3) != 2) {
+    return choices.around(choices.pick<int64_t>({slots / 2, slots, slots, kMaxEventCount - 1}));
+  }
+  return 1;
+}
+
+}  // namespace
+
+Scenario generateScenario(Choices& choices, const Terrain& terrain) {
+  std::vector<Signature> signatures{drawSignature(choices)};
+  if (!terrain.admits(signatures[0])) {
+    signatures[0] = palette().front();
+  }
+  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
+  const TransportLimits& limits = terrain.limits(scenario);
+  for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {
+    const Signature& types = drawSignature(choices);
+    const bool fitsMachine = onlyChipFor(types).value_or(scenario.launch.chip) == scenario.launch.chip &&
+                             (!types.sharesInput() || scenario.launch.ratio > 1);
+    signatures.push_back(fitsMachine && !sharesBoth(types) && !sharesBoth(signatures[0]) ? types : signatures[0]);
+  }
+  Features features = Features::draw(choices);
+  features.stagingLaps = features.stagingLaps && signatures[0].stages();
+  const Draw draw{choices, features, limits, scenario};
+  KernelWriter kernel(draw, signatures);
+
+  for (int64_t steps = features.manyTiles || features.stagingLaps ? 1 : choices.pick({1, 2, 2, 3}); steps > 0;
+       --steps) {
+    kernel.run(features.stagingLaps ? 0 : static_cast<size_t>(choices.below(std::ssize(signatures))), drawTimes(draw));
+    if (features.barriers && choices.below(3) != 2) {
+      kernel.barrier();
+    }
+    if (features.convolutions) {
+      kernel.payloads(1);
+    }
+  }
+  if (features.initLaps && scenario.client == ClientKind::Intended) {
+    kernel.inits(
+        std::min<int64_t>(4096, static_cast<int64_t>(limits.stagingBytes / roundUp(sizeof(Tiling), kCacheLineBytes))) +
+        1);
+  }
+  kernel.finish();
+  return scenario;
+}
+
+Scenario generateQueueTraffic(Choices& choices, const Terrain& terrain) {
+  const Signature& sharing =
+      *std::find_if(palette().begin(), palette().end(), [](const Signature& types) { return types.sharesInput(); });
+  std::vector<Signature> signatures{palette().front()};
+  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
+  if (scenario.launch.ratio > 1) {
+    signatures.push_back(sharing);
+  }
+  const Features features{.tileByTile = choices.oneIn(2), .asynchronous = true, .fakes = true};
+  const Draw draw{choices, features, terrain.limits(scenario), scenario};
+  KernelWriter kernel(draw, signatures);
+  const int64_t slots = std::min<int64_t>(draw.limits.ringSlots, 256);
+  for (int64_t steps = choices.between(1, 8); steps > 0; --steps) {
+    const int64_t times = choices.pick<int64_t>({1, 2, 3, choices.around(slots)});
+    const int64_t step = choices.below(8);
+    if (step < 4) {
+      kernel.payloads(times);
+    } else if (step < 7) {
+      kernel.run(step < 6 ? signatures.size() - 1 : 0, std::min<int64_t>(times, 9));
+    } else {
+      kernel.barrier();
+    }
+  }
+  kernel.finish();
+  return scenario;
+}
+
+}  // namespace kfcheck

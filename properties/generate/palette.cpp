@@ -1,0 +1,150 @@
+#include "properties/generate/palette.h"
+
+#include <vector>
+
+namespace kfcheck {
+namespace {
+
+class Draft {
+ public:
+  Draft(ElementType inputs, ElementType c) {
+    types_.a.element = types_.b.element = inputs;
+    types_.c.element = c;
+    types_.bias.element = types_.accumulator();
+  }
+  operator Signature() const { return types_; }
+
+  Draft& bias(ElementType type) {
+    return change([&] { types_.bias.element = type; });
+  }
+  Draft& inUb(Role role) {
+    return change([&] { of(role).position = Position::Ub; });
+  }
+  Draft& inL1(Role role) {
+    of(role).position = Position::Tscm;
+    return role == Role::Bias ? *this : format(role, Format::Nz);
+  }
+  Draft& format(Role role, Format format) {
+    return change([&] { of(role).format = format; });
+  }
+  Draft& transposes(Role role) {
+    return change([&] { of(role).isTrans = true; });
+  }
+  Draft& ibShare(Role role) {
+    return change([&] { of(role).ibShare = true; });
+  }
+  Draft& batch(Layout inputs, Layout c) {
+    types_.a.layout = types_.b.layout = inputs;
+    types_.c.layout = c;
+    return set(&MatmulConfig::isNBatch, true);
+  }
+  Draft& batch(Layout layout) { return batch(layout, layout); }
+  Draft& only(IterateMode mode) { return set(&MatmulConfig::iterateMode, static_cast<uint8_t>(mode)); }
+  Draft& without(bool MatmulConfig::*feature) { return set(feature, false); }
+  Draft& shared() { return without(&MatmulConfig::enableInit); }
+  template <class Value>
+  Draft& set(Value MatmulConfig::*field, Value value) {
+    return change([&] { types_.config.*field = value; });
+  }
+
+ private:
+  OperandType& of(Role role) { return *std::array{&types_.a, &types_.b, &types_.c, &types_.bias}[ordinal(role)]; }
+  template <class Change>
+  Draft& change(Change apply) {
+    apply();
+    return *this;
+  }
+
+  Signature types_;
+};
+
+using Config = MatmulConfig;
+
+std::vector<Signature> plainObjects() {
+  using enum ElementType;
+  using enum Role;
+  return {
+      Draft(Half, Float),
+      Draft(Half, Half).bias(Half).transposes(A).transposes(B).set(&Config::base, ConfigTemplate::Mdl),
+      // Each operand alone in UB, and all together.
+      Draft(Half, Float).inUb(A).transposes(A).without(&Config::enableSetBias),
+      Draft(Float, Half).inUb(B).without(&Config::enableSetTail),
+      Draft(Bfloat16, Bfloat16).inUb(Bias).transposes(B).without(&Config::enableQuantVector),
+      Draft(Half, Float).inUb(C),
+      Draft(Int8, Int32).inUb(A).inUb(B).inUb(Bias).inUb(C).without(&Config::enableSetOrgShape),
+      Draft(Half, Half).inUb(C).format(C, Format::NdAlign).set(&Config::baseMN, 512U).only(IterateMode::Normal),
+      // The same for L1, with element sizes that differ.
+      Draft(Half, Float).inL1(A).transposes(A).format(C, Format::Nz).without(&Config::enableSetDefineData),
+      Draft(Float, Float).bias(Half).inL1(B).transposes(B).without(&Config::enableEnd),
+      Draft(Half, Half).inL1(Bias).format(A, Format::Vector).format(B, Format::Nz),
+      Draft(Half, Float).inL1(C),
+      Draft(Half, Float).format(A, Format::Scalar).without(&Config::enableGetTensorC),
+      Draft(Float, Bfloat16).format(A, Format::Scalar).format(C, Format::NdAlign).only(IterateMode::All),
+      Draft(Half, Float).only(IterateMode::All).set(&Config::baseMN, 512U).set(&Config::singleCoreMN, 1536U),
+      Draft(Float, Float).transposes(A).set(&Config::baseMN, 768U).set(&Config::iterateOrder, IterateOrder::OrderN),
+      // Every pair that quantises.
+      Draft(Int8, Half),
+      Draft(Int8, Int8).transposes(B).without(&Config::enableSetDefineData),
+      Draft(Int8, Uint8).without(&Config::enableSetTail),
+      Draft(Half, Int8).inUb(C),
+      Draft(Bfloat16, Int8).without(&Config::enableSetBias),
+      Draft(Half, Uint8),
+      Draft(Bfloat16, Uint8),
+      Draft(Int4, Half),
+      Draft(Int8, Bfloat16),
+      // Sharing, of the engine and of a matrix.
+      Draft(Half, Float).shared().transposes(B),
+      Draft(Half, Half).shared().inUb(C),
+      Draft(Half, Float).ibShare(A),
+      Draft(Half, Float).ibShare(B).set(&Config::base, ConfigTemplate::IbShareNorm),
+      Draft(Int8, Int32).ibShare(B).inUb(A),
+      Draft(Half, Float).ibShare(A).ibShare(B),
+      Draft(Half, Float).ibShare(B).shared(),
+  };
+}
+
+std::vector<Signature> batchObjects() {
+  using enum ElementType;
+  using enum Layout;
+  using enum Role;
+  return {
+      Draft(Half, Float).bias(Half).batch(Bngs1s2).transposes(B),
+      Draft(Float, Half).batch(Sbngd).transposes(A),
+      Draft(Int8, Int32).batch(Bsngd),
+      Draft(Half, Float).batch(Normal).without(&Config::isBiasBatch),
+      Draft(Half, Half).batch(Sbngd, Bngs1s2).only(IterateMode::NBatch),
+      Draft(Half, Float).batch(Bngs1s2, Sbngd).inUb(Bias),
+      Draft(Half, Float).batch(Bngs1s2).inUb(A),
+      Draft(Half, Float).batch(Normal).inUb(B).set(&Config::batchMode, BatchMode::LargerThanL1),
+      Draft(Half, Float).batch(Bngs1s2).inUb(C),
+      Draft(Half, Float).bias(Half).batch(Bngs1s2).inL1(A).inL1(Bias).transposes(A),
+      Draft(Float, Half).batch(Normal).inL1(B).transposes(B),
+      Draft(Half, Float).batch(Bngs1s2).inL1(C).without(&Config::isNBatch).only(IterateMode::Batch),
+      Draft(Half, Float).batch(Bngs1s2).only(IterateMode::Batch).without(&Config::isNBatch),
+      Draft(Half, Float).batch(Bngs1s2).format(C, Format::NdAlign),
+      Draft(Half, Float).batch(Bngs1s2).shared(),
+      Draft(Float, Float).batch(Normal).format(A, Format::Scalar),
+  };
+}
+
+}  // namespace
+
+std::span<const Signature> palette() {
+  static const std::vector<Signature> all = [] {
+    std::vector<Signature> list = plainObjects();
+    const std::vector<Signature> batches = batchObjects();
+    list.insert(list.end(), batches.begin(), batches.end());
+    return list;
+  }();
+  return all;
+}
+
+std::optional<Chip> onlyChipFor(const Signature& signature) {
+  if (signature.a.element == ElementType::Int4) {
+    return Chip::Ascend2201;
+  }
+  const bool newerOnly = signature.a.element == ElementType::Int8 && signature.c.element == ElementType::Bfloat16;
+  return newerOnly ? std::optional(Chip::Ascend3510) : std::nullopt;
+}
+
+}  // namespace kfcheck

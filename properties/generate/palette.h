@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/machine/chip.h"
+#include "model/matmul/signature.h"
+
+namespace kfcheck {
+
+/// The types and configurations of generated objects. Each costs a compilation, so they are few: between them they
+/// take every branch that a service can choose at compile time, and tell like-named traits apart.
+///
+/// Saved fuzzer inputs name them by position, so new ones go at the end.
+std::span<const Signature> palette();
+
+/// The chip to run an object on, if its types exist on only one.
+std::optional<Chip> onlyChipFor(const Signature& signature);
+
+}  // namespace kfcheck

@@ -1,0 +1,1 @@
+kfcheck_library(kfcheck_rapid . kfcheck_generate rapidcheck)

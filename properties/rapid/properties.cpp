@@ -1,0 +1,68 @@
+#include "properties/rapid/properties.h"
+
+#include <rapidcheck.h>
+
+#include <sstream>
+
+#include "harness/scenario/scenario_parser.h"
+#include "harness/scenario/scenario_printer.h"
+#include "properties/generate/generator.h"
+
+namespace kfcheck {
+
+std::span<const Property> allProperties() {
+  static constexpr std::array kProperties{
+      Property{"the ring acts as a plain queue", "queue.out-of-order", ringActsAsAQueue},
+      Property{"head words survive packing", "queue.head-word", headWordsSurvive},
+      Property{"messages survive the ring", "queue.corrupted", messagesSurvive},
+      Property{"the staging ring serves any sequence", "staging.overlap", stagingRingServesAnySequence},
+      Property{"the iterate machine serves any sequence", "iterate.call-order", iterateServesAnySequence},
+  };
+  return kProperties;
+}
+
+std::optional<std::string> falsify(const Property& property, Bench& bench, uint64_t seed, int tests) {
+  rc::detail::TestParams params;
+  params.seed = seed;
+  params.maxSuccess = tests;
+  params.maxSize = 40;
+  rc::detail::TestListenerAdapter silent;
+  bench.failing.reset();
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable([&] { property.test(bench); }, rc::detail::TestMetadata(), params, silent);
+  if (result.is<rc::detail::SuccessResult>()) {
+    return std::nullopt;
+  }
+  std::ostringstream text;
+  rc::detail::printResultMessage(result, text);
+  return text.str();
+}
+
+std::vector<uint8_t> arbitraryChoices(size_t count) {
+  return *rc::gen::container<std::vector<uint8_t>>(count,
+                                                   rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint8_t>()))
+              .as("choices");
+}
+
+Scenario arbitraryMachine(const Bench& bench, const Signature& types) {
+  const std::vector<uint8_t> bytes = arbitraryChoices(9);
+  Choices choices(bytes);
+  return bench.terrain.emptyScenario(choices, types);
+}
+
+void scenariosPrintBack(Bench& bench) {
+  const std::vector<uint8_t> bytes = arbitraryChoices(400);
+  Choices choices(bytes);
+  const Scenario scenario = generateScenario(choices, bench.terrain);
+  const std::string text = printScenario(scenario);
+  const Scenario read = parseScenario(text, "printed");
+  RC_ASSERT(printScenario(read) == text);
+  RC_ASSERT(read.launch == scenario.launch && read.seed == scenario.seed && read.schedule == scenario.schedule);
+  // Tensors are numbered afresh, so the programs are compared by what they do.
+  const Plan planned = makePlan(scenario);
+  const Plan replanned = makePlan(read);
+  RC_ASSERT(replanned.calls == planned.calls && replanned.work == planned.work &&
+            replanned.memoryBytes == planned.memoryBytes);
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,43 @@
+// Properties for RapidCheck, on the model or on headers.
+#pragma once
+
+#include "harness/sim/runner.h"
+#include "properties/generate/terrain.h"
+
+namespace kfcheck {
+
+/// What a property works on.
+struct Bench {
+  Runner& runner;
+  const Terrain& terrain;
+  /// Kept by the properties that build scenarios: the last one that failed, which after shrinking is the smallest.
+  std::optional<Scenario> failing;
+};
+
+struct Property {
+  std::string_view name;
+  /// The check that a failure is reported under, if it comes with no scenario.
+  const char* check;
+  /// One test. It draws from RapidCheck's generators, and asserts with its macros.
+  void (*test)(Bench& bench);
+};
+
+std::span<const Property> allProperties();
+
+/// RapidCheck's smallest counterexample, or nothing if the property holds in every test.
+std::optional<std::string> falsify(const Property& property, Bench& bench, uint64_t seed, int tests);
+
+// The tests themselves.
+void ringActsAsAQueue(Bench& bench);
+void headWordsSurvive(Bench& bench);
+void messagesSurvive(Bench& bench);
+void stagingRingServesAnySequence(Bench& bench);
+void iterateServesAnySequence(Bench& bench);
+void scenariosPrintBack(Bench& bench);
+
+/// A machine of the terrain for a first object, drawn through RapidCheck.
+Scenario arbitraryMachine(const Bench& bench, const Signature& types);
+/// Bytes for Choices. They shrink towards the plainest case.
+std::vector<uint8_t> arbitraryChoices(size_t count);
+
+}  // namespace kfcheck
