@@ -1,6 +1,7 @@
 #include "properties/rapid/properties.h"
 
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <sstream>
 
