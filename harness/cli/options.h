@@ -62,6 +62,10 @@ struct Options {
   std::optional<int64_t> schedules;
   std::filesystem::path dump;
 
+  // explore
+  uint32_t splitPosts = 0;
+  std::optional<uint64_t> memoryBytes;
+
   // minimize
   std::filesystem::path output;
 

@@ -151,6 +151,7 @@ void Activation::accessElsewhere(Range range, Access kind, const void* returnAdd
     context.core.machine().memory().backdoor(range);
     unorderedUbStores = unorderedUbStores || kind == Access::Store;
   } else if (context.image.contains(range)) {
+    context.core.note(kind == Access::Store ? Operation::StoreStatic : Operation::LoadStatic, range);
     if (kind == Access::Store) {
       context.shared.rememberStatic(range);
     }
@@ -186,6 +187,7 @@ void Activation::accessMember(Range range, Access kind) {
       object.defined.begin() + static_cast<ptrdiff_t>(range.begin - rangeOf(object.bytes.data(), 0).begin);
   if (kind == Access::Store) {
     std::fill_n(first, range.bytes, true);
+    context.core.note(Operation::StoreMember, range);
   } else if (!*first) {
     undefinedLoad_ = {range.begin, context.core.site()};
     mustSettle_ = true;

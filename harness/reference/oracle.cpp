@@ -141,12 +141,12 @@ void Oracle::prepareToOverwrite(CoreId core, TensorRef tensor, int64_t count) {
 
 void Oracle::adopt(CoreId core, TensorRef tensor, int64_t count) {
   const size_t instance = plan_.indexOf(tensor.id, core);
-  expected_[instance].adopt(store_.bytes(instance), tensor.offset, count);
+  expected_[instance].adopt(store_.look(instance, tensor.offset, count), tensor.offset, count);
 }
 
 void Oracle::compare(Discrepancy where, int64_t count) {
   const ExpectedTensor& expected = expected_[where.instance];
-  const std::span<const std::byte> actual = store_.bytes(where.instance);
+  const std::span<const std::byte> actual = store_.look(where.instance, where.element, count);
   if (const std::optional<int64_t> wrong = expected.firstMismatch(actual, where.element, count)) {
     where.element = *wrong;
     where.actual = valueOf(expected.type(), loadBits(actual, expected.type(), *wrong));

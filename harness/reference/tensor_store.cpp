@@ -44,6 +44,14 @@ std::span<const std::byte> TensorStore::bytes(size_t instance) const {
   return memory_.touchedBytes(range(instance));
 }
 
+std::span<const std::byte> TensorStore::look(size_t instance, int64_t first, int64_t count) const {
+  if (count > 0) {
+    const ElementType type = plan_.instances[instance].type;
+    memory_.noteRead({range(instance).begin + bytesOf(type, first), bytesOf(type, count)});
+  }
+  return bytes(instance);
+}
+
 Tensor TensorStore::view(TensorRef tensor, CoreId core) const {
   const size_t index = plan_.indexOf(tensor.id, core);
   const TensorInstance& instance = plan_.instances[index];

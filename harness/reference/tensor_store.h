@@ -15,6 +15,8 @@ class TensorStore {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] Range range(size_t instance) const;
   [[nodiscard]] std::span<const std::byte> bytes(size_t instance) const;
+  /// The same, for a look at some elements while the kernel runs.
+  [[nodiscard]] std::span<const std::byte> look(size_t instance, int64_t first, int64_t count) const;
   /// From the offset to the end of the tensor.
   [[nodiscard]] Tensor view(TensorRef tensor, CoreId core) const;
   /// The instance that holds an address.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "harness/scenario/cube_program.h"
+#include "harness/scenario/pinned_moves.h"
 #include "harness/scenario/program.h"
 #include "harness/scenario/tiling_spec.h"
 #include "harness/scenario/vocabulary.h"
@@ -52,6 +53,12 @@ struct TensorDecl {
 struct Schedule {
   Policy policy = Policy::Random;
   uint64_t seed = 0;
+  /// These come first. One that is not possible is skipped, and the policy takes over after the last.
+  std::vector<PinnedMove> moves;
+  /// After them, these repeat for as long as that is possible and fair.
+  std::vector<PinnedMove> loop;
+  /// Posts land in pieces of this many bytes, in any order. 0 for all at once.
+  uint32_t splitPosts = 0;
 
   bool operator==(const Schedule&) const = default;
 };

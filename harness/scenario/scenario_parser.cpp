@@ -319,10 +319,11 @@ void readSetUp(const TomlTable& table, Scenario& scenario) {
     scenario.expectOnHeaders = expect->text();
   }
   if (const TomlValue* pinned = table.find("schedule")) {
-    const TomlTable keys(*pinned, {"policy", "seed"});
+    const TomlTable keys(*pinned, {"policy", "seed", "moves", "loop", "split_posts"});
     Schedule& schedule = scenario.schedule.emplace();
     keys.word("policy", "policy", schedule.policy);
     keys.integer("seed", INT64_MIN, INT64_MAX, schedule.seed);
+    readPinnedMoves(keys, schedule);
   }
   const TomlValue* defines = table.find("defines");
   for (const TomlValue& define : defines != nullptr ? defines->members() : std::vector<TomlValue>()) {

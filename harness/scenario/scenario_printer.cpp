@@ -215,8 +215,8 @@ Parts setUpLines(const Scenario& scenario) {
     lines.push_back(fmt::format("seed = {}", static_cast<int64_t>(*scenario.seed)));
   }
   if (scenario.schedule) {
-    lines.push_back(fmt::format("schedule = {{ policy = \"{}\", seed = {} }}", spell(scenario.schedule->policy),
-                                static_cast<int64_t>(scenario.schedule->seed)));
+    lines.push_back(fmt::format("schedule = {{ policy = \"{}\", seed = {}{} }}", spell(scenario.schedule->policy),
+                                static_cast<int64_t>(scenario.schedule->seed), printPinnedMoves(*scenario.schedule)));
   }
   Parts defines;
   for (const auto& [macro, value] : scenario.defines) {

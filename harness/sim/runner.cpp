@@ -4,7 +4,7 @@
 
 #include "harness/checks/rules/rules.h"
 #include "harness/sim/arena.h"
-#include "harness/sim/seeded_chooser.h"
+#include "harness/sim/pinned_chooser.h"
 #include "harness/sim/vector_core.h"
 #include "harness/sim/watched_services.h"
 
@@ -86,7 +86,7 @@ Outcome Runner::runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* 
 }
 
 Outcome Runner::run(const Case& prepared, uint64_t dataSeed, const Schedule& schedule, Spectator* spectator) {
-  SeededChooser chooser(schedule, 16 + 4 * prepared.plan.calls);
+  PinnedChooser chooser(schedule, 16 + 4 * prepared.plan.calls);
   return run(prepared, dataSeed, chooser, spectator);
 }
 

@@ -17,7 +17,8 @@ class SeededChooser : public Chooser {
 
   uint64_t below(uint64_t bound) { return static_cast<uint64_t>(__uint128_t{scramble(state_++)} * bound >> 64); }
   int64_t& weightOf(Move move) {
-    return weights_[ordinal(move.core) * (1 + kPipes.size()) + (move.kind == Move::Kind::Land ? 1 + move.index : 0)];
+    const size_t pipe = move.kind == Move::Kind::Land ? move.index : ordinal(PipeId::Mte3);
+    return weights_[ordinal(move.core) * (1 + kPipes.size()) + (move.kind == Move::Kind::Run ? 0 : 1 + pipe)];
   }
   Move byWeight(std::span<const Move> enabled);
   Move byRank(std::span<const Move> enabled);

@@ -13,6 +13,7 @@ Ending Simulator::run(Machine& machine) {
       next_ = nextCore();
     }
   }
+  chooser_.runEnded(ending_);
   return ending_;
 }
 
@@ -35,7 +36,7 @@ std::optional<CoreId> Simulator::nextCore() {
       ending_ = machine_->halted() ? Ending::Halted : Ending::OutOfSteps;
       return std::nullopt;
     }
-    std::array<Move, kCoreCount*(1 + kPipes.size())> moves;
+    std::array<Move, kCoreCount*(kMostPieces + kPipes.size())> moves;
     size_t count = 0;
     for (const CoreId id : kCores) {
       Core& core = machine_->core(id);
@@ -43,8 +44,17 @@ std::optional<CoreId> Simulator::nextCore() {
         moves[count++] = {Move::Kind::Run, id};
       }
       for (const PipeId pipe : kPipes) {
-        if (!core.pipe(pipe).empty()) {
+        if (core.pipe(pipe).empty()) {
+          continue;
+        }
+        if (!landsInPieces(core.pipe(pipe))) {
           moves[count++] = {Move::Kind::Land, id, static_cast<uint32_t>(pipe)};
+          continue;
+        }
+        for (uint32_t piece = 0; piece < kMessageBytes / pieceBytes_; ++piece) {
+          if (!landedPieces_[ordinal(id)][piece]) {
+            moves[count++] = {Move::Kind::LandPiece, id, piece};
+          }
         }
       }
     }
@@ -64,10 +74,29 @@ std::optional<CoreId> Simulator::nextCore() {
     }
     if (move->kind == Move::Kind::Land) {
       machine_->land(move->core, static_cast<PipeId>(move->index));
+    } else if (move->kind == Move::Kind::LandPiece) {
+      landPiece(move->core, move->index);
     } else {
       Core& core = machine_->core(move->core);
       core.evict(core.cache().lines().at(move->index));
     }
+  }
+}
+
+bool Simulator::landsInPieces(const Pipe& pipe) const {
+  const Transfer* transfer = pieceBytes_ != 0 ? std::get_if<Transfer>(&pipe.front()) : nullptr;
+  return transfer != nullptr && transfer->isPost;
+}
+
+void Simulator::landPiece(CoreId core, uint32_t piece) {
+  Pipe& pipe = machine_->core(core).pipe(PipeId::Mte3);
+  const auto& post = std::get<Transfer>(pipe.front());
+  const size_t offset = size_t{piece} * pieceBytes_;
+  machine_->memory().write(post.destination + offset, std::span(post.data).subspan(offset, pieceBytes_),
+                           {.core = core, .byDma = true});
+  if (auto& landed = landedPieces_[ordinal(core)]; landed.set(piece).count() * pieceBytes_ == kMessageBytes) {
+    landed.reset();
+    pipe.pop();
   }
 }
 

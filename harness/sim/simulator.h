@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "harness/checks/checkers.h"
 #include "harness/sim/fiber.h"
 
@@ -7,18 +9,11 @@ namespace kfcheck {
 
 /// Something that can happen next.
 struct Move {
-  enum class Kind : uint8_t {
-    /// The core runs until its next access that others could notice.
-    Run,
-    /// The oldest item of one of the core's pipes takes effect.
-    Land,
-    /// The core's cache drops a line.
-    Evict,
-  };
+  using Kind = MoveKind;
 
   Kind kind = Kind::Run;
   CoreId core = CoreId::Aiv0;
-  /// The pipe, or the line's place in the cache.
+  /// The pipe, the piece, or the line's place in the cache.
   uint32_t index = 0;
 
   bool operator==(const Move&) const = default;
@@ -30,12 +25,17 @@ class Chooser {
   virtual ~Chooser() = default;
   /// One of the moves given, of which there is at least one, or an eviction of any cached line. Nothing ends the run.
   virtual std::optional<Move> choose(std::span<const Move> enabled, Machine& machine) = 0;
+  /// The last move has been made, and the final checks come next.
+  virtual void runEnded(Ending /*ending*/) {}
+  /// The bytes of each piece of a post, or 0 if posts land all at once.
+  [[nodiscard]] virtual uint32_t splitPosts() const { return 0; }
 };
 
 /// Interleaves the cores and their DMA. A core that can see nothing new is blocked, so a hang is found at once.
 class Simulator : public Scheduler {
  public:
-  Simulator(Chooser& chooser, int64_t stepLimit) : chooser_(chooser), stepLimit_(stepLimit) {}
+  Simulator(Chooser& chooser, int64_t stepLimit)
+      : chooser_(chooser), stepLimit_(stepLimit), pieceBytes_(chooser.splitPosts()) {}
 
   void start(CoreId core, std::function<void()> body) { fibers_[ordinal(core)].emplace(core, std::move(body)); }
   /// The cores stay where they stopped until unwind().
@@ -48,10 +48,15 @@ class Simulator : public Scheduler {
  private:
   /// Makes moves until one is a core's. Returns nothing when the run is over.
   std::optional<CoreId> nextCore();
+  [[nodiscard]] bool landsInPieces(const Pipe& pipe) const;
+  void landPiece(CoreId core, uint32_t piece);
   [[nodiscard]] bool isLive(CoreId core) const { return fibers_[ordinal(core)] && !fibers_[ordinal(core)]->finished(); }
 
   Chooser& chooser_;
   int64_t stepLimit_;
+  uint32_t pieceBytes_;
+  /// By core: the pieces of its oldest post that have landed.
+  std::array<std::bitset<kMostPieces>, kCoreCount> landedPieces_{};
   int64_t steps_ = 0;
   Machine* machine_ = nullptr;
   std::array<std::optional<Fiber>, kCoreCount> fibers_;

@@ -47,7 +47,9 @@ void ClientEndpoint::postRaw(const Message& message) { send({takeSlot(), message
 
 void ClientEndpoint::send(const Post& post) {
   signals_.posted(core_.id(), post);
-  lastPost_ = core_.issue(PipeId::Mte3, Transfer::of(post.slot, post.message.bytes()));
+  Transfer transfer = Transfer::of(post.slot, post.message.bytes());
+  transfer.isPost = true;
+  lastPost_ = core_.issue(PipeId::Mte3, std::move(transfer));
 }
 
 Address ClientEndpoint::takeSlot() {
@@ -55,6 +57,7 @@ Address ClientEndpoint::takeSlot() {
   const RingCursor before = cursor_;
   const Address slot = transport_.allocate(core_, cursor_);
   signals_.allocated(core_.id(), slot, before);
+  signals_.senderMoved(core_.id(), cursor_);
   // Every post goes out through one scratch buffer in UB.
   core_.awaitLanded(PipeId::Mte3, lastPost_);
   return slot;

@@ -39,10 +39,11 @@ void Core::store(Address address, std::span<const std::byte> data) {
 void Core::access(Range range, Access kind) {
   requireMapped(range);
   machine_.signals().scalarAccess(*this, range, kind);
+  note(Operation::Access, range);
   bool misses = false;
   forEachLine(range, [&](Address line, Range) { misses = misses || cache_.find(line) == nullptr; });
   if (misses) {
-    yield();
+    pause();
   }
   forEachLine(range, [&](Address address, Range part) {
     CachedLine& line = cache_.fetch(address);
@@ -53,6 +54,7 @@ void Core::access(Range range, Access kind) {
       line.lastStore = site_;
     }
   });
+  note(kind == Access::Load ? Operation::Loaded : Operation::Stored, range);
 }
 
 void Core::noteLoad(CachedLine& line, Range range) {
@@ -80,9 +82,10 @@ void Core::writeCached(Address address, std::span<const std::byte> data) {
 }
 
 void Core::dcci(Address address) {
+  note(Operation::Dcci, {address.line(), kCacheLineBytes});
   const CachedLine* line = cache_.find(address.line());
   if (line != nullptr && line->dirtyBytes != 0) {
-    yield();
+    pause();
     line = cache_.find(address.line());
   }
   if (line != nullptr) {
@@ -98,10 +101,16 @@ void Core::evict(const CachedLine& line) {
 }
 
 void Core::preload(Address address) {
-  if (machine_.map().isGlobal({address.line(), kCacheLineBytes}) && cache_.find(address.line()) == nullptr) {
-    yield();
-    cache_.fetch(address.line());
+  const Range line{address.line(), kCacheLineBytes};
+  if (!machine_.map().isGlobal(line)) {
+    return;
   }
+  note(Operation::Preload, line);
+  if (cache_.find(line.begin) == nullptr) {
+    pause();
+    cache_.fetch(line.begin);
+  }
+  note(Operation::Preloaded, line);
 }
 
 Ticket Core::issue(PipeId pipe, Transfer transfer) {
@@ -137,7 +146,14 @@ void Core::waitEvent(EventId id) {
   machine_.signals().eventConsumed(*this, id);
 }
 
-void Core::yield() { machine_.scheduler().yield(id_); }
+void Core::yield() {
+  note(Operation::Yield);
+  pause();
+}
+
+void Core::note(Operation operation, Range range) { machine_.signals().operating(*this, operation, range); }
+
+void Core::pause() { machine_.scheduler().yield(id_); }
 
 void Core::halt() {
   machine_.halt();
@@ -148,7 +164,7 @@ void Core::halt() {
 
 void Core::block(Wait wait) {
   wait_ = wait;
-  yield();
+  pause();
   wait_ = {};
 }
 

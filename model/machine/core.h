@@ -9,6 +9,24 @@ class Machine;
 
 enum class Access : uint8_t { Load, Store };
 
+/// How a core's code gets on, for one who must tell its states apart without seeing its stack.
+enum class Operation : uint8_t {
+  // These three begin, and may let others go first.
+  Access,
+  Dcci,
+  Preload,
+  // These three are done.
+  Loaded,
+  Stored,
+  Preloaded,
+  /// A pause that does not depend on the cache or on a pipe.
+  Yield,
+  // The code under test uses variables that outlive its call. The range is the host's.
+  LoadStatic,
+  StoreStatic,
+  StoreMember,
+};
+
 /// What one core can do. It lets other actors go first wherever the order could matter to them.
 class Core {
  public:
@@ -22,6 +40,10 @@ class Core {
   /// A spin loop that can see nothing new until someone writes a line that it polled.
   struct AwaitsChange {};
   using Wait = std::variant<std::monostate, AwaitsEvent, AwaitsPipe, AwaitsChange>;
+  struct PolledLine {
+    Address address;
+    LineVersion seen;
+  };
 
   Core(Machine& machine, CoreId id);
 
@@ -59,11 +81,14 @@ class Core {
   void awaitChange() { block(AwaitsChange{}); }
 
   void yield();
+  void note(Operation operation, Range range = {});
   /// Ends the kernel on every core, as a trap does.
   [[noreturn]] void halt();
 
   [[nodiscard]] bool canRun() const;
   [[nodiscard]] const Wait& wait() const { return wait_; }
+  [[nodiscard]] const std::vector<PolledLine>& polled() const { return polled_; }
+  [[nodiscard]] bool polledLineChanged() const;
   ScalarCache& cache() { return cache_; }
   Pipe& pipe(PipeId id) { return pipes_[ordinal(id)]; }
   EventCounters& events() { return events_; }
@@ -71,16 +96,11 @@ class Core {
   void setSite(CodeSite site) { site_ = site; }
 
  private:
-  struct PolledLine {
-    Address address;
-    LineVersion seen;
-  };
-
+  void pause();
   void block(Wait wait);
   Ticket enqueue(PipeId pipe, Pipe::Item item);
   void requireMapped(Range range);
   void noteLoad(CachedLine& line, Range range);
-  [[nodiscard]] bool polledLineChanged() const;
 
   Machine& machine_;
   CoreId id_;

@@ -29,6 +29,7 @@ struct AddressMap {
 
 struct MachineSignals {
   Signal<Core&, Range, Access> scalarAccess;
+  Signal<Core&, Operation, Range> operating;
   Signal<Core&, Range, const CachedLine&> staleLoad;
   /// A write-back is about to put old bytes over someone else's write.
   Signal<Core&, const CachedLine&> writeUndone;

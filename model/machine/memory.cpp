@@ -12,6 +12,7 @@ Memory::Memory(std::span<std::byte> storage, std::span<LineState> lines)
 void Memory::reset(uint64_t garbageSeed) {
   garbageSeed_ = scramble(garbageSeed);
   touchedLines_ = 0;
+  observer_ = nullptr;
   if (++epoch_ == 0) {
     std::fill(lines_.begin(), lines_.end(), LineState{});
     epoch_ = 1;
@@ -22,10 +23,15 @@ std::span<const std::byte> Memory::read(Range range) { return backdoor(range); }
 
 std::span<std::byte> Memory::backdoor(Range range) {
   const std::span<std::byte> result = touchedBytes(range);
+  touchLines(range);
+  noteRead(range);
+  return result;
+}
+
+void Memory::touchLines(Range range) {
   for (Address line = range.begin.line(); line < range.end(); line = line + kCacheLineBytes) {
     touch(line);
   }
-  return result;
 }
 
 std::span<std::byte> Memory::modify(Range range, Writer writer) {
@@ -37,6 +43,9 @@ std::span<std::byte> Memory::modify(Range range, Writer writer) {
     LineState& state = touch(line);
     state.version = LineVersion{static_cast<uint32_t>(state.version) + 1};
     state.writer = writer;
+  }
+  if (observer_ != nullptr) {
+    observer_->onWrite(range);
   }
   return result;
 }

@@ -15,6 +15,15 @@ struct Writer {
 /// Counts the writes to one line. A cached copy with an older version is stale.
 enum class LineVersion : uint32_t {};
 
+/// Learns which bytes are used, other than to fill a cache line.
+class MemoryObserver {
+ public:
+  virtual ~MemoryObserver() = default;
+  virtual void onRead(Range range) = 0;
+  /// Before the bytes change.
+  virtual void onWrite(Range range) = 0;
+};
+
 /// The bytes of the machine. An address is also a host pointer into the storage, so compiled headers can follow it.
 ///
 /// Fresh memory holds garbage. A line gets it when first touched, so a reset costs nothing.
@@ -38,8 +47,19 @@ class Memory {
   void write(Address address, std::span<const std::byte> data, Writer writer);
   /// Access that no core makes: versions stay as they are.
   std::span<std::byte> backdoor(Range range);
-  /// The same in constant time, for a range that has been touched since the last reset.
+  /// Gives fresh lines their garbage. It is no use of them.
+  void touchLines(Range range);
+  /// A backdoor in constant time, for a range that has been touched since the last reset.
   std::span<std::byte> touchedBytes(Range range);
+
+  /// Until the next reset. Null for none.
+  void observe(MemoryObserver* observer) { observer_ = observer; }
+  /// For one who reads through touchedBytes().
+  void noteRead(Range range) const {
+    if (observer_ != nullptr) {
+      observer_->onRead(range);
+    }
+  }
 
   LineVersion version(Address line) { return touch(line).version; }
   Writer lastWriter(Address line) { return touch(line).writer; }
@@ -60,6 +80,7 @@ class Memory {
   uint32_t epoch_ = 1;
   uint64_t garbageSeed_ = 0;
   uint64_t touchedLines_ = 0;
+  MemoryObserver* observer_ = nullptr;
 };
 
 }  // namespace kfcheck

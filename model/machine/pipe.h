@@ -26,6 +26,8 @@ struct Transfer {
   /// Bytes from the start of one row to the start of the next.
   uint64_t pitch = 0;
   Combine combine = nullptr;
+  /// A message on its way to a slot. A schedule may let it land in pieces.
+  bool isPost = false;
 
   static Transfer of(Address destination, std::span<const std::byte> data) {
     return {.destination = destination, .data = {data.begin(), data.end()}};
@@ -54,6 +56,7 @@ class Pipe {
     ++landed_;
     return item;
   }
+  [[nodiscard]] const Item& front() const { return items_.front(); }
   [[nodiscard]] bool empty() const { return items_.empty(); }
   [[nodiscard]] bool full() const { return items_.size() >= kDepth; }
   [[nodiscard]] Ticket next() const { return Ticket{landed_ + 1}; }

@@ -16,7 +16,7 @@ CachedLine& ScalarCache::fetch(Address line) {
   if (CachedLine* cached = find(line)) {
     return *cached;
   }
-  const std::span<const std::byte> current = memory_.read({line, kCacheLineBytes});
+  const std::span<const std::byte> current = memory_.touchedBytes({line, kCacheLineBytes});
   indexOf_.emplace(line.value, lines_.size());
   CachedLine& filled = lines_.emplace_back(CachedLine{.address = line, .version = memory_.version(line)});
   std::copy(current.begin(), current.end(), filled.bytes.begin());
@@ -27,7 +27,7 @@ bool ScalarCache::wouldUndoWrite(const CachedLine& line) const {
   if (line.dirtyBytes == 0 || !isStale(line)) {
     return false;
   }
-  const std::span<const std::byte> current = memory_.read({line.address, kCacheLineBytes});
+  const std::span<const std::byte> current = memory_.touchedBytes({line.address, kCacheLineBytes});
   for (size_t i = 0; i < kCacheLineBytes; ++i) {
     if ((line.dirtyBytes >> i & 1) == 0 && line.bytes[i] != current[i]) {
       return true;

@@ -120,6 +120,9 @@ Range Engine::touch(Role role, TensorView view, Matrix matrix, Tile stored) {
     machine.signals().busError(cube_.core, range);
     cube_.core.halt();
   }
+  if (role != Role::C) {
+    machine.memory().noteRead(range);
+  }
   return range;
 }
 

@@ -13,19 +13,20 @@ class InputMemory {
   /// The bytes that some runs span. Those between the runs may not have been given their garbage.
   std::span<std::byte> runs(Address first, Stride stride, int64_t runBytes) {
     const Range whole{first, static_cast<uint64_t>(stride.reach() + runBytes)};
+    const std::span<std::byte> bytes = memory_.touchedBytes(whole);
     if (tensors_.contains(whole) && (tensorsTouched_ || stride.count >= kManyRuns)) {
       if (!tensorsTouched_) {
-        memory_.read(tensors_);
+        memory_.touchLines(tensors_);
         tensorsTouched_ = true;
       }
     } else if (stride.bytes <= runBytes + int64_t{kCacheLineBytes}) {
-      memory_.read(whole);
+      memory_.touchLines(whole);
     } else {
       for (int64_t run = 0; run < stride.count; ++run) {
-        memory_.read({first + static_cast<uint64_t>(run * stride.bytes), static_cast<uint64_t>(runBytes)});
+        memory_.touchLines({first + static_cast<uint64_t>(run * stride.bytes), static_cast<uint64_t>(runBytes)});
       }
     }
-    return memory_.touchedBytes(whole);
+    return bytes;
   }
 
  private:

@@ -54,6 +54,8 @@ struct ProtocolSignals {
   Signal<CoreId> allocating;
   /// With the cursor as it was before, here and in `received`.
   Signal<CoreId, Address, const RingCursor&> allocated;
+  /// With the cursor as `allocated` left it.
+  Signal<CoreId, const RingCursor&> senderMoved;
   Signal<CoreId, const Post&> posted;
   Signal<CoreId, uint64_t> reserving;
   Signal<CoreId, const StagedBlock&> reserved;

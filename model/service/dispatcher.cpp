@@ -13,11 +13,11 @@ void Dispatcher::run(std::span<const Registration> objects) {
   while (state_.quits < endpoints_.size()) {
     aic_.beginPoll();
     state_.outOfTurn.reset();
-    bool progressed = false;
+    state_.progressed = false;
     for (ServerEndpoint& endpoint : endpoints_) {
-      progressed = serveRing(endpoint) || progressed;
+      serveRing(endpoint);
     }
-    if (!progressed) {
+    if (!state_.progressed) {
       aic_.awaitChange();
     }
   }
@@ -56,13 +56,12 @@ void Dispatcher::setUp(std::span<const Registration> objects) {
   }
 }
 
-/// Returns whether any message was consumed. The lock belongs to the ring: any message that does not renew it ends it.
-bool Dispatcher::serveRing(ServerEndpoint& endpoint) {
-  bool progressed = false;
+/// The lock belongs to the ring: any message that does not renew it ends it.
+void Dispatcher::serveRing(ServerEndpoint& endpoint) {
   for (;;) {
     const std::optional<Address> slot = endpoint.receive();
     if (!slot && !state_.lockedBy) {
-      return progressed;
+      return;
     }
     if (!slot) {
       aic_.awaitChange();
@@ -74,15 +73,15 @@ bool Dispatcher::serveRing(ServerEndpoint& endpoint) {
       endpoint.rollBack();
       state_.outOfTurn = endpoint.client();
       state_.lockedBy.reset();
-      return progressed;
+      return;
     }
     // The slot is freed last, so a client can see its event while the slot is still taken.
     signals_.served(endpoint.client());
     endpoint.free(*slot);
-    progressed = true;
+    state_.progressed = true;
     state_.lockedBy = *lock == QueueLock::Held ? std::optional(endpoint.client()) : std::nullopt;
     if (!state_.lockedBy) {
-      return true;
+      return;
     }
     aic_.beginPoll();
   }

@@ -22,6 +22,8 @@ class Dispatcher {
     std::optional<CoreId> lockedBy;
     /// A ring whose first message waits for the other core's turn.
     std::optional<CoreId> outOfTurn;
+    /// Whether this pass has consumed a message.
+    bool progressed = false;
   };
 
   Dispatcher(Cube& cube, Transport& transport, ServiceFactory& factory, ProtocolSignals& signals)
@@ -30,6 +32,12 @@ class Dispatcher {
   void run(std::span<const Registration> objects);
 
   [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const std::deque<ServerEndpoint>& endpoints() const { return endpoints_; }
+  [[nodiscard]] const TurnRecord& turns() const { return turns_; }
+  /// Whether one service works for both vector cores.
+  [[nodiscard]] bool shares(InstanceId object) const {
+    return ordinal(object) < objects_.size() && objects_[ordinal(object)][0] == objects_[ordinal(object)][1];
+  }
 
  private:
   /// The service of an object for each vector core. A shared object has the same one twice.
@@ -37,7 +45,7 @@ class Dispatcher {
 
   void startUp();
   void setUp(std::span<const Registration> objects);
-  bool serveRing(ServerEndpoint& endpoint);
+  void serveRing(ServerEndpoint& endpoint);
   std::optional<QueueLock> serve(ServerEndpoint& endpoint, Address slot);
   std::optional<QueueLock> route(ServerEndpoint& endpoint, Address slot, const Head& head);
 

@@ -18,6 +18,7 @@ class ServerEndpoint {
   void refuse(Refusal refusal) const { signals_.refused(client_, refusal); }
 
   [[nodiscard]] CoreId client() const { return client_; }
+  [[nodiscard]] const RingCursor& cursor() const { return cursor_; }
   [[nodiscard]] Core& core() const { return aic_; }
   [[nodiscard]] Transport& transport() const { return transport_; }
   [[nodiscard]] ProtocolSignals& signals() const { return signals_; }
