@@ -1,13 +1,20 @@
 # A thin front for CMake. `make verify HEADERS=dir` checks a copy of the vendor's headers.
 CMAKE_FLAGS ?=
 HEADERS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all verify test test-sanitize bench lint clean
+.PHONY: all install package verify test test-sanitize bench lint clean
 
 all:
 	@scripts/install-packages.sh build test
 	@cmake --preset default $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	cmake --build build --target kfcheck
+	cmake --build build --target installable
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	cpack --config build/CPackConfig.cmake -B build
 
 verify: all
 	build/kfcheck verify $(if $(HEADERS),--headers "$(HEADERS)")

@@ -111,10 +111,11 @@ std::string contentHash(std::string_view bytes) {
 const std::string& headerCompiler() {
   static const std::string compiler = [] {
     std::string given = environment("KFCHECK_CXX");
-    if (given.empty()) {
-      given = access(KFCHECK_BUILT_WITH, X_OK) == 0 ? KFCHECK_BUILT_WITH : "clang++";
+    for (const std::string& known :
+         {std::string(KFCHECK_BUILT_WITH), fmt::format("/usr/bin/clang++-{}", __clang_major__)}) {
+      given = given.empty() && access(known.c_str(), X_OK) == 0 ? known : given;
     }
-    return given;
+    return given.empty() ? "clang++" : given;
   }();
   return compiler;
 }
