@@ -20,7 +20,7 @@ void requireWritable(const CubeState& state, const CubeCall& call) {
 
 void readAll(CubeState& state, const CubeOperand& tensor) {
   const Walk all = Walk::run(std::max<int64_t>(1, tensor.bytesLeft()));
-  const Window window = openOperand(state, tensor, all);
+  const ByteWindow window = openOperand(state, tensor, all);
   requireUnwatched(state, tensor, all, &WatchParams::isScalarRead);
   requireDefined(tensor, window, 0, all.pieceBytes);
 }

@@ -87,8 +87,8 @@ void Expectation::predict() {
 
 void Expectation::allow(int64_t index, Bounds bounds) {
   const double value = actual_.value(index);
-  const bool anything = !(bounds.low > -INFINITY || bounds.high < INFINITY);
-  const bool right = actual_.at(index) && (anything || (value >= bounds.low && value <= bounds.high));
+
+  const bool right = actual_.at(index) && (bounds.isAnything() || (value >= bounds.low && value <= bounds.high));
   expected_.set(index, right ? actual_.at(index) : encode(storageType(expected_.type()), bounds.low));
 }
 

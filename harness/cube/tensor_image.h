@@ -40,7 +40,7 @@ class TensorImage {
   int64_t size_;
   std::vector<std::byte> bytes_;
   std::vector<BlockMask> masks_;
-  Window window_;
+  ByteWindow window_;
 };
 
 }  // namespace kfcheck

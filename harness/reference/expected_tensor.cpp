@@ -5,11 +5,6 @@
 #include <cstring>
 
 namespace kfcheck {
-namespace {
-
-bool isAnything(Bounds bounds) { return !(bounds.low > -INFINITY || bounds.high < INFINITY); }
-
-}  // namespace
 
 Bounds ExpectedTensor::at(int64_t index) const {
   if (!bounds_.empty() && !bounds_[static_cast<size_t>(index)].isExact()) {
@@ -29,8 +24,8 @@ void ExpectedTensor::write(int64_t index, Bounds value, Atomic atomic) {
     const auto pick = [&](double left, double right) {
       return atomic == Atomic::Max ? std::max(left, right) : std::min(left, right);
     };
-    value =
-        isAnything(old) || isAnything(value) ? kAnything : Bounds{pick(old.low, value.low), pick(old.high, value.high)};
+    value = old.isAnything() || value.isAnything() ? kAnything
+                                                   : Bounds{pick(old.low, value.low), pick(old.high, value.high)};
   }
   if (!sums_.empty()) {
     sums_[static_cast<size_t>(index)] = {};
@@ -104,7 +99,7 @@ std::optional<int64_t> ExpectedTensor::firstMismatch(std::span<const std::byte> 
     const double value = valueOf(type_, bits);
     // Zeros of either sign are equal. A NaN is equal only to its own bits.
     const bool inside = type_ != ElementType::Uint64 && value >= allowed.low && value <= allowed.high;
-    if (!inside && bits != loadBits(bytes_, type_, index) && !isAnything(allowed)) {
+    if (!inside && bits != loadBits(bytes_, type_, index) && !allowed.isAnything()) {
       return index;
     }
   }

@@ -23,9 +23,10 @@ struct Bounds {
   double high = 0;
 
   [[nodiscard]] bool isExact() const { return low == high; }
+  [[nodiscard]] bool isAnything() const { return !(low > -HUGE_VAL || high < HUGE_VAL); }
 };
 
-constexpr Bounds kAnything{-INFINITY, INFINITY};
+constexpr Bounds kAnything{-HUGE_VAL, HUGE_VAL};
 
 /// C = bias + A x B + A' x B' + ...
 class Accumulator {

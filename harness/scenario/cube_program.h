@@ -56,6 +56,8 @@ struct CubeProgram {
 std::vector<CubeStatement> parseCubeStatements(const ProgramSource& source, const std::vector<CubeTensor>& tensors);
 
 void dropUnusedTensors(CubeProgram& program);
+/// Makes one of the changes that a minimiser can try. Returns false for a step past the last.
+bool simplifyCubeProgram(CubeProgram& program, int64_t step);
 
 /// One line for each statement.
 std::string printCubeStatements(const CubeProgram& program);

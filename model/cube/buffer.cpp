@@ -5,7 +5,7 @@
 
 namespace kfcheck {
 
-std::optional<int64_t> Window::firstUndefined(int64_t at, int64_t bytes) const {
+std::optional<int64_t> ByteWindow::firstUndefined(int64_t at, int64_t bytes) const {
   for (const int64_t end = at + bytes; masks_ != nullptr && at < end; at = (at | 31) + 1) {
     if (const BlockMask missing = ~mask(at) >> (at & 31) & firstBytes(end - at); missing != 0) {
       return at + __builtin_ctz(missing);
@@ -14,14 +14,14 @@ std::optional<int64_t> Window::firstUndefined(int64_t at, int64_t bytes) const {
   return std::nullopt;
 }
 
-void Window::mark(int64_t at, int64_t bytes, bool defined) const {
+void ByteWindow::mark(int64_t at, int64_t bytes, bool defined) const {
   for (const int64_t end = at + bytes; masks_ != nullptr && at < end; at = (at | 31) + 1) {
     const BlockMask part = firstBytes(end - at) << (at & 31);
     setMask(at, defined ? mask(at) | part : mask(at) & ~part);
   }
 }
 
-void Window::copy(int64_t to, const Window& source, int64_t from, int64_t bytes) const {
+void ByteWindow::copy(int64_t to, const ByteWindow& source, int64_t from, int64_t bytes) const {
   std::copy_n(source.data(from), bytes, data(to));
   for (int64_t done = 0; masks_ != nullptr && done < bytes; done += kBlockBytes) {
     const BlockMask part = firstBytes(bytes - done);
@@ -29,7 +29,7 @@ void Window::copy(int64_t to, const Window& source, int64_t from, int64_t bytes)
   }
 }
 
-void Window::copyFractal(int64_t to, const Window& source, int64_t from) const {
+void ByteWindow::copyFractal(int64_t to, const ByteWindow& source, int64_t from) const {
   std::memcpy(data(to), source.data(from), kFractalBytes);
   if (source.masks_ != nullptr) {
     std::memcpy(masks_ + (to >> 5), source.masks_ + (from >> 5), kFractalSide * sizeof(BlockMask));
@@ -38,7 +38,7 @@ void Window::copyFractal(int64_t to, const Window& source, int64_t from) const {
   }
 }
 
-uint32_t Window::element(int64_t index, int64_t bits) const {
+uint32_t ByteWindow::element(int64_t index, int64_t bits) const {
   if (bits == 4) {
     return std::to_integer<uint32_t>(data_[index >> 1]) >> (index & 1) * 4 & 0xF;
   }
@@ -47,7 +47,7 @@ uint32_t Window::element(int64_t index, int64_t bits) const {
   return value;
 }
 
-void Window::setElement(int64_t index, int64_t bits, uint32_t value) const {
+void ByteWindow::setElement(int64_t index, int64_t bits, uint32_t value) const {
   if (bits == 4) {
     const int64_t shift = (index & 1) * 4;
     data_[index >> 1] =
@@ -86,14 +86,14 @@ Buffer::~Buffer() {
   }
 }
 
-Window Buffer::open(int64_t origin, Footprint footprint) {
+ByteWindow Buffer::open(int64_t origin, Footprint footprint) {
   if (space_ == Space::Gm) {
     return {global_ + origin, nullptr};
   }
   if (storage_ == nullptr) {
     storage_ = Pool::ofThisThread().take();
   }
-  const Window whole(storage_->bytes.data(), storage_->masks.data());
+  const ByteWindow whole(storage_->bytes.data(), storage_->masks.data());
   for (int64_t page = (origin + footprint.begin) / kPageBytes; page * kPageBytes < origin + footprint.end; ++page) {
     if (!prepared_[static_cast<size_t>(page)]) {
       prepared_[static_cast<size_t>(page)] = true;

@@ -42,10 +42,10 @@ constexpr BlockMask kWholeBlock = ~BlockMask{0};
 constexpr BlockMask firstBytes(int64_t count) { return count >= kBlockBytes ? kWholeBlock : (1U << count) - 1; }
 
 /// Checked bytes of an operand, addressed from its start. Copies carry along whether a byte was ever written.
-class Window {
+class ByteWindow {
  public:
   /// Without masks, every byte counts as written.
-  Window(std::byte* data, BlockMask* masks) : data_(data), masks_(masks) {}
+  ByteWindow(std::byte* data, BlockMask* masks) : data_(data), masks_(masks) {}
 
   [[nodiscard]] std::byte* data(int64_t at) const { return data_ + at; }
   /// Of the block that holds this byte.
@@ -61,9 +61,9 @@ class Window {
   void mark(int64_t at, int64_t bytes, bool defined) const;
 
   /// Both places are at the start of a block, if they are on the chip.
-  void copy(int64_t to, const Window& source, int64_t from, int64_t bytes) const;
+  void copy(int64_t to, const ByteWindow& source, int64_t from, int64_t bytes) const;
   /// Between two on-chip buffers, or from GM to one.
-  void copyFractal(int64_t to, const Window& source, int64_t from) const;
+  void copyFractal(int64_t to, const ByteWindow& source, int64_t from) const;
 
   /// Elements of at most 32 bits. Storing one leaves the masks alone.
   [[nodiscard]] uint32_t element(int64_t index, int64_t bits) const;
@@ -86,7 +86,7 @@ class Buffer {
   [[nodiscard]] Space space() const { return space_; }
   [[nodiscard]] int64_t size() const { return size_; }
   /// `origin` starts a block, and the footprint, counted from there, lies inside the buffer.
-  Window open(int64_t origin, Footprint footprint);
+  ByteWindow open(int64_t origin, Footprint footprint);
 
  private:
   static constexpr int64_t kLargest = 512 * kKiB;

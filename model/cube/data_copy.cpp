@@ -24,8 +24,8 @@ void copyRuns(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   if (route.from.empty()) {
     return;
   }
-  const Window source = openOperand(state, from, route.from);
-  const Window destination = openOperand(state, to, route.to);
+  const ByteWindow source = openOperand(state, from, route.from);
+  const ByteWindow destination = openOperand(state, to, route.to);
   requireUnwatched(state, from, route.from, &WatchParams::isMteRead);
   requireUnwatched(state, to, route.to, &WatchParams::isMteWrite);
   for (int64_t i = 0; to.space() == Space::Gm && i < route.from.outer.count; ++i) {
@@ -44,8 +44,8 @@ void widenBias(CubeState& state, const CubeOperand& to, const CubeOperand& from,
   requireType(state, to, to.type == DataType::Float, "a converted bias");
   requireType(state, from, from.type == DataType::Half || (from.type == DataType::Bfloat16 && state.is3510()),
               "a bias");
-  const Window source = openOperand(state, from, Footprint{0, 2 * elements});
-  const Window destination = openOperand(state, to, Footprint{0, kSumBytes * elements});
+  const ByteWindow source = openOperand(state, from, Footprint{0, 2 * elements});
+  const ByteWindow destination = openOperand(state, to, Footprint{0, kSumBytes * elements});
   std::array<float, kFractalSide> values{};
   for (int64_t first = 0; first < elements; first += kFractalSide) {
     const int64_t count = std::min(kFractalSide, elements - first);
@@ -58,7 +58,7 @@ void widenBias(CubeState& state, const CubeOperand& to, const CubeOperand& from,
 }
 
 /// The end of a short last block is filled with zeros.
-void copyRowsToBlocks(const Window to, const Window from, const Route route) {
+void copyRowsToBlocks(const ByteWindow to, const ByteWindow from, const Route route) {
   // Both pitches tend to be powers of two. So few rows at a time do not push each other out of the host's cache.
   constexpr int64_t kRowsAtOnce = 8;
   const int64_t rowBytes = route.from.pieceBytes;
@@ -122,8 +122,8 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
     return;
   }
   const Route last = routeOf(params, bits, params.ndNum - 1);
-  const Window source = openOperand(state, from, Footprint{0, last.from.footprint().end});
-  const Window destination = openOperand(state, to, Footprint{0, last.to.footprint().end});
+  const ByteWindow source = openOperand(state, from, Footprint{0, last.from.footprint().end});
+  const ByteWindow destination = openOperand(state, to, Footprint{0, last.to.footprint().end});
   requireDisjoint(last.to, "dstNzC0Stride and dstNzNStride");
   if (params.ndNum * last.to.outer.count * last.to.inner.count * kBlockBytes > last.to.footprint().end) {
     refuse(CubeFault::Kind::Overlap, "dstNzMatrixStride", "the matrices overlap; see dstNzMatrixStride");
@@ -144,7 +144,7 @@ void initConstValue(CubeState& state, const CubeOperand& to, const FillParams& p
   if (walk.empty()) {
     return;
   }
-  const Window window = openOperand(state, to, walk);
+  const ByteWindow window = openOperand(state, to, walk);
   const auto value = static_cast<uint32_t>(params.initValue);
   const uint32_t word = to.bits() == 32 ? value : (value & 0xFFFF) * 0x10001;
   for (int64_t run = 0; run < params.repeatTimes; ++run) {

@@ -55,7 +55,7 @@ struct OutputRow {
 void loadWords(const CubeState& state, const CubeOperand& words, int64_t count, uint64_t* into) {
   requireType(state, words, words.type == DataType::Uint64, "quantisation words");
   const int64_t bytes = byteCount(words.type, count);
-  const Window window = openOperand(state, words, Footprint{0, bytes});
+  const ByteWindow window = openOperand(state, words, Footprint{0, bytes});
   requireDefined(words, window, 0, bytes);
   std::memcpy(into, window.data(0), static_cast<size_t>(bytes));
 }
@@ -77,8 +77,8 @@ void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, c
   if (route.from.empty()) {
     return;
   }
-  const Window source = openOperand(state, from, route.from);
-  const Window destination = openOperand(state, to, route.to);
+  const ByteWindow source = openOperand(state, from, route.from);
+  const ByteWindow destination = openOperand(state, to, route.to);
   requireDisjoint(route.to, "dstStride");
   requireUnwatched(state, to, route.to, &WatchParams::isMteWrite);
   requireSumsDefined(from, source, route.from, params.m, params.n);

@@ -74,8 +74,8 @@ class SourceImage {
   bool planar_;
   int64_t samples_;
   int64_t width_;
-  Window pixels_;
-  Window chroma_;
+  ByteWindow pixels_;
+  ByteWindow chroma_;
 };
 
 uint32_t pixelBits(DataType type, int64_t value) {
@@ -107,7 +107,7 @@ void loadImageToLocal(CubeState& state, const CubeOperand& to, const ImageParams
   const int64_t padded = aipp.cPaddingMode != 0 ? 4 : elementsPerBlock(to.type);
   const Walk all = Walk::run(byteCount(to.type, height * width * padded));
   const SourceImage image(state, source, params);
-  const Window window = openOperand(state, to, all);
+  const ByteWindow window = openOperand(state, to, all);
   requireUnwatched(state, to, all, &WatchParams::isMteWrite);
   std::memset(window.data(0), 0, static_cast<size_t>(all.pieceBytes));
   window.mark(0, all.pieceBytes, true);

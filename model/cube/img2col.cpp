@@ -20,7 +20,7 @@ class ImageReader {
         window_(open(state, image, x.planeEnd(x.column(std::min(lastColumn, x.columns() - 1))))) {}
 
   /// Rows past the end of X are left undefined.
-  void copy(const Window& to, int64_t index, int64_t row, const Img2colMatrix::Column& column) const {
+  void copy(const ByteWindow& to, int64_t index, int64_t row, const Img2colMatrix::Column& column) const {
     if (row >= rows_) {
       return;
     }
@@ -33,7 +33,7 @@ class ImageReader {
   }
 
  private:
-  static Window open(CubeState& state, const CubeOperand& image, int64_t elements) {
+  static ByteWindow open(CubeState& state, const CubeOperand& image, int64_t elements) {
     const int64_t bytes = byteCount(image.type, elements);
     const int64_t boundary = state.registers.boundary;
     if (boundary == 0) {
@@ -48,12 +48,12 @@ class ImageReader {
   uint32_t padValue_;
   /// Both in elements of L1.
   int64_t boundary_, origin_;
-  Window window_;
+  ByteWindow window_;
 };
 
 /// A load leaves the rest of a partly filled fractal undefined.
-Window openFractals(const CubeState& state, const CubeOperand& to, const Walk& fractals) {
-  const Window window = openOperand(state, to, fractals);
+ByteWindow openFractals(const CubeState& state, const CubeOperand& to, const Walk& fractals) {
+  const ByteWindow window = openOperand(state, to, fractals);
   requireDisjoint(fractals, "dstStride");
   for (int64_t i = 0; i < fractals.outer.count * fractals.inner.count; ++i) {
     window.setMasks(fractals.at(i / fractals.inner.count, i % fractals.inner.count), kFractalSide, 0);
@@ -174,7 +174,7 @@ void loadData(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   const Walk fractals = transposed ? windowFractals(state, to, columns.size(), rows.size(), true)
                                    : windowFractals(state, to, rows.size(), columns.size(), false);
   const ImageReader image(state, from, x, columns.end() - 1);
-  const Window window = openFractals(state, to, fractals);
+  const ByteWindow window = openFractals(state, to, fractals);
   for (int64_t j = 0; j < columns.size(); ++j) {
     if (columns.at(j) >= x.columns()) {
       continue;
@@ -242,7 +242,7 @@ void loadData(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
 
   const Walk fractals{0, fractalStride(params.repeatTime, params.jumpStride)};
   const ImageReader image(state, from, x, (firstTap + (params.repeatTime - 1) * tapStep) * c0);
-  const Window window = openFractals(state, to, fractals);
+  const ByteWindow window = openFractals(state, to, fractals);
   for (int64_t r = 0; r < params.repeatTime; ++r) {
     for (int64_t j = 0; j < c0; ++j) {
       const Img2colMatrix::Column column = x.column((firstTap + r * tapStep) * c0 + j);

@@ -8,14 +8,14 @@ namespace {
 
 struct OpenRoute {
   Route route;
-  Window to;
-  Window from;
+  ByteWindow to;
+  ByteWindow from;
 };
 
 OpenRoute openRoute(const CubeState& state, const CubeOperand& to, const CubeOperand& from, const Route& route,
                     std::string_view destinationFields) {
-  const Window source = openOperand(state, from, route.from);
-  const Window destination = openOperand(state, to, route.to);
+  const ByteWindow source = openOperand(state, from, route.from);
+  const ByteWindow destination = openOperand(state, to, route.to);
   requireDisjoint(route.to, destinationFields);
   return {route, destination, source};
 }

@@ -75,8 +75,8 @@ struct MmadInput {
 
   DataType type;
   Walk fractals;
-  Window window;
-  std::optional<Window> scales;
+  ByteWindow window;
+  std::optional<ByteWindow> scales;
   int64_t scaleUnits = 0;
 };
 
@@ -115,7 +115,7 @@ class MmadExecution {
       std::memset(sums_.data(0), 0, static_cast<size_t>(walks_.c.footprint().end));
     } else if (fromTable) {
       const CubeOperand table = operands.bias.value_or(state_.view(Space::BiasTable, operands.c.type));
-      const Window bias = openOperand(state_, table, Footprint{0, params_.n * kSumBytes});
+      const ByteWindow bias = openOperand(state_, table, Footprint{0, params_.n * kSumBytes});
       requireDefined(table, bias, 0, params_.n * kSumBytes);
       passUnitFlag(state_, operands.c, walks_.c, params_.unitFlag, false);
       for (int64_t block = 0; block < walks_.c.inner.count; ++block) {
@@ -126,7 +126,7 @@ class MmadExecution {
       }
     } else {
       const CubeOperand earlier = operands.bias.value_or(operands.c);
-      const Window old = openOperand(state_, earlier, walks_.c);
+      const ByteWindow old = openOperand(state_, earlier, walks_.c);
       requireSumsDefined(earlier, old, walks_.c, params_.m, params_.n);
       passUnitFlag(state_, operands.c, walks_.c, params_.unitFlag, false);
       if (earlier.offset != operands.c.offset) {
@@ -245,7 +245,7 @@ class MmadExecution {
   const MmadParams& params_;
   const MmadWalks& walks_;
   int64_t c0_;
-  Window sums_;
+  ByteWindow sums_;
   MmadInput a_;
   MmadInput b_;
 };

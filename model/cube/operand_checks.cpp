@@ -71,7 +71,7 @@ void requireDisjoint(const Walk& walk, std::string_view fields) {
   }
 }
 
-Window openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
+ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
   const Space space = operand.space();
   if (!mayTouch(state, space)) {
     refuse(CubeFault::Kind::WrongCore, name(space), name(state.core()), " cannot address ", name(space), " on chip ",
@@ -91,14 +91,15 @@ Window openOperand(const CubeState& state, const CubeOperand& operand, Footprint
   return operand.buffer->open(operand.offset, footprint);
 }
 
-void requireDefined(const CubeOperand& operand, const Window& window, int64_t at, int64_t bytes) {
+void requireDefined(const CubeOperand& operand, const ByteWindow& window, int64_t at, int64_t bytes) {
   if (const std::optional<int64_t> missing = window.firstUndefined(at, bytes)) {
     refuse(CubeFault::Kind::Undefined, name(operand.space()), "byte ", operand.offset + *missing, " of ",
            name(operand.space()), " is used, but it is undefined: padding, or never written");
   }
 }
 
-void requireSumsDefined(const CubeOperand& operand, const Window& window, const Walk& fractals, int64_t m, int64_t n) {
+void requireSumsDefined(const CubeOperand& operand, const ByteWindow& window, const Walk& fractals, int64_t m,
+                        int64_t n) {
   for (int64_t block = 0; block < fractals.inner.count; ++block) {
     const int64_t first = fractals.at(0, block);
     const int64_t bytes = std::min(kFractalSide, n - block * kFractalSide) * kSumBytes;

@@ -33,15 +33,16 @@ void requireAligned(const CubeOperand& operand, int64_t bytes);
 void requireDisjoint(const Walk& walk, std::string_view fields);
 
 /// Checks the core, the alignment and the bounds.
-Window openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint);
-inline Window openOperand(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
+ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint);
+inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
   return openOperand(state, operand, walk.footprint());
 }
 
 /// For bytes whose values are about to matter. Moving unwritten bytes within the chip is no fault.
-void requireDefined(const CubeOperand& operand, const Window& window, int64_t at, int64_t bytes);
+void requireDefined(const CubeOperand& operand, const ByteWindow& window, int64_t at, int64_t bytes);
 /// The first m x n sums of L0C.
-void requireSumsDefined(const CubeOperand& operand, const Window& window, const Walk& fractals, int64_t m, int64_t n);
+void requireSumsDefined(const CubeOperand& operand, const ByteWindow& window, const Walk& fractals, int64_t m,
+                        int64_t n);
 
 /// The units that a watchpoint tells apart, as the member of WatchParams that selects each.
 using WatchedAccess = int64_t WatchParams::*;

@@ -7,7 +7,7 @@ namespace kfcheck {
 
 /// The fractals that make up a square matrix: one above the other, or side by side for 32-bit elements.
 struct Square {
-  Window window;
+  ByteWindow window;
   int64_t first = 0;
   /// Bytes from one fractal to the next.
   int64_t pitch = 0;

@@ -21,7 +21,7 @@ std::span<std::byte> OperandFeed::fetch(int64_t firstElement, Stride runs, int64
 std::span<std::byte> OperandFeed::gather(Tile stored, int64_t rows, int64_t pitch) {
   const int64_t bits = bitsOf(type_);
   gathered_.assign(static_cast<size_t>(byteCount(type_, rows * pitch)), std::byte{0});
-  const Window to(gathered_.data(), nullptr);
+  const ByteWindow to(gathered_.data(), nullptr);
   if (source_.scalar) {
     for (int64_t i = 0; i < stored.height * stored.width; ++i) {
       to.setElement(i / stored.width * pitch + i % stored.width, bits, static_cast<uint32_t>(*source_.scalar));
@@ -35,7 +35,7 @@ std::span<std::byte> OperandFeed::gather(Tile stored, int64_t rows, int64_t pitc
       count = source_.storage.isNz() ? std::min(stored.width - column, block - at % block) : stored.width;
       const int64_t first = source_.storage.at(stored.row + row, at);
       const int64_t nibble = bits == 4 ? first % 2 : 0;
-      const Window from(fetch(first, {}, byteCount(type_, nibble + count)).data(), nullptr);
+      const ByteWindow from(fetch(first, {}, byteCount(type_, nibble + count)).data(), nullptr);
       for (int64_t i = 0; i < count; ++i) {
         to.setElement(row * pitch + column + i, bits, from.element(nibble + i, bits));
       }

@@ -13,9 +13,9 @@
 
 namespace kfcheck {
 
-class Bench {
+class CubeBench {
  public:
-  explicit Bench(Chip chip, CoreId core = CoreId::Aic) : state(chip, core) {}
+  explicit CubeBench(Chip chip, CoreId core = CoreId::Aic) : state(chip, core) {}
 
   /// Elements whose bits are `bitsAt(index)`, at the start of a buffer or in a GM tensor of their own.
   CubeOperand withBits(Space space, DataType type, int64_t count, const std::function<int64_t(int64_t)>& bitsAt,
@@ -25,7 +25,7 @@ class Bench {
         space == Space::Gm
             ? CubeOperand::at(global_.emplace_back(storage_.emplace_back(static_cast<size_t>(bytes))), type)
             : state.view(space, type, offset);
-    const Window window = operand.buffer->open(operand.offset, {0, bytes});
+    const ByteWindow window = operand.buffer->open(operand.offset, {0, bytes});
     for (int64_t i = 0; i < count; ++i) {
       window.setElement(i, bitsOf(type), static_cast<uint32_t>(bitsAt(i)));
     }
@@ -44,7 +44,7 @@ class Bench {
 
   /// Nothing for an undefined element.
   static std::optional<uint32_t> bits(const CubeOperand& operand, int64_t index) {
-    const Window window = operand.buffer->open(operand.offset, {0, byteCount(operand.type, index + 1)});
+    const ByteWindow window = operand.buffer->open(operand.offset, {0, byteCount(operand.type, index + 1)});
     if (window.firstUndefined(index * operand.bits() / 8, byteCount(operand.type, 1))) {
       return std::nullopt;
     }

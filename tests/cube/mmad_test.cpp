@@ -14,7 +14,8 @@ using enum DataType;
 class Mmad : public testing::Test {
  protected:
   /// A and B are constants, and have exactly this many fractals.
-  static MmadOperands constants(Bench& bench, DataType type, double a, int64_t aFractals, double b, int64_t bFractals) {
+  static MmadOperands constants(CubeBench& bench, DataType type, double a, int64_t aFractals, double b,
+                                int64_t bFractals) {
     const auto fill = [&](Space space, double value, int64_t fractals) {
       CubeOperand operand =
           bench.withValues(space, type, fractals * 16 * elementsPerBlock(type), [=](int64_t) { return value; });
@@ -25,8 +26,8 @@ class Mmad : public testing::Test {
             fill(Space::L0b, b, bFractals)};
   }
 
-  Bench older_{Chip::Ascend2201};
-  Bench newer_{Chip::Ascend3510};
+  CubeBench older_{Chip::Ascend2201};
+  CubeBench newer_{Chip::Ascend3510};
 };
 
 TEST_F(Mmad, E20TakesWholeFractalsAndIgnoresTheirPadding) {
@@ -34,12 +35,13 @@ TEST_F(Mmad, E20TakesWholeFractalsAndIgnoresTheirPadding) {
   EXPECT_REFUSED(mmad(older_.state, constants(older_, Half, 1, 9, 1, 15), shape), Bounds, "L0A");
   EXPECT_REFUSED(mmad(older_.state, constants(older_, Half, 1, 10, 1, 14), shape), Bounds, "L0B");
   const MmadOperands operands = constants(older_, Half, 1, 10, 1, 15);
-  const Window last = openOperand(older_.state, operands.a.plusBytes(9 * kFractalBytes), Footprint{0, kFractalBytes});
+  const ByteWindow last =
+      openOperand(older_.state, operands.a.plusBytes(9 * kFractalBytes), Footprint{0, kFractalBytes});
   last.setMasks(0, 16, 0);
   last.setMasks(0, 14, firstBytes(12));
   mmad(older_.state, operands, shape);
-  EXPECT_EQ(Bench::value(operands.c, 5 * 256 + 13 * 16 + 7), 70);
-  EXPECT_EQ(Bench::value(operands.c, 5 * 256 + 13 * 16 + 8), std::nullopt);
+  EXPECT_EQ(CubeBench::value(operands.c, 5 * 256 + 13 * 16 + 7), 70);
+  EXPECT_EQ(CubeBench::value(operands.c, 5 * 256 + 13 * 16 + 8), std::nullopt);
   last.mark(13 * kBlockBytes + 11, 1, false);
   EXPECT_REFUSED(mmad(older_.state, operands, shape), Undefined, "L0A");
 }
@@ -52,7 +54,7 @@ TEST_F(Mmad, E21OneRowIsAVectorAndKeepsTheLayoutOfC) {
   operands.c.tensor.end = 16384;
   mmad(older_.state, operands, {.m = 1, .n = 256, .k = 128});
   for (int64_t i = 0; i < 4096; ++i) {
-    ASSERT_EQ(Bench::value(operands.c, i), i % 256 < 16 ? std::optional(127 * 64) : std::nullopt);
+    ASSERT_EQ(CubeBench::value(operands.c, i), i % 256 < 16 ? std::optional(127 * 64) : std::nullopt);
   }
   EXPECT_REFUSED(mmad(older_.state, operands, {.m = 1, .n = 256, .k = 4096}), Range, "k");
 }
@@ -66,7 +68,7 @@ TEST_F(Mmad, E22KDirectionAlignPadsFloatsToSixteen) {
   MmadOperands operands = constants(older_, Float, 0, 12, 1, 5);
   operands.a = older_.withValues(Space::L0a, Float, int64_t{12} * 128, [](int64_t i) { return i < 768 ? 1 : 2; });
   mmad(older_.state, operands, {.m = 32, .n = 16, .k = 36, .kDirectionAlign = 1});
-  EXPECT_EQ(Bench::value(operands.c, 256), 72);
+  EXPECT_EQ(CubeBench::value(operands.c, 256), 72);
 }
 
 TEST_F(Mmad, E23UnitFlagsHandOverOnTheLastStep) {
@@ -84,7 +86,7 @@ TEST_F(Mmad, E23UnitFlagsHandOverOnTheLastStep) {
   EXPECT_REFUSED(step(2, true), UnitFlag, "unitFlag");
   EXPECT_REFUSED(fixpipe(older_.state, out, operands.c, {.m = 16, .n = 16}), UnitFlag, "unitFlag");
   fixpipe(older_.state, out, operands.c, take);
-  EXPECT_EQ(Bench::value(out, 255), 2048);
+  EXPECT_EQ(CubeBench::value(out, 255), 2048);
   step(2, true);
 }
 
@@ -93,7 +95,7 @@ TEST_F(Mmad, E24FollowsIeee) {
     MmadOperands operands = constants(older_, Float, 0, 1, b, 1);
     older_.withValues(Space::L0a, Float, 2, [&](int64_t i) { return a[static_cast<size_t>(i)]; });
     mmad(older_.state, operands, {.m = 1, .n = 1, .k = 2});
-    return Bench::value(operands.c, 0).value_or(0);
+    return CubeBench::value(operands.c, 0).value_or(0);
   };
   EXPECT_TRUE(std::isnan(dot({INFINITY, 1}, 0)));
   EXPECT_TRUE(std::isnan(dot({INFINITY, -INFINITY}, 1)));
@@ -105,7 +107,7 @@ TEST_F(Mmad, StartsFromZeroTheBiasTableOrL0c) {
   const auto run = [&](MmadParams params) {
     params.m = params.n = params.k = 16;
     mmad(newer_.state, operands, params);
-    return Bench::value(operands.c, 16 + 3);
+    return CubeBench::value(operands.c, 16 + 3);
   };
   EXPECT_REFUSED(run({.cmatrixInitVal = 0}), Undefined, "L0C");
   EXPECT_REFUSED(run({.cmatrixInitVal = 0, .cmatrixSource = 1}), Undefined, "BT");
@@ -122,11 +124,11 @@ TEST_F(Mmad, StartsFromZeroTheBiasTableOrL0c) {
 TEST_F(Mmad, IntegerSumsAreExactAndSaturate) {
   const MmadOperands operands = constants(older_, Int8, -127, 128, 127, 128);
   mmad(older_.state, operands, {.m = 16, .n = 16, .k = 4095});
-  EXPECT_EQ(Bench::value(operands.c, 0), -127 * 127 * 4095);
+  EXPECT_EQ(CubeBench::value(operands.c, 0), -127 * 127 * 4095);
   for (int i = 0; i < 33; ++i) {
     mmad(older_.state, operands, {.m = 16, .n = 16, .k = 4095, .cmatrixInitVal = 0});
   }
-  EXPECT_EQ(Bench::value(operands.c, 0), INT32_MIN);
+  EXPECT_EQ(CubeBench::value(operands.c, 0), INT32_MIN);
 }
 
 TEST_F(Mmad, ScalesEachGroupOfThirtyTwo) {
@@ -138,7 +140,7 @@ TEST_F(Mmad, ScalesEachGroupOfThirtyTwo) {
   newer_.withBits(Space::ScalesA, Fp8E8m0, 32, [](int64_t i) { return i % 2 == 0 ? 254 : 127 + i / 2; });
   newer_.withBits(Space::ScalesB, Fp8E8m0, 32, [](int64_t i) { return i % 2 == 0 ? 0 : 126; });
   mmad(newer_.state, operands, {.m = 16, .n = 16, .k = 64});
-  EXPECT_EQ(Bench::value(operands.c, 48), 32 * 1.5 * 2 * (1 + 8 / 2));
+  EXPECT_EQ(CubeBench::value(operands.c, 48), 32 * 1.5 * 2 * (1 + 8 * 0.5));
 }
 
 TEST(Minifloat, HasTheDocumentedExtremes) {
@@ -159,14 +161,15 @@ TEST_F(Mmad, QuantisesAsTheManualsExample) {
   });
   const CubeOperand out = older_.withBits(Space::Gm, Int8, 4, identity);
   fixpipe(older_.state, out, sums, {.m = 1, .n = 4, .deqScalar = 0x0000'4060'3F00'0000});
-  EXPECT_THAT((std::array{Bench::value(out, 0), Bench::value(out, 1), Bench::value(out, 2), Bench::value(out, 3)}),
+  EXPECT_THAT((std::array{CubeBench::value(out, 0), CubeBench::value(out, 1), CubeBench::value(out, 2),
+                          CubeBench::value(out, 3)}),
               testing::ElementsAre(5, 7, 1, 127));
 }
 
 TEST(HostIsa, EveryPathGivesTheSameBits) {
   const auto outputOn = [](HostIsa isa, DataType input, DataType output) {
     const HostIsaLimit limit(isa);
-    Bench bench(Chip::Ascend3510);
+    CubeBench bench(Chip::Ascend3510);
     const auto real = [](int64_t i) {
       return static_cast<double>(scramble(static_cast<uint64_t>(i)) % 20001) / 999 - 10;
     };
@@ -178,7 +181,7 @@ TEST(HostIsa, EveryPathGivesTheSameBits) {
     fixpipe(bench.state, out, operands.c, {.m = 21, .n = 77, .deqScalar = 0x0000'4060'3DCC'C000});
     std::vector<std::optional<uint32_t>> bits;
     for (int64_t i = 0; i < int64_t{21} * 77; ++i) {
-      bits.push_back(Bench::bits(out, i));
+      bits.push_back(CubeBench::bits(out, i));
     }
     return bits;
   };

@@ -83,7 +83,7 @@ TEST(CubeProgram, BadTextNamesItsLineAndCause) {
 }
 
 TEST(CubeReference, SeesAWrongOrAnExtraElement) {
-  Bench bench(Chip::Ascend2201);
+  CubeBench bench(Chip::Ascend2201);
   const CubeCall call{
       CubeOp::Load2d,
       {bench.state.view(Space::L0a, DataType::Int32), bench.withBits(Space::L1, DataType::Int32, 128, identity)},

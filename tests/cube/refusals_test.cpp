@@ -15,8 +15,8 @@ class CubeRefusal : public testing::Test {
     return newer_.state.view(space, type, offset);
   }
 
-  Bench older_{Chip::Ascend2201};
-  Bench newer_{Chip::Ascend3510};
+  CubeBench older_{Chip::Ascend2201};
+  CubeBench newer_{Chip::Ascend3510};
 };
 
 TEST_F(CubeRefusal, BoundsAndAlignment) {
@@ -89,7 +89,7 @@ TEST_F(CubeRefusal, OverlappingFractals) {
 }
 
 TEST_F(CubeRefusal, ABufferOfAnotherCore) {
-  Bench vector(Chip::Ascend2201, CoreId::Aiv0);
+  CubeBench vector(Chip::Ascend2201, CoreId::Aiv0);
   const CubeOperand global = older_.withBits(Space::Gm, Half, 16, identity);
   dataCopy(vector.state, vector.state.view(Space::Ub, Half), global, 16);
   EXPECT_REFUSED(dataCopy(vector.state, vector.state.view(Space::L1, Half), global, 16), WrongCore, "L1");
@@ -110,7 +110,7 @@ TEST_F(CubeRefusal, AWatchpointExcludesItsStartAndIncludesItsEnd) {
 
 TEST(CubeBuffer, StartsUndefinedAlthoughItsStorageIsReused) {
   for (int round = 0; round < 2; ++round) {
-    Bench bench(Chip::Ascend2201);
+    CubeBench bench(Chip::Ascend2201);
     const CubeOperand out = bench.withBits(Space::Gm, Half, 16, identity);
     EXPECT_REFUSED(dataCopy(bench.state, out, bench.state.view(Space::L1, Half), 16), Undefined, "L1");
     dataCopy(bench.state, bench.state.view(Space::L1, Half), out, 16);
