@@ -1,4 +1,4 @@
-kfcheck_library(kfcheck_fuzzers fuzzers kfcheck_generate)
+kfcheck_library(kfcheck_fuzzers fuzzers kfcheck_generate kfcheck_cube_properties)
 file(GLOB dictionaries CONFIGURE_DEPENDS dictionaries/*.dict)
 kfcheck_embed(kfcheck_fuzzers fuzz/fuzzers/fuzzer.h dictionaryFiles ${dictionaries})
 

@@ -6,6 +6,7 @@
 
 #include "fuzz/fuzzers/raw_messages.h"
 #include "harness/scenario/input_error.h"
+#include "properties/cube/cube_generator.h"
 #include "properties/generate/generator.h"
 
 namespace kfcheck {
@@ -16,6 +17,8 @@ Scenario decodeChoices(Bytes input, const Terrain& terrain) {
   Choices choices(input);
   return Generate(choices, terrain);
 }
+
+Scenario generateCube(Choices& choices, const Terrain& /*terrain*/) { return generateCubeScenario(choices); }
 
 /// Each byte is a decision, so changing a few in place keeps the rest of the case. A new tail explores more.
 size_t mutateChoices(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic) {
@@ -55,6 +58,7 @@ std::span<const Fuzzer> allFuzzers() {
       Fuzzer{"scenario", 1024, decodeChoices<generateScenario>, mutateChoices},
       Fuzzer{"message", kLongestRawInput, decodeRawMessages, mutateRawMessages},
       Fuzzer{"queue", 512, decodeChoices<generateQueueTraffic>, mutateChoices},
+      Fuzzer{"cube", 384, decodeChoices<generateCube>, mutateChoices},
   };
   return kFuzzers;
 }

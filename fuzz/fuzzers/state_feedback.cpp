@@ -69,6 +69,12 @@ void StateFeedback::onRefused(CoreId /*core*/, Refusal refusal) { mark(6, functi
 
 void StateFeedback::onMisused(const Engine& /*engine*/, Misuse misuse) { mark(7, functionInHand(), ordinal(misuse)); }
 
+void StateFeedback::endCubeProgram(const CubeOutcome& outcome) {
+  for (const uint64_t feature : outcome.features) {
+    mark(9, 0, feature);
+  }
+}
+
 void StateFeedback::end(const Watched& watched, Checkers& /*checkers*/) {
   for (const Finding& finding : watched.findings.all()) {
     mark(8, std::hash<std::string>()(finding.check));

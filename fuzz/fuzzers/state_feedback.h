@@ -12,6 +12,7 @@ class StateFeedback : public Spectator {
 
   void begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) override;
   void end(const Watched& watched, Checkers& checkers) override;
+  void endCubeProgram(const CubeOutcome& outcome) override;
 
  private:
   static void mark(uint64_t kind, uint64_t first, uint64_t second = 0);

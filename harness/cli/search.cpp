@@ -67,6 +67,11 @@ Search::Search(const Options& options)
 }
 
 const Terrain& Search::terrain() {
+  // Here, because a search drops a case that it cannot prepare, and a header that does not compile must stop it.
+  if (CubeHeaders* headers = target_->cubeHeaders()) {
+    headers->prepare(Chip::Ascend2201);
+    headers->prepare(Chip::Ascend3510);
+  }
   return terrain_ ? *terrain_ : terrain_.emplace(*target_, options_.target.defines, options_.client);
 }
 

@@ -5,6 +5,7 @@
 #include "harness/report/trial.h"
 #include "harness/scenario/input_error.h"
 #include "harness/sim/seeded_chooser.h"
+#include "properties/cube/cube_generator.h"
 #include "properties/rapid/properties.h"
 
 namespace kfcheck {
@@ -77,6 +78,17 @@ std::string runCorpus(Search& search, const Corpus& corpus, const Options& optio
   return fmt::format("{}; {} that must fail", summary, corpus.failing.size());
 }
 
+/// Enough to put every field of the cube headers to the test. Without those, a few show that the model works.
+std::string runCubePrograms(Search& search, const Options& options) {
+  const uint64_t wanted = search.target().cubeHeaders() != nullptr ? 2000 : 200;
+  uint64_t done = 0;
+  for (; done < wanted && !search.isOver(); ++done) {
+    Choices choices(scramble(options.seed, done));
+    search.triage().examine(generateCubeScenario(choices));
+  }
+  return fmt::format("{} generated", done);
+}
+
 std::string runProperties(Search& search, const Options& options) {
   constexpr int kTests = 25;
   for (const Property& property : allProperties()) {
@@ -118,11 +130,15 @@ int verifyCommand(const Options& options) {
       search.prepareBefore(corpus.needs);
     }
     search.stage("corpus", [&] { return runCorpus(search, corpus, options); });
+    search.stage("cube programs", [&] { return runCubePrograms(search, options); });
     search.stage("properties", [&] { return runProperties(search, options); });
 
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {
-      fuzzers.push_back(&fuzzer);
+      // Cube programs have had their stage, and the protocol needs the time more.
+      if (fuzzer.name != "cube") {
+        fuzzers.push_back(&fuzzer);
+      }
     }
     search.campaign().fuzz(fuzzers, left(), CorpusFolder({}));
     if (interrupted()) {

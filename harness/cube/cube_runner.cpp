@@ -78,8 +78,13 @@ class CubeRun {
       }
       execute(state_, built);
       accepted(asked, built, expectation);
+      noteFeature(statement,
+                  std::accumulate(asked.values[0].begin(), asked.values[0].end(), uint64_t{0},
+                                  [](uint64_t bits, int64_t value) { return 2 * bits + (value != 0 ? 1 : 0); }) %
+                      61);
     } catch (const CubeFault& fault) {
       ++outcome_.refused;
+      noteFeature(statement, std::hash<std::string>()(fault.subject()) + ordinal(fault.kind()));
       // What a refused or misbuilt instruction should have written or signalled is missing for that reason alone.
       const bool follows = fault.kind() == CubeFault::Kind::Undefined || fault.kind() == CubeFault::Kind::UnitFlag;
       if (fresh_.empty() && !misbuilt_ && !(tainted_ && follows)) {
@@ -88,6 +93,15 @@ class CubeRun {
       tainted_ = true;
     }
     report(statement.line);
+  }
+
+  void noteFeature(const CubeStatement& statement, uint64_t verdict) {
+    constexpr size_t kMostFeatures = 256;
+    if (outcome_.features.size() < kMostFeatures) {
+      const int64_t bits = statement.tensors.empty() ? 0 : tensors_[statement.tensors[0].tensor].bits();
+      const uint64_t form = scramble(2 * ordinal(*statement.op) + ordinal(state_.chip()), static_cast<uint64_t>(bits));
+      outcome_.features.push_back(scramble(form, verdict));
+    }
   }
 
   void accepted(const CubeCall& asked, const CubeCall& built, std::optional<Expectation>& expectation) {

@@ -17,6 +17,8 @@ struct CubeOutcome {
   std::vector<Finding> findings;
   /// The final contents of those in GM.
   std::vector<Tensor> tensors;
+  /// A hash of each statement's instruction, width and verdict, for a fuzzer to tell what is new.
+  std::vector<uint64_t> features;
   int64_t executed = 0;
   int64_t refused = 0;
 };

@@ -23,7 +23,7 @@ class HeaderTarget : public Target {
   std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
   SourceLocation locate(CodeSite site) override;
   [[nodiscard]] bool hasHeaderService() const override { return files_.service.has_value(); }
-  CubeHeaders* cubeHeaders() override { return &cube_; }
+  CubeHeaders* cubeHeaders() override { return files_.cubeStructs || files_.cubeBuffers ? &cube_ : nullptr; }
 
   [[nodiscard]] const HeaderFiles& files() const { return files_; }
   /// The lines that have code in what has been compiled so far.

@@ -18,6 +18,10 @@ class Minimiser {
       : best_(std::move(scenario)), interesting_(interesting) {}
 
   Scenario run(Retype retype) && {
+    if (best_.cube) {
+      shrinkCubeProgram();
+      return std::move(best_);
+    }
     do {
       progressed_ = false;
       shrinkCores();
@@ -80,6 +84,16 @@ class Minimiser {
       const int64_t middle = low + (value - low) / 2;
       (tryValue(middle) ? value : low) = middle;
     }
+  }
+
+  void shrinkCubeProgram() {
+    do {
+      progressed_ = false;
+      bool exists = true;
+      for (int64_t step = 0; exists;) {
+        step += attempt([&](Scenario& scenario) { return exists = simplifyCubeProgram(*scenario.cube, step); }) ? 0 : 1;
+      }
+    } while (progressed_);
   }
 
   void shrinkCores() {

@@ -94,8 +94,9 @@ Triage::Triage(Runner& runner, Settings settings) : runner_(runner), settings_(s
 }
 
 bool Triage::counts(const Scenario& scenario, const Finding& finding) const {
-  // What a search's own scenario bends or relies on is not news of the target.
-  if (finding.blame == Blame::Caller && !finding.isError()) {
+  // What a search's own scenario bends or relies on is not news of the target. Its cube programs break rules on
+  // purpose.
+  if (finding.blame == Blame::Caller && (!finding.isError() || scenario.cube)) {
     return false;
   }
   if (finding.isError() || !scenario.postsRawMessages()) {

@@ -8,12 +8,12 @@ namespace kfcheck {
 namespace {
 
 constexpr int64_t kGeneratedBytes = 4096;
-constexpr int kMostInstructions = 12;
+constexpr int64_t kMostSteps = 12;
 
 class CubeGenerator {
  public:
-  explicit CubeGenerator(std::span<const uint8_t> bytes)
-      : bytes_(bytes),
+  explicit CubeGenerator(Choices& choices)
+      : choices_(choices),
         builder_(flag() != 0 ? Chip::Ascend2201 : Chip::Ascend3510),
         type_(chooseType()),
         c0_(elementsPerBlock(type_)) {}
@@ -21,7 +21,7 @@ class CubeGenerator {
   Scenario generate() {
     declareTensors();
     builder_.add(CubeOp::Copy, {l1_, global_});
-    for (int count = 0; count < kMostInstructions && !bytes_.empty(); ++count) {
+    for (int64_t left = between(1, kMostSteps); left > 0; --left) {
       using Step = void (CubeGenerator::*)();
       constexpr std::array<Step, 10> kSteps{
           &CubeGenerator::load2d,   &CubeGenerator::loadRectangle, &CubeGenerator::transpose, &CubeGenerator::unfoldV1,
@@ -29,19 +29,17 @@ class CubeGenerator {
           &CubeGenerator::image,    &CubeGenerator::watch};
       (this->*kSteps[static_cast<size_t>(upTo(std::ssize(kSteps) - 1))])();
     }
-    return builder_.finish();
+    Scenario scenario = builder_.finish();
+    scenario.seed = byte();
+    return scenario;
   }
 
  private:
   using Settings = CubeProgramBuilder::Settings;
 
-  uint8_t byte() {
-    const uint8_t next = bytes_.empty() ? 0 : bytes_.front();
-    bytes_ = bytes_.subspan(bytes_.empty() ? 0 : 1);
-    return next;
-  }
-  int64_t upTo(int64_t most) { return byte() % (most + 1); }
-  int64_t between(int64_t least, int64_t most) { return least + upTo(most - least); }
+  uint8_t byte() { return static_cast<uint8_t>(choices_.below(256)); }
+  int64_t upTo(int64_t most) { return choices_.below(most + 1); }
+  int64_t between(int64_t least, int64_t most) { return choices_.between(least, most); }
   int64_t flag() { return upTo(1); }
   int64_t rarely() { return upTo(7) == 7 ? 1 : 0; }
   [[nodiscard]] bool is3510() const { return builder_.chip() == Chip::Ascend3510; }
@@ -83,7 +81,7 @@ class CubeGenerator {
 
   int64_t anyValueOf(const CubeField& field) {
     const auto span = static_cast<uint64_t>(field.highest) - static_cast<uint64_t>(field.lowest);
-    const uint64_t random = scramble(byte(), bytes_.size());
+    const uint64_t random = choices_.word();
     return upTo(3) == 0 ? field.highest
                         : static_cast<int64_t>(static_cast<uint64_t>(field.lowest) +
                                                (span == UINT64_MAX ? random : random % (span + 1)));
@@ -323,7 +321,7 @@ class CubeGenerator {
          {"isEnable", flag()}});
   }
 
-  std::span<const uint8_t> bytes_;
+  Choices& choices_;
   CubeProgramBuilder builder_;
   DataType type_;
   int64_t c0_;
@@ -334,6 +332,6 @@ class CubeGenerator {
 
 }  // namespace
 
-Scenario cubeScenarioFrom(std::span<const uint8_t> bytes) { return CubeGenerator(bytes).generate(); }
+Scenario generateCubeScenario(Choices& choices) { return CubeGenerator(choices).generate(); }
 
 }  // namespace kfcheck

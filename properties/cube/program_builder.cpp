@@ -32,7 +32,7 @@ CubeStatement& CubeProgramBuilder::add(CubeOp op, std::vector<TensorArgument> te
 }
 
 Scenario CubeProgramBuilder::finish() const {
-  Scenario scenario{.launch = {.chip = chip_}, .cube = program_};
+  Scenario scenario{.launch = {.chip = chip_}, .cube = program_, .seed = 0, .schedule = Schedule{}};
   dropUnusedTensors(*scenario.cube);
   return scenario;
 }

@@ -1,1 +1,1 @@
-kfcheck_library(kfcheck_rapid . kfcheck_generate rapidcheck)
+kfcheck_library(kfcheck_rapid . kfcheck_generate kfcheck_cube_properties rapidcheck)

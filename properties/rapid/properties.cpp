@@ -18,6 +18,8 @@ std::span<const Property> allProperties() {
       Property{"messages survive the ring", "queue.corrupted", messagesSurvive},
       Property{"the staging ring serves any sequence", "staging.overlap", stagingRingServesAnySequence},
       Property{"the iterate machine serves any sequence", "iterate.call-order", iterateServesAnySequence},
+      Property{"img2col then Mmad is a convolution", "result.mismatch", img2colThenMmadConvolves},
+      Property{"cube loads and transposes round-trip", "result.mismatch", cubeLoadsRoundTrip},
   };
   return kProperties;
 }

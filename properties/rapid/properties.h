@@ -33,6 +33,8 @@ void headWordsSurvive(Bench& bench);
 void messagesSurvive(Bench& bench);
 void stagingRingServesAnySequence(Bench& bench);
 void iterateServesAnySequence(Bench& bench);
+void img2colThenMmadConvolves(Bench& bench);
+void cubeLoadsRoundTrip(Bench& bench);
 void scenariosPrintBack(Bench& bench);
 
 /// A machine of the terrain for a first object, drawn through RapidCheck.
