@@ -49,8 +49,8 @@ Report newReport(const Options& options) {
           .strict = options.strict};
 }
 
-std::string replayCommand(const Options& options, const std::string& file) {
-  std::string command = "kfcheck run " + shellWord(file.starts_with('-') ? "./" + file : file);
+std::string targetArguments(const Options& options) {
+  std::string command;
   const auto add = [&](std::string_view flag, const std::string& value) {
     command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
   };
@@ -60,9 +60,13 @@ std::string replayCommand(const Options& options, const std::string& file) {
   for (const auto& [macro, value] : options.target.defines) {
     add("-D", fmt::format("{}={}", macro, value));
   }
-  add("--schedules", options.schedules ? std::to_string(*options.schedules) : "");
-  add("--seed", std::to_string(options.seed));
   return command;
+}
+
+std::string replayCommand(const Options& options, const std::string& file) {
+  return fmt::format("kfcheck run {}{}{} --seed {}", shellWord(file.starts_with('-') ? "./" + file : file),
+                     targetArguments(options),
+                     options.schedules ? fmt::format(" --schedules {}", *options.schedules) : "", options.seed);
 }
 
 void deliver(const std::string& file, const std::function<std::string()>& contents) {

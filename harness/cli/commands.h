@@ -11,6 +11,7 @@ int verifyCommand(const Options& options);
 int runCommand(const Options& options);
 int fuzzCommand(const Options& options);
 int minimizeCommand(const Options& options);
+int proveCommand(const Options& options);
 int checksCommand(const Options& options);
 
 // What the commands share.
@@ -19,6 +20,8 @@ int checksCommand(const Options& options);
 std::unique_ptr<Target> openTarget(const TargetOptions& options);
 /// With the command, the target and the seed filled in.
 Report newReport(const Options& options);
+/// The options that name the target, each after a space.
+std::string targetArguments(const Options& options);
 /// The command that runs a file again on the same target.
 std::string replayCommand(const Options& options, const std::string& file);
 /// Writes to a file, to standard output for "-", or not at all for no name. Throws InputError.

@@ -117,7 +117,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
     return CommandLine(program, options, name, purpose, examples, handler, chosen);
   };
 
-  command("verify", "Check the model or headers: the corpus, the properties and the fuzzers in one budget",
+  command("verify", "Check the model or headers: the corpus, the properties, the proofs and the fuzzers",
           "  kfcheck verify\n  kfcheck verify --headers new/ --against old/ --fail-fast", verifyCommand)
       .withTarget()
       .withTriage()
@@ -164,6 +164,15 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
       ->expected(1)
       ->type_name("");
   minimize.path("-o,--output", options.output, "FILE", "Where to write it")->required();
+
+  CommandLine prove =
+      command("prove", "Prove the offset and size arithmetic with Z3",
+              "  kfcheck prove --headers new/ --against old/\n  kfcheck prove ring nbatch.offsets", proveCommand)
+          .withTarget()
+          .withTriage();
+  prove.app().add_option("NAME", options.operands, "Obligations, or families such as ring")->type_name("");
+  prove.app().add_flag("--all", options.sweep, "Also sweep ring sizes, types and layouts");
+  prove.path("--smt2", options.smt2, "DIR", "Write the queries as SMT-LIB files");
 
   CommandLine checks = command("checks", "List the checks, or explain one",
                                "  kfcheck checks\n  kfcheck checks contract.C13", checksCommand);

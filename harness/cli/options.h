@@ -66,6 +66,10 @@ struct Options {
   uint32_t splitPosts = 0;
   std::optional<uint64_t> memoryBytes;
 
+  // prove
+  bool sweep = false;
+  std::filesystem::path smt2;
+
   // minimize
   std::filesystem::path output;
 

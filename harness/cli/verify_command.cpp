@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "corpus/corpus.h"
+#include "harness/cli/prove_command.h"
 #include "harness/cli/search.h"
 #include "harness/report/trial.h"
 #include "harness/scenario/input_error.h"
@@ -120,6 +121,7 @@ int verifyCommand(const Options& options) {
   return search.run([&] {
     const Seconds budget = options.time.value_or(kDefaultVerifyBudget);
     const auto left = [&] { return std::max(Seconds(0), budget - Seconds(search.report().seconds)); };
+    ProofStage proofs(options, search, std::max(1U, options.jobs / 2));
     const Corpus corpus = loadCorpus(options);
     search.terrain();
     search.prepareBefore();
@@ -132,6 +134,7 @@ int verifyCommand(const Options& options) {
     search.stage("corpus", [&] { return runCorpus(search, corpus, options); });
     search.stage("cube programs", [&] { return runCubePrograms(search, options); });
     search.stage("properties", [&] { return runProperties(search, options); });
+    proofs.finishIfDone();
 
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {
@@ -141,6 +144,7 @@ int verifyCommand(const Options& options) {
       }
     }
     search.campaign().fuzz(fuzzers, left(), CorpusFolder({}));
+    proofs.finish();
     if (interrupted()) {
       search.report().undecided.emplace_back("The run was interrupted before its end.");
     }

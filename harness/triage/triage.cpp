@@ -206,11 +206,12 @@ bool Triage::isGivenNow(const std::string& kind) const {
                      [&](const auto& entry) { return kindOf(entry.second.finding) == kind; });
 }
 
-void Triage::add(const Finding& finding, bool givenBefore) {
+void Triage::add(const Finding& finding, bool givenBefore, Replay replay) {
   const Standing standing =
       givenBefore || (settings_.baseline && settings_.baseline->contains(finding)) ? Standing::Known : Standing::New;
   Entry& entry = entries_.try_emplace(finding.identity(), Entry{finding, standing}).first->second;
   entry.standing = std::max(entry.standing, standing);
+  entry.replay = std::move(replay);
 }
 
 Status Triage::statusOf(const Entry& entry) const {
@@ -314,7 +315,10 @@ void Triage::conclude(Report& report) {
     });
     if (same == merged.end()) {
       leaders.push_back(&entry);
-      merged.push_back({.finding = finding, .status = status});
+      merged.push_back({.finding = finding,
+                        .status = status,
+                        .reproducer = entry.replay.reproducer,
+                        .replay = entry.replay.command});
     } else {
       same->alsoConcerns.push_back(finding.subject);
       if (entry.saved) {

@@ -20,6 +20,12 @@ class Triage {
     std::function<std::string(const std::string&)> replayCommand;
   };
 
+  /// How to see a finding again that has no scenario here.
+  struct Replay {
+    std::string reproducer;
+    std::string command;
+  };
+
   enum class Result : uint8_t {
     Nothing,
     /// It gave something that no case had given before.
@@ -35,7 +41,7 @@ class Triage {
   /// Runs it on the headers before the change, to find what the change repaired.
   Result examineBefore(const Scenario& scenario);
   /// A finding that no scenario gives, such as one of a proof.
-  void add(const Finding& finding, bool givenBefore);
+  void add(const Finding& finding, bool givenBefore, Replay replay = {});
 
   /// Writes a reproducer, as it is, for each finding that has none yet. A killed campaign leaves these behind.
   void saveReproducers();
@@ -60,6 +66,7 @@ class Triage {
     Standing standing;
     std::optional<Scenario> scenario;
     bool saved = false;
+    Replay replay;
   };
   class OldSide;
 
