@@ -92,14 +92,25 @@ TEST(VendorProofs, RefuteWhatTheManualLists) {
 
 TEST(VendorProofs, DependOnTheRingSize) {
   REQUIRE_VENDOR_HEADERS();
-  const auto refutedWith = [](const char* slots, const char* obligation) {
+  const auto refutedWith = [](const char* slots, const char* obligation,
+                              const std::filesystem::path& headers = vendorHeaders()) {
     const Defines defines{{"MAX_MSG_COUNT", slots}, {"__MIX_CORE_AIC_RATION__", "2"}};
-    return refutationsOf({proveTarget(HeaderFiles::find(vendorHeaders()), settingsFor({obligation}, defines)), {}});
+    return refutationsOf({proveTarget(HeaderFiles::find(headers), settingsFor({obligation}, defines)), {}});
   };
   EXPECT_THAT(refutedWith("254", "ring.rollback"), IsEmpty());
   EXPECT_TRUE(refutedWith("256", "ring.rollback").at(0).finding.isError());
   EXPECT_FALSE(refutedWith("12", "workspace.clearing").at(0).finding.isError())
       << "the header asks for a multiple of 8";
+
+  const EditedHeaders repaired({
+      {kQueue, "AllocMessageImpl", "uint8_t", "uint16_t"},
+      {kQueue, "RcvMessageImpl", "uint8_t", "uint16_t"},
+      {kQueue, "RollBackMsgImpl", "uint8_t", "uint16_t"},
+      {kQueue, "", "PipeBarrier<PIPE_ALL>",
+       "copy_ubuf_to_gm_align_v2(msgStartAddr, ubMsg, 0, size % 2048 / 128, 128, 0, 128, 0); PipeBarrier<PIPE_ALL>"},
+  });
+  EXPECT_THAT(refutedWith("256", "ring", repaired.path()), IsEmpty());
+  EXPECT_THAT(refutedWith("12", "workspace.clearing", repaired.path()), IsEmpty());
 }
 
 TEST(VendorProofs, AllHoldOnARepairedCopy) {
@@ -194,6 +205,7 @@ TEST(EditedProofs, PassHarmlessEdits) {
       {kQueue, "", "uint32_t batchA;", "uint32_t batchLoop;"},
       {kQueue, "matrixStrideC", "uint32_t batchLoop;", "uint32_t batchA;"},
       {kQueue, "msgSendPos++", "if (msgSendPos >= MAX_MSG_COUNT)", "if (msgSendPos % MAX_MSG_COUNT == 0)"},
+      {kQueue, "msgSendPos++", "msgSendPos = 0;", ""},
       {kQueue, "RollBackMsgImpl", "msgRcvPos = MAX_MSG_COUNT;", "msgRcvPos = MAX_MSG_COUNT - 1;"},
       {kQueue, "", "for (size_t i = 0; i < block; i++)", "for (size_t left = block; left != 0; --left)"},
       {kService, "", "for (uint32_t loopIdx = 0U; loopIdx < msg->body.batchLoop; loopIdx++) {",

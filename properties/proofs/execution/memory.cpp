@@ -90,8 +90,13 @@ Term SymbolicMemory::outside(Term address, uint64_t bytes) const {
     return terms_->truth(!object || bytes > objects_[*object]->bytes ||
                          address->value - addressOfObject(*object) > objects_[*object]->bytes - bytes);
   }
+  const std::vector<size_t> objects = objectsOf(address);
+  // On a chip this may well be memory, such as the workspace, that the obligation has only an address for.
+  if (objects.empty()) {
+    throw Untranslatable("an access through an address that is not derived from an object");
+  }
   Term outsideAll = terms_->truth(true);
-  for (const size_t object : objectsOf(address)) {
+  for (const size_t object : objects) {
     if (bytes <= objects_[object]->bytes) {
       const Term offset = terms_->binary(Op::Sub, address, terms_->constant(addressOfObject(object)));
       const Term beyond = terms_->binary(Op::ULess, terms_->constant(objects_[object]->bytes - bytes), offset);

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <stdexcept>
+#include <tuple>
 
 #include "properties/proofs/ir/module.h"
 
@@ -21,7 +22,9 @@ struct Cell {
   uint64_t offset = 0;
   unsigned bytes = 0;
 
-  auto operator<=>(const Cell&) const = default;
+  bool operator<(const Cell& other) const {
+    return std::tie(object, offset, bytes) < std::tie(other.object, other.offset, other.bytes);
+  }
 };
 
 /// Cheap to copy: copies share the objects that neither has written since.

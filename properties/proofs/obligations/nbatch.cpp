@@ -67,7 +67,8 @@ class BatchCall final : public Observer {
   }
 
   /// Where products of 32 bits suffice.
-  void assumeRange() const {
+  void assumeRange() {
+    inRange_ = true;
     productAtMost(UINT32_MAX, {a_.count, a_.d}, "batchA * ALayoutInfoD < 2^32");
     productAtMost(UINT32_MAX, {b_.count, b_.d}, "batchB * BLayoutInfoD < 2^32");
     productAtMost(kInt32Max, {products_, c_.d}, "max(batchA, batchB) * CLayoutInfoS2 < 2^31");
@@ -100,6 +101,8 @@ class BatchCall final : public Observer {
     requireEqual(inputs_[2] - request_.bias, loop_ * c_.count * c_.d * sizeOf(object_.types.bias), "arith.offset",
                  "bias has its layout's offset");
     requireEqual(view.address - request_.c, c_.offset(loop_, loopsPerB_), "arith.offset", "C has its layout's offset");
+    require(!inRange_ || view.bytes >= c_.s * c_.d * sizeOf(c_.type), "memory.view-length",
+            "the view of C is as long as a matrix");
     ++loop_;
   }
 
@@ -224,6 +227,7 @@ mm.IterateNBatch(<batchLoop>, <batchA>, <batchB>, false)
   Request request_{.function = Function::IterateNBatch, .sync = true};
   uint64_t inputs_[3] = {};
   uint64_t loop_ = 0;
+  bool inRange_ = false;
 };
 
 }  // namespace

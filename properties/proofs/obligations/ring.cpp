@@ -1,5 +1,5 @@
 // The ring, by induction over its cursors. No formula says what a cursor looks like: the reachable ones are those of
-// two laps from the start, and lemmas show that no operation leads out of that set. Only returned slots are judged.
+// the laps from the start, and lemmas show that no operation leads out of that set. Only returned slots are judged.
 #include "properties/proofs/obligations/targets/queue.h"
 
 namespace kfcheck::obligations {
@@ -44,7 +44,12 @@ class Ring : public Observer {
   void forEachCursor(RingStep step, Visit visit) {
     Cursor cursor = queue::cursorAt(address(0));
     Cursor afterOneLap = cursor;
-    for (uint64_t count = 0; count < 2 * kSlots; ++count) {
+    // A position of 8 bits that is never reset takes up to 256 steps to come round.
+    const auto isClosed = [&](uint64_t count) {
+      return count > kSlots && count % kSlots == 0 && cursor == afterOneLap;
+    };
+    uint64_t count = 0;
+    for (; count < 2 * kSlots + 256 && !isClosed(count); ++count) {
       const Cursor before = cursor;
       afterOneLap = count == kSlots ? cursor : afterOneLap;
       requireSlot(step(cursor), count);
@@ -52,7 +57,7 @@ class Ring : public Observer {
       visit(count, before, cursor);
       slot(count).head = head;
     }
-    lemma(cursor == afterOneLap, "the second lap ends with the cursor that it began with");
+    lemma(isClosed(count), "a lap ends with a cursor that was reached before");
   }
 
   /// The receiver frees this slot while the sender looks at it for the second time.

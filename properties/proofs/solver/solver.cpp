@@ -30,7 +30,7 @@ bool suitsIntegers(std::span<const Question> questions) {
          std::count_if(cone.begin(), cone.end(), [](Term term) { return term->op == Op::Select; }) <= kMaxSelects;
 }
 
-Answer checked(Answer answer, std::span<const Question> questions) {
+Answer checked(const Answer& answer, std::span<const Question> questions) {
   return answer.kind != Answer::Kind::Possible || firstWitnessed(questions, answer.witness) ? answer : Answer{};
 }
 

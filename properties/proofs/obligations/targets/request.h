@@ -52,7 +52,7 @@ struct Request {
   uint64_t instance = 0;
   uint64_t core = 0;
   uint64_t a = 0x1000, b = 0x2000, bias = 0x3000, c = 0x4000;
-  uint64_t elementsA = 0, elementsB = 0;
+  uint64_t elementsA = 1024, elementsB = 1024;
   uint64_t batchA = 1, batchB = 1, loops = 1;
   bool transposeA = false, transposeB = false;
   bool sequential = false;
