@@ -22,7 +22,7 @@ struct ProofSettings {
   std::filesystem::path smt2;
   unsigned jobs = 1;
   /// The outer timers. What they stop is undecided, and is not cached.
-  Clock::duration timePerObligation = std::chrono::seconds(60);
+  Clock::duration timePerObligation = std::chrono::minutes(3);
   Clock::time_point deadline = Clock::time_point::max();
   /// Sees each result as it comes. If it returns true, the obligations that are not done are left out.
   std::function<bool(const ObligationResult&)> stopAfter;

@@ -236,15 +236,17 @@ std::vector<Cell> SymbolicMemory::differences(const SymbolicMemory& other) const
     if (objects_[index] == other.objects_[index]) {
       continue;
     }
+    const std::map<uint64_t, Term>& mine = objects_[index]->written;
+    const std::map<uint64_t, Term>& theirs = other.objects_[index]->written;
+    std::vector<std::pair<uint64_t, Term>> unshared;
+    std::set_symmetric_difference(mine.begin(), mine.end(), theirs.begin(), theirs.end(), std::back_inserter(unshared));
     std::set<uint64_t> cuts;
-    for (const SymbolicMemory* memory : {this, &other}) {
-      for (const auto& [offset, value] : memory->objects_[index]->written) {
-        cuts.insert({offset, offset + bytesIn(value)});
-      }
+    for (const auto& [offset, value] : unshared) {
+      cuts.insert({offset, offset + bytesIn(value)});
     }
     uint64_t start = 0;
     for (const uint64_t cut : cuts) {
-      // A longer stretch was written on neither side.
+      // A longer stretch is the same on both sides.
       const Cell cell{index, start, static_cast<unsigned>(cut - start)};
       if (cut > start && cut - start <= sizeof(uint64_t) && read(cell) != other.read(cell)) {
         cells.push_back(cell);

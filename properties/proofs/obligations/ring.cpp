@@ -16,7 +16,11 @@ bool operator==(const Cursor& left, const Cursor& right) {
 
 class Ring : public Observer {
  public:
-  Ring() { __builtin_memset(slots_, 0, sizeof slots_); }
+  Ring() {
+    for (Message& message : slots_) {
+      setHead(message, 0);
+    }
+  }
 
   /// Of the slot that operation number `count` gets.
   Message& slot(uint64_t count) { return slots_[kMargin + count % kSlots]; }
@@ -39,7 +43,7 @@ class Ring : public Observer {
     require((got - address(0)) % sizeof(Message) == 0, "queue.out-of-order", "slots are consecutive");
   }
 
-  /// Calls visit(count, cursor, next cursor) for each cursor that `step` reaches.
+  /// Calls visit(count, cursor, next cursor) for each cursor that `step` reaches, until a slot is wrong.
   template <class Visit>
   void forEachCursor(RingStep step, Visit visit) {
     Cursor cursor = queue::cursorAt(address(0));
@@ -52,7 +56,11 @@ class Ring : public Observer {
     for (; count < 2 * kSlots + 256 && !isClosed(count); ++count) {
       const Cursor before = cursor;
       afterOneLap = count == kSlots ? cursor : afterOneLap;
-      requireSlot(step(cursor), count);
+      const uint64_t got = step(cursor);
+      requireSlot(got, count);
+      if (got != address(count)) {
+        return;
+      }
       const auto head = slot(count).head;
       visit(count, before, cursor);
       slot(count).head = head;
@@ -74,7 +82,7 @@ class Ring : public Observer {
 
  private:
   /// Slots on either side, so that a cursor which strays is seen before it crashes.
-  static constexpr uint64_t kMargin = 2;
+  static constexpr uint64_t kMargin = kSlots + 2;
   Message slots_[kSlots + 2 * kMargin];
   Message* freedSoon_ = nullptr;
   uint64_t polls_ = 0;
