@@ -20,7 +20,8 @@ Baseline Baseline::load(const std::filesystem::path& path) {
                                    kFormatVersion));
     }
     for (const nlohmann::json& entry : json.at("findings").get<nlohmann::json::array_t>()) {
-      baseline.entries_.insert({entry.at("check"), entry.at("function"), entry.at("subject")});
+      baseline.entries_.insert(
+          std::array<std::string, 3>{entry.at("check"), entry.at("function"), entry.at("subject")});
     }
   } catch (const nlohmann::json::parse_error& error) {
     const auto end = text.begin() + static_cast<ptrdiff_t>(std::min(text.size(), error.byte));
