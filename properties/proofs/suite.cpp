@@ -25,6 +25,7 @@ std::vector<SuiteEntry> suiteEntries(const Defines& defines, bool sweep) {
     entries.push_back({name, Subject::Service, given});
   }
   entries.push_back({"tiles", Subject::Model, {}});
+  entries.push_back({"cube", Subject::Model, {}});
   entries.push_back({"staging", Subject::Model, {}});
   entries.push_back({"message", Subject::Queue, given});
 
