@@ -40,6 +40,7 @@ void runLibFuzzer(const Fuzzer& fuzzer, const std::filesystem::path& inputs, con
                                      "-len_control=0",
                                      "-reload=5",
                                      "-entropic_scale_per_exec_time=1",
+                                     "-entropic_feature_frequency_threshold=1",
                                      "-report_slow_units=3600",
                                      fmt::format("-seed={}", seed % INT32_MAX + 1),
                                      fmt::format("-max_len={}", kInputTagBytes + fuzzer.maxBytes),

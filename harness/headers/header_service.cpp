@@ -52,6 +52,11 @@ Turn HeaderService::takeTurn(FunctionCode function, TurnRecord& record, CoreId s
 
 QueueLock HeaderService::process(Address slot, FunctionCode function, ServerEndpoint& sender) {
   context_.shared.endpoints[ordinal(sender.client())] = &sender;
+  // A setting that an earlier message made says nothing of where this one goes wrong.
+  context_.core.setSite(CodeSite::None);
+  for (size_t setting = 0; setting < context_.engine->settings().madeAt.size(); ++setting) {
+    context_.engine->noteSite(static_cast<Setting>(setting));
+  }
   const bool moveOn = Activation(context_).run([&] {
     return table_.process(self(), slot.value, static_cast<uint32_t>(function), static_cast<uint8_t>(sender.client()));
   });

@@ -149,7 +149,7 @@ void SetterWriter::input(Role role) {
   const bool free = bitsOf(type.element) == 16 && !types_.isBatch() && !type.ibShare;
   const Arguments transposed{{Param::Transpose, type.isTrans && (!free || choices_.below(3) != 0)}};
   if (features_.copies && type.position == Position::Gm && !type.ibShare && !features_.asynchronous &&
-      !features_.manyTiles && choices_.oneIn(3)) {
+      !features_.manyTiles && !features_.partialSums && choices_.oneIn(3)) {
     const std::string stem(stemOf(role, false));
     out_.call(isA ? Op::SetTensorAWithCopy : Op::SetTensorBWithCopy,
               {out_.tensor(stem + "Copy"), out_.tensor(stem + "Ub")}, transposed);

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
 
+#include <iostream>
 #include <sstream>
 
 #include "harness/scenario/scenario_parser.h"
@@ -25,6 +26,11 @@ std::span<const Property> allProperties() {
 }
 
 std::optional<std::string> falsify(const Property& property, Bench& bench, uint64_t seed, int tests) {
+  // RapidCheck announces a seed of its own when it first reads its settings. That is not the one in use.
+  std::streambuf* errors = std::cerr.rdbuf(nullptr);
+  rc::detail::configuration();
+  std::cerr.rdbuf(errors);
+
   rc::detail::TestParams params;
   params.seed = seed;
   params.maxSuccess = tests;

@@ -34,6 +34,10 @@ std::string_view describeMisuse(Misuse misuse) {
 
 CodeSite siteOf(const Engine& engine, Setting setting) { return engine.settings().madeAt[ordinal(setting)]; }
 
+Field setFlagOf(Role role) {
+  return role == Role::Bias ? Field::SetBias : (role == Role::A ? Field::SetA : Field::SetB);
+}
+
 Setting settingFor(Role role) {
   return std::array{Setting::A, Setting::B, Setting::A, Setting::Bias, Setting::Quant}[ordinal(role)];
 }
@@ -214,6 +218,13 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
     return;
   }
   const CodeSite site = role == Role::C ? CodeSite::None : siteOf(engine, settingFor(role));
+  if (posted.request->isBatch() && role != Role::C && role != Role::Quant && posted.message.get(setFlagOf(role)) == 0) {
+    lost("an operand kept from an earlier run",
+         fmt::format("the engine has {} at byte {} of its tensor, not at {}", spell(role),
+                     static_cast<int64_t>(got - start), bytesOf(named.type, offset)),
+         {});
+    return;
+  }
   if (ledger_.resultsIssued() == 0) {
     const bool otherSpace = (view.space == TensorView::Space::L1) != (named.position == Position::Tscm);
     lost(fmt::format("{} in {}", spell(role), spell(named.position)),
@@ -225,7 +236,7 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
   }
   const OperandType type = posted.request->signature->operand(role);
   const bool batch = posted.request->isBatch();
-  const bool padded = role == Role::C && type.format != Format::Nd;
+  const bool padded = role == Role::C && (type.format != Format::Nd || type.position != Position::Gm);
   watched_.reportHere(
       CoreId::Aic, {.check = "arith.offset",
                     .subject = fmt::format("{}, {}{}", spell(role), batch ? spell(type.layout) : "tiles",
@@ -239,8 +250,8 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
 
 void IterateCheck::compareLength(const Engine& engine, Role role, TensorView view) {
   const Posted& posted = *ledger_.inHand();
-  const Field flag = role == Role::Bias ? Field::SetBias : (role == Role::A ? Field::SetA : Field::SetB);
-  if (view.space != TensorView::Space::L1 || posted.message.get(flag) == 0) {
+
+  if (view.space != TensorView::Space::L1 || posted.message.get(setFlagOf(role)) == 0) {
     return;
   }
   const ElementType type = posted.request->signature->operand(role).element;

@@ -56,7 +56,7 @@ void StagingCheck::onReserved(CoreId core, const StagedBlock& block) {
       break;
     }
   }
-  ring.blocks.push_back({block});
+  ring.blocks.push_back({block, ring.blocks.empty() ? 0 : ring.blocks.back().lap + (wrapped ? 1 : 0)});
 }
 
 void StagingCheck::onCopying(CoreId core, Range range, Access kind) {
@@ -115,10 +115,8 @@ void StagingCheck::onAccessing(const Engine& /*engine*/, Role role, TensorView /
   if (!operand || !operand->range.overlaps(range) || ordinal(operand->block) >= ring.released) {
     return;
   }
-  const auto later = ring.blocks.begin() + static_cast<ptrdiff_t>(operand->block) + 1;
-  const bool wrapped = ring.blocks.back().staged.range.begin < operand->range.end() && later != ring.blocks.end();
-  const bool reused = wrapped && std::any_of(later, ring.blocks.end(),
-                                             [&](const Block& block) { return block.staged.range.overlaps(range); });
+  const size_t lapsSince = ring.blocks.back().lap - ring.blocks[ordinal(operand->block)].lap;
+  const bool reused = lapsSince > 1 || (lapsSince == 1 && range.begin < ring.blocks.back().staged.range.end());
   // A synchronous caller reserves nothing meanwhile but its result tiles. They do harm only once they wrap onto the
   // input.
   watched_.reportHere(
@@ -146,8 +144,8 @@ void StagingCheck::onDone(const Posted& posted) {
   ring.served = posted.blocksReserved;
   if (posted.function != Function::Quit && ring.served > ring.released && ring.blocks[ring.served - 1].keptBy.empty() &&
       ring.blocks[ring.served - 1].staged.mark == posted.message.mark()) {
-    ring.blocks[ring.served - 1] = {ring.blocks[ring.served - 1].staged, posted.kind(), posted.place,
-                                    mayKeepItsBlock(posted)};
+    Block& last = ring.blocks[ring.served - 1];
+    last = {last.staged, last.lap, posted.kind(), posted.place, mayKeepItsBlock(posted)};
   }
   // A synchronous run may hold its blocks until it ends.
   if (isSyncIterate(posted) || posted.function == Function::GetTensorC) {

@@ -22,6 +22,8 @@ class StagingCheck {
  private:
   struct Block {
     StagedBlock staged;
+    /// The wraps before it.
+    size_t lap = 0;
     /// The kind of the message that carried its mark, once that has been served without a release.
     std::string keptBy;
     Place place;

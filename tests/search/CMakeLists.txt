@@ -1,0 +1,1 @@
+kfcheck_test(search kfcheck_campaign kfcheck_rapid)

@@ -1,0 +1,121 @@
+// Generated scenarios, the RapidCheck properties, and the fuzzers' readings of bytes.
+#include <gmock/gmock.h>
+
+#include "fuzz/fuzzers/fuzzer.h"
+#include "harness/headers/header_target.h"
+#include "harness/report/report.h"
+#include "harness/scenario/input_error.h"
+#include "harness/scenario/scenario_printer.h"
+#include "properties/generate/generator.h"
+#include "properties/rapid/properties.h"
+#include "tests/support/files.h"
+
+namespace kfcheck {
+namespace {
+
+struct Ground {
+  explicit Ground(Target& target, const Defines& defines = {})
+      : terrain(target, defines, ClientKind::Intended), runner(target) {}
+
+  std::optional<std::string> counterexampleOf(const Property& property, int tests) {
+    Bench bench{runner, terrain};
+    return falsify(property, bench, 1, tests);
+  }
+
+  Terrain terrain;
+  Runner runner;
+};
+
+size_t keepBytes(uint8_t* /*data*/, size_t size, size_t /*room*/) { return size; }
+
+TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {
+  constexpr uint64_t kCases = 2500;
+  ModelTarget model;
+  Ground ground(model);
+  uint64_t dropped = 0;
+  for (uint64_t seed = 0; seed < kCases; ++seed) {
+    Choices choices(seed);
+    const Scenario scenario = generateScenario(choices, ground.terrain);
+    const Case prepared = ground.runner.prepare(scenario);
+    if (!prepared.keepsTheRules()) {
+      ++dropped;
+      continue;
+    }
+    for (const Finding& finding : ground.runner.run(prepared, *scenario.seed, *scenario.schedule).findings) {
+      ASSERT_TRUE(finding.blame == Blame::Caller && !finding.isError()) << finding.message << "\n"
+                                                                        << printScenario(scenario);
+    }
+  }
+  EXPECT_LT(dropped, kCases / 100);
+  EXPECT_THAT(Report{.reach = ground.runner.reach()}.neverReached(), testing::IsEmpty());
+}
+
+TEST(Generator, HonoursBuildSettings) {
+  ModelTarget model;
+  Ground ground(model, {{"MAX_MSG_COUNT", "16"}, {"__MIX_CORE_AIC_RATION__", "1"}});
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    Choices choices(seed);
+    const Scenario scenario = generateScenario(choices, ground.terrain);
+    EXPECT_EQ(Build::of(scenario).ringSlots, 16U);
+    EXPECT_EQ(scenario.launch.ratio, 1U);
+  }
+}
+
+TEST(Properties, HoldOnTheModel) {
+  ModelTarget model;
+  Ground ground(model);
+  for (const Property& property : allProperties()) {
+    EXPECT_EQ(ground.counterexampleOf(property, 100), std::nullopt) << property.name;
+  }
+  EXPECT_EQ(ground.counterexampleOf({"scenarios print back", "", scenariosPrintBack}, 200), std::nullopt);
+}
+
+TEST(Properties, HoldOnTheVendorHeaders) {
+  REQUIRE_VENDOR_HEADERS();
+  HeaderTarget target(HeaderFiles::find(vendorHeaders()));
+  Ground ground(target);
+  for (const Property& property : allProperties()) {
+    EXPECT_EQ(ground.counterexampleOf(property, 50), std::nullopt) << property.name;
+  }
+}
+
+TEST(Properties, TheRingPropertyShrinksAFaultyRollback) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders edited({{"kfc_comm_gm.h", "void RollBackMsgImpl", "MAX_MSG_COUNT -1", "MAX_MSG_COUNT - 2"}});
+  HeaderTarget target(HeaderFiles::find({}, edited.path() / "kfc_comm_gm.h"));
+  EXPECT_THAT(Ground(target).counterexampleOf(allProperties().front(), 300),
+              testing::Optional(testing::HasSubstr("receive and roll back")));
+}
+
+TEST(MessageFuzzer, TheModelRefusesMalformedMessagesWithItsRingIntact) {
+  ModelTarget model;
+  Ground ground(model);
+  const Fuzzer& fuzzer = fuzzerNamed("message");
+  std::vector<uint8_t> room(kInputTagBytes + fuzzer.maxBytes);
+  std::set<std::string> refusals;
+  for (size_t seed = 0, size = 0; seed < 6000; ++seed) {
+    size = mutateInput(fuzzer, room, seed % 40 == 0 ? 0 : size, seed, keepBytes);
+    const Scenario scenario = decodeInput(fuzzer, std::span(room).first(size), ground.terrain);
+    const Outcome outcome = ground.runner.run(ground.runner.prepare(scenario), *scenario.seed, *scenario.schedule);
+    ASSERT_NE(outcome.ending, Ending::Halted) << printScenario(scenario);
+    for (const Finding& finding : outcome.findings) {
+      ASSERT_TRUE(!finding.isError() || finding.isRule()) << finding.message << "\n" << printScenario(scenario);
+      refusals.insert(finding.check == "queue.refused" ? finding.subject : "");
+    }
+  }
+  EXPECT_GE(refusals.size(), 8U);
+}
+
+TEST(FuzzerInputs, AreKnownByTheirTagOrTheirFolder) {
+  for (const Fuzzer& fuzzer : allFuzzers()) {
+    std::string input = taggedInput(fuzzer, asBytes("abc"));
+    EXPECT_EQ(fuzzerOfInput("anywhere/x", input), &fuzzer);
+    EXPECT_EQ(fuzzerOfInput(std::filesystem::path(fuzzer.name) / "0123", "abc"), &fuzzer);
+    EXPECT_EQ(fuzzerOfInput(std::filesystem::path(fuzzer.name) / "x.toml", "abc"), nullptr);
+    ++input[kInputTagBytes - 1];
+    EXPECT_THROW(fuzzerOfInput("x", input), InputError);
+  }
+}
+
+}  // namespace
+}  // namespace kfcheck
