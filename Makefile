@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 HEADERS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all install package verify test test-sanitize bench lint clean
+.PHONY: all install package verify test test-sanitize bench mutants fuzzers fuzz-rates lint clean
 
 all:
 	@scripts/install-packages.sh build test
@@ -32,6 +32,18 @@ test-sanitize:
 bench: all
 	cmake --build build --target matmul_bench
 	build/matmul_bench
+
+mutants: all
+	cmake --build build --target mutants
+	build/mutants $(MUTANTS_FLAGS)
+	build/mutants --harmless $(MUTANTS_FLAGS)
+
+fuzzers: all
+	cmake --build build --target fuzzers
+
+fuzz-rates: all
+	cmake --build build --target empty_fuzzer
+	scripts/fuzz-rates.sh "$(or $(HEADERS),../shared/headers)"
 
 lint:
 	@scripts/install-packages.sh build test lint
