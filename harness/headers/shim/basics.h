@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/headers/shim/hooks.h"
+#include "harness/headers/shim/position.h"
 
 #define __aicore__
 #define __gm__
@@ -80,28 +81,6 @@ constexpr uint32_t TOTAL_UB_SIZE = KFCHECK_UB_BYTES;
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
 constexpr int32_t CACHE_LINE_SIZE = 64;
 constexpr int32_t ONE_BLK_SIZE = 32;
-
-enum class TPosition : uint8_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  LCM = VECCALC,
-  SPM,
-  SHM = SPM,
-  TSCM,
-  C2PIPE2GM,
-  C2PIPE2LOCAL,
-  MAX
-};
 
 constexpr bool PhyPosIsL1(TPosition position) {
   using enum TPosition;

@@ -6,6 +6,8 @@
 #include <new>
 #include <type_traits>
 
+#include "harness/headers/shim/position.h"
+
 #define __aicore__
 
 struct half {
@@ -31,25 +33,6 @@ constexpr int32_t PAD_SIZE = 4;
 template <class T>
 struct GetPadValueType {
   using Type = T;
-};
-
-enum class TPosition : uint8_t {
-  GM,
-  A1,
-  A2,
-  B1,
-  B2,
-  C1,
-  C2,
-  CO1,
-  CO2,
-  VECIN,
-  VECOUT,
-  VECCALC,
-  LCM = VECCALC,
-  SPM,
-  SHM = SPM,
-  TSCM
 };
 
 template <class T>
