@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 HEADERS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all install package verify test test-sanitize bench mutants fuzzers fuzz-rates lint clean
+.PHONY: all install package verify test test-sanitize lint coverage bench mutants fuzzers fuzz-rates clean
 
 all:
 	@scripts/install-packages.sh build test
@@ -44,6 +44,8 @@ fuzzers: all
 fuzz-rates: all
 	cmake --build build --target empty_fuzzer
 	scripts/fuzz-rates.sh "$(or $(HEADERS),../shared/headers)"
+coverage: all
+	scripts/coverage.sh "$(or $(HEADERS),../shared/headers)"
 
 lint:
 	@scripts/install-packages.sh build test lint

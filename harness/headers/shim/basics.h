@@ -68,6 +68,8 @@ inline void dc_preload(const volatile void* address, int64_t offset) {
   kfcheck::hook::preload(static_cast<const volatile uint8_t*>(address) + offset);
 }
 
+/// A build with __MSTX_DFX_REPORT__ tells the vendor's sanitizer of each receive.
+inline void __mstx_dfx_report_stub(uint32_t /*kind*/, uint32_t /*bytes*/, void* /*record*/) {}
 inline void pipe_barrier(pipe_t pipe) { kfcheck::hook::pipeBarrier(kfcheck::shim::pipeOf(pipe)); }
 
 inline void copy_ubuf_to_gm_align_v2(void* to, const void* from, uint8_t /*stream*/, uint32_t bursts,
