@@ -1,0 +1,1 @@
+kfcheck_test(checks kfcheck_report kfcheck_headers)

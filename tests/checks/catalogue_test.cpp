@@ -1,0 +1,189 @@
+// Every check of the catalogue can fire: on a scenario that breaks a rule, or on a header with a fault put in.
+#include "harness/checks/catalogue.h"
+
+#include "harness/report/catalogue_report.h"
+#include "tests/support/header_edits.h"
+
+namespace kfcheck {
+namespace {
+
+using testing::Not;
+
+struct Fault {
+  std::string check;
+  /// A scenario of the corpus.
+  std::string scenario;
+  /// Of one header.
+  std::vector<HeaderEdit> edits;
+};
+
+constexpr const char* kSimple = "calls/iterate-all";
+constexpr const char* kWrapping = "features/ring-wrap";
+constexpr const char* kStaged = "features/b-in-ub";
+constexpr const char* kTurns = "features/ibshare-b";
+
+std::vector<Fault> queueFaults() {
+  const std::string clear = "void ClearWorkspaceImpl(";
+  return {
+      {"queue.slot-outside-ring", kWrapping, {inQueue("", "msgRcvPos >= MAX", "msgRcvPos > MAX")}},
+      {"queue.slot-reused", kWrapping, {inQueue("", "KFC_APPLY_MSG = true", "KFC_APPLY_MSG = false")}},
+      {"queue.out-of-order", kWrapping, {inQueue("", "msgRcvHead = msgRcvStart", "msgRcvHead = msgRcvStart + 1")}},
+      {"queue.rollback", kTurns, {inQueue("void RollBackMsgImpl(", "MAX_MSG_COUNT -1", "MAX_MSG_COUNT - 2")}},
+      {"queue.phantom", kSimple, {inQueue("", "return nullptr;", "")}},
+      {"queue.corrupted",
+       kWrapping,
+       {inQueue("void FreeMessageImpl(", "Barrier();", "msg[1].body.singleK = 7; dcci(msg + 1, SINGLE_CACHE_LINE);")}},
+      {"queue.free-not-visible", kSimple, {inQueue("void FreeMessageImpl(", "dcci(", "// dcci(")}},
+      {"queue.head-word", kSimple, {inQueue("", "flag & 0x000000ff", "flag & 0x00000003")}},
+      {"queue.layout", kSimple, {inQueue("", "buffer[120]", "buffer[128]")}},
+      {"queue.interface", kSimple, {inQueue("", "RollBackMsgImpl", "UndoReceive")}},
+      {"cache.dirty-line", kSimple, {inQueue("void FreeMessageImpl(", "__asm__", "msg->body.counterId = 1; __asm__")}},
+      {"cache.lost-write",
+       kWrapping,
+       {inQueue("RcvMessageImpl(", "return nullptr;",
+                "msg->ubAddr = 0; dcci(msg, SINGLE_CACHE_LINE); return nullptr;")}},
+      {"workspace.overlap", kSimple, {inQueue("", "MAX_BLOCK_AIV_NUM = 2", "MAX_BLOCK_AIV_NUM = 1")}},
+      {"workspace.misaligned", kSimple, {inQueue("", "uint8_t ubMap[", "uint64_t pad; uint8_t ubMap[")}},
+      {"workspace.out-of-bounds",
+       kSimple,
+       {inQueue("", "ptr->ubMap[flatBlockID]", "ptr->ubMap[flatBlockID] + 200000")}},
+      {"workspace.not-cleared", kSimple, {inQueue(clear, "i < block", "i + 1 < block")}},
+      {"workspace.over-cleared", kSimple, {inQueue(clear, "i < block", "i <= block")}},
+      {"memory.unordered-copy", kSimple, {inQueue(clear, "WaitFlag<", "// WaitFlag<")}},
+      {"arith.truncation", "calls/set-self-define-data", {inQueue("", "uint64_t dataPtr", "uint32_t dataPtr")}},
+  };
+}
+
+std::vector<Fault> serviceFaults() {
+  const std::string iterate = "bool Iterate(";
+  const std::string start = "IterateSetMessage(msg);";
+  const std::string last = "if (sync || msg->body.waitIterateAll)";
+  return {
+      {"queue.lost", kTurns, {inService("lastMsgId = subBlockID;", "return false", "return true")}},
+      {"queue.turn-order", kTurns, {inService("", "lastMsgId == subBlockID", "false")}},
+      {"cache.stale-read",
+       "calls/set-self-define-data",
+       {inService("void SetSelfDefineData(", "DataCacheClean", "// DataCacheClean")}},
+      {"staging.early-release", kStaged, {addToService(iterate, start, "kfcCommSrv->FreeUB(msg->ubAddr);")}},
+      {"staging.wrong-owner", kStaged, {inService(iterate, "kfcCommSrv->FreeUB", "KfcCommServer{0}.FreeUB")}},
+      {"staging.bad-mark", kStaged, {inService(iterate, "FreeUB(msg->ubAddr)", "FreeUB(msg->ubAddr - 32)")}},
+      {"staging.unreleased", kStaged, {inService(iterate, "PhyPosIsUB(B_TYPE::pos)", "false")}},
+      {"event.missing", "calls/iterate-all-async", {inService(iterate, last, "if (sync)")}},
+      {"event.stray", "calls/iterate-all-async", {inService(iterate, last, "if (true)")}},
+      {"event.early", kSimple, {inService(last, "PIPE_FIX", "PIPE_MTE2")}},
+      {"liveness.livelock", kSimple, {addToService(iterate, start, "for (int i = 0; i < 2; i ^= 1) {}")}},
+      {"iterate.call-order", kSimple, {addToService(last, "mul.End();", "mul.Iterate();")}},
+      {"iterate.taken-over", "examples/tile-by-tile", {inService("bool GetTensorC(", "return false", "return true")}},
+      {"iterate.setting-lost", "calls/set-tail", {inService("mul.SetTail(", "body.singleK", "body.singleN")}},
+      {"iterate.tile-count", kSimple, {inService(iterate, "while (mul.Iterate", "if (mul.Iterate")}},
+      {"iterate.interface", kSimple, {inService("", "GetInstID", "InstanceId")}},
+      {"result.mismatch", kSimple, {inService(iterate, "cGlobal[offset], (uint8_t)(enAtomic)", "cGlobal[offset], 3")}},
+      {"result.stray-write", "calls/set-org-shape", {inService(iterate, "cGlobal[offset]", "cGlobal[offset - 1]")}},
+      {"memory.out-of-bounds", kSimple, {inService(iterate, "cGlobal[offset]", "cGlobal[offset + 1]")}},
+      {"memory.outside-message", kSimple, {inService("", "Data(msg->body.dataPtr", "Data(msg[1].body.dataPtr")}},
+      {"memory.wild-access", kSimple, {addToService(iterate, start, "tiling_ = nullptr;")}},
+      {"memory.undefined", kSimple, {inService("", "this->devEvtID = instID;", "")}},
+      {"memory.view-length", "calls/data-copy-to-tscm", {inService("scmTbuf.dataLen", "sizeof(DstT)", "1")}},
+      {"arith.overflow", kSimple, {addToService(iterate, start, "int32_t bytes = tiling_->M * (1 << 30);")}},
+      {"arith.division-by-zero", kSimple, {addToService(iterate, start, "int32_t each = 1 / tiling_->BatchNum;")}},
+      {"arith.offset", "calls/iterate-n-batch", {inService("const uint64_t biasOffset", "* loopIdx", "* 0")}},
+      {"crash.assertion", kSimple, {inService("", "ASSERT(instID >= 0", "ASSERT(instID > 0")}},
+      {"crash.signal", kSimple, {addToService(iterate, start, "__builtin_trap();")}},
+      {"crash.sanitizer", kSimple, {inService("uint16_t GetInstID(", "return instID;", "")}},
+  };
+}
+
+/// What a scenario brings about on the unchanged model, besides the rule that it breaks.
+std::vector<Fault> consequences() {
+  return {{"queue.refused", "rules/c15-fake-without-ibshare"},
+          {"staging.overlap", "quirks/q05-release-word-ambiguous"},
+          {"staging.outside-ring", "quirks/q13-copy-reserves-too-little"},
+          {"event.wrong-wake", "rules/c13-missing-wait"},
+          {"event.overflow", "rules/c13-sixteen-outstanding"},
+          {"event.left-over", "rules/c12-too-few-fetches"},
+          {"liveness.deadlock", "rules/c10-sync-all-under-lock"},
+          {"liveness.livelock", "rules/c14-uneven-turns"},
+          {"iterate.call-order", "rules/c08-tile-not-fetched"},
+          {"iterate.taken-over", "rules/c23-no-end-before-switch"},
+          {"iterate.setting-lost", "quirks/q11-tails-not-merged"},
+          {"iterate.quirk", "quirks/engine-summed-bias"},
+          {"result.mismatch", "rules/c20-read-before-wait"},
+          {"memory.out-of-bounds", "rules/c19-short-tensor"}};
+}
+
+/// The vendor's service as it is.
+std::vector<Fault> vendorFaults() { return {{"queue.unknown-accepted", "findings/unknown-function"}}; }
+
+/// Each file of corpus/rules, for the rule that it expects.
+std::vector<Fault> brokenRulesOfTheCorpus() {
+  std::vector<Fault> faults;
+  for (const auto& entry : std::filesystem::directory_iterator(sourceDir() / "corpus/rules")) {
+    faults.push_back({loadScenario(entry.path()).expect, "rules/" + entry.path().stem().string()});
+  }
+  return faults;
+}
+
+void expectCaught(const std::vector<Fault>& faults, std::string_view header) {
+  HeaderTarget unchanged(headerAlone(vendorHeaders(), header));
+  for (const Fault& fault : faults) {
+    const Scenario scenario = fromCorpus(fault.scenario);
+    const EditedHeaders copy(fault.edits);
+    EXPECT_THAT(trialOnHeaders(headerAlone(copy.path(), header), scenario), Gives(fault.check));
+    if (!fault.edits.empty()) {
+      EXPECT_THAT(trialOn(unchanged, scenario), Not(Gives(fault.check)));
+    }
+  }
+}
+
+TEST(Checks, CatchFaultsOfTheQueueHeader) {
+  REQUIRE_VENDOR_HEADERS();
+  expectCaught(queueFaults(), kQueueHeaderName);
+}
+
+TEST(Checks, CatchFaultsOfTheServiceHeader) {
+  REQUIRE_VENDOR_HEADERS();
+  expectCaught(serviceFaults(), kServiceHeaderName);
+  expectCaught(vendorFaults(), kServiceHeaderName);
+}
+
+TEST(Checks, ShowWhatFollowsFromABrokenRule) {
+  for (const Fault& fault : consequences()) {
+    EXPECT_THAT(trialOnModel(fromCorpus(fault.scenario), 64), Gives(fault.check)) << fault.scenario;
+  }
+}
+
+TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
+  for (const Fault& fault : brokenRulesOfTheCorpus()) {
+    const Finding finding = findingOf(trialOnModel(fromCorpus(fault.scenario)), fault.check);
+    ASSERT_EQ(finding.check, fault.check) << fault.scenario;
+    EXPECT_EQ(finding.severity, findCheck(fault.check)->severity) << fault.scenario;
+    // These two are in no manual, so a caller cannot be blamed for breaking them.
+    const bool documented = fault.check != "contract.C21" && fault.check != "contract.C22";
+    EXPECT_EQ(finding.blame, documented ? Blame::Caller : Blame::Implementation) << fault.scenario;
+  }
+}
+
+TEST(Checks, NoneIsLeftOut) {
+  std::set<std::string> fired;
+  for (const auto& faults :
+       {queueFaults(), serviceFaults(), vendorFaults(), consequences(), brokenRulesOfTheCorpus()}) {
+    for (const Fault& fault : faults) {
+      fired.insert(fault.check);
+    }
+  }
+  // Those of cube programs are fired in tests/cube.
+  for (const std::vector<CheckInfo>& part : {invariantChecks(), contractChecks(), tilingChecks()}) {
+    for (const CheckInfo& check : part) {
+      EXPECT_EQ(fired.erase(std::string(check.id)), 1) << "nothing fires " << check.id;
+    }
+  }
+  EXPECT_THAT(fired, testing::IsEmpty());
+}
+
+TEST(Checks, TheManualListsThem) {
+  EXPECT_EQ(readText(sourceDir() / "docs/checks.md"), catalogueAsMarkdown(allChecks()))
+      << "run: build/kfcheck checks --markdown > docs/checks.md";
+}
+
+}  // namespace
+}  // namespace kfcheck

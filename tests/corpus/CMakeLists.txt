@@ -1,0 +1,1 @@
+kfcheck_test(corpus kfcheck_report kfcheck_headers kfcheck_corpus)

@@ -1,0 +1,73 @@
+// The corpus gets its verdicts, and reaches what it is there to reach.
+#include "corpus/corpus.h"
+
+#include "harness/report/report.h"
+#include "harness/scenario/scenario_printer.h"
+#include "tests/support/header_edits.h"
+
+namespace kfcheck {
+namespace {
+
+using testing::IsEmpty;
+
+bool isIn(const Scenario& scenario, std::string_view folder) {
+  return scenario.file.starts_with(fmt::format("corpus/{}/", folder));
+}
+
+TEST(Corpus, GetsItsVerdictsOnTheModelAndReachesEveryCall) {
+  ModelTarget model;
+  Runner runner(model);
+  for (const Scenario& scenario : corpusScenarios()) {
+    const Trial trial = runTrial(runner, scenario, {.schedules = 16});
+    EXPECT_THAT(trial, Gives(scenario.expect)) << scenario.file;
+    if (isIn(scenario, "calls") || isIn(scenario, "features")) {
+      EXPECT_TRUE(trial.findings.empty()) << scenario.file << ": " << testing::PrintToString(trial);
+    }
+  }
+  EXPECT_THAT(Report{.reach = runner.reach()}.neverReached(), IsEmpty());
+}
+
+TEST(Corpus, GetsItsVerdictsOnTheHeadersAndExecutesThem) {
+  REQUIRE_VENDOR_HEADERS();
+  HeaderTarget headers(HeaderFiles::find(vendorHeaders()));
+  const std::vector<Scenario> scenarios = corpusScenarios();
+  prepareAll(headers, scenarios);
+  Runner runner(headers);
+  for (const Scenario& scenario : scenarios) {
+    const std::string& verdict = scenario.expectOnHeaders.empty() ? scenario.expect : scenario.expectOnHeaders;
+    EXPECT_THAT(runTrial(runner, scenario, {.schedules = 16}), Gives(verdict)) << scenario.file;
+  }
+
+  const HeaderTarget::LineCoverage coverage = headers.coverage();
+  std::vector<std::string> idle;
+  for (const std::string_view header : {kQueueHeaderName, kServiceHeaderName}) {
+    for (const auto& [line, executed] : coverage.at(vendorHeaders() / header)) {
+      if (!executed) {
+        idle.push_back(fmt::format("{}:{}", header, line));
+      }
+    }
+  }
+  EXPECT_THAT(idle, IsEmpty());
+}
+
+TEST(Corpus, PrintsAsFilesThatMeanTheSame) {
+  for (const Scenario& scenario : corpusScenarios()) {
+    const std::string printed = printScenario(scenario);
+    const Scenario again = parseScenario(printed, scenario.file);
+    EXPECT_EQ(printScenario(again), printed) << scenario.file;
+    EXPECT_THAT(trialOnModel(again), Gives(scenario.expect)) << printed;
+  }
+}
+
+TEST(Corpus, SaysWhatEachFileShows) {
+  const std::string findings = readText(sourceDir() / "docs/findings.md");
+  for (const EmbeddedFile& file : corpusFiles()) {
+    EXPECT_TRUE(file.text.starts_with("# ")) << file.path;
+    if (file.path.starts_with("corpus/findings/")) {
+      EXPECT_NE(findings.find(file.path), std::string::npos) << "docs/findings.md leaves out " << file.path;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kfcheck

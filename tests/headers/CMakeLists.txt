@@ -1,0 +1,1 @@
+kfcheck_test(headers kfcheck_report kfcheck_headers)

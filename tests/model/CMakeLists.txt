@@ -1,0 +1,1 @@
+kfcheck_test(model kfcheck_report)

@@ -1,0 +1,1 @@
+kfcheck_test(scenario kfcheck_report)
