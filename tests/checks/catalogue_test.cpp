@@ -108,7 +108,11 @@ std::vector<Fault> consequences() {
           {"iterate.setting-lost", "quirks/q11-tails-not-merged"},
           {"iterate.quirk", "quirks/engine-summed-bias"},
           {"result.mismatch", "rules/c20-read-before-wait"},
-          {"memory.out-of-bounds", "rules/c19-short-tensor"}};
+          {"memory.out-of-bounds", "rules/c19-short-tensor"},
+          {"cube.alignment", "cube/offset-in-elements"},
+          {"cube.bounds", "cube/gap-past-the-end"},
+          {"cube.undefined", "cube/k-beyond-the-load"},
+          {"cube.unit-flag", "cube/unit-flag-never-set"}};
 }
 
 /// The vendor's service as it is.
@@ -121,6 +125,35 @@ std::vector<Fault> brokenRulesOfTheCorpus() {
     faults.push_back({loadScenario(entry.path()).expect, "rules/" + entry.path().stem().string()});
   }
   return faults;
+}
+
+struct CubeMistake {
+  std::string check;
+  std::string chip;
+  std::string program;
+};
+
+std::vector<CubeMistake> cubeMistakes() {
+  const std::string watch = "CheckLocalMemoryIA(CheckLocalMemoryIAParam{endAddr=64, isMteWrite=true, isEnable=true});";
+  return {{"cube.range", "3510", "LoadData(a2, a1, LoadData2DParams{repeatTimes=256})"},
+          {"cube.core", "2201", "DataCopy(ub, gm)"},
+          {"cube.path", "3510", "LoadData(a1, a2, LoadData2DParams{repeatTimes=1})"},
+          {"cube.type", "3510", "Mmad(c0, a2, b2, MmadParams{m=16, n=16, k=16})"},
+          {"cube.overlap", "3510", "LoadData(a2, a1, LoadData2DParamsV2{mStep=1, kStep=2, srcStride=1, dstStride=0})"},
+          {"cube.unsupported", "2201", "LoadData(a2, a1, LoadData2DParamsV2{})"},
+          {"cube.watchpoint", "3510", watch + "DataCopy(ub, gm)"},
+          {"cube.advisory", "3510", watch}};
+}
+
+Scenario scenarioOf(const CubeMistake& mistake) {
+  std::string text = fmt::format("chip = '{}'\ncalls.aic = '{}'\n", mistake.chip, mistake.program);
+  for (const std::string name : {"gm", "ub", "a1", "a2", "b2", "c0"}) {
+    if (mistake.program.find(name) != std::string::npos) {
+      text += fmt::format("tensor.{} = {{ pos = '{}', type = '{}', elements = 1024 }}\n", name,
+                          name == "c0" ? "CO1" : name, name == "c0" ? "int32" : "half");
+    }
+  }
+  return parseScenario(text, "mistake.toml");
 }
 
 void expectCaught(const std::vector<Fault>& faults, std::string_view header) {
@@ -152,6 +185,12 @@ TEST(Checks, ShowWhatFollowsFromABrokenRule) {
   }
 }
 
+TEST(Checks, CatchMistakesInCubePrograms) {
+  for (const CubeMistake& mistake : cubeMistakes()) {
+    EXPECT_THAT(trialOnModel(scenarioOf(mistake), 1), Gives(mistake.check));
+  }
+}
+
 TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
   for (const Fault& fault : brokenRulesOfTheCorpus()) {
     const Finding finding = findingOf(trialOnModel(fromCorpus(fault.scenario)), fault.check);
@@ -164,18 +203,19 @@ TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
 }
 
 TEST(Checks, NoneIsLeftOut) {
-  std::set<std::string> fired;
+  // Edits of the cube headers fire these two, in tests/cube/headers_test.cpp.
+  std::set<std::string> fired{"cube.parameter", "cube.buffer"};
   for (const auto& faults :
        {queueFaults(), serviceFaults(), vendorFaults(), consequences(), brokenRulesOfTheCorpus()}) {
     for (const Fault& fault : faults) {
       fired.insert(fault.check);
     }
   }
-  // Those of cube programs are fired in tests/cube.
-  for (const std::vector<CheckInfo>& part : {invariantChecks(), contractChecks(), tilingChecks()}) {
-    for (const CheckInfo& check : part) {
-      EXPECT_EQ(fired.erase(std::string(check.id)), 1) << "nothing fires " << check.id;
-    }
+  for (const CubeMistake& mistake : cubeMistakes()) {
+    fired.insert(mistake.check);
+  }
+  for (const CheckInfo& check : allChecks()) {
+    EXPECT_EQ(fired.erase(std::string(check.id)), 1) << "nothing fires " << check.id;
   }
   EXPECT_THAT(fired, testing::IsEmpty());
 }
