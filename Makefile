@@ -3,7 +3,7 @@ CMAKE_FLAGS ?=
 HEADERS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all install package verify test test-sanitize lint coverage bench mutants fuzzers fuzz-rates clean
+.PHONY: all install package verify test test-sanitize lint coverage bench bench-spin mutants fuzzers fuzz-rates clean
 
 all:
 	@scripts/install-packages.sh build test
@@ -44,8 +44,13 @@ fuzzers: all
 fuzz-rates: all
 	cmake --build build --target empty_fuzzer
 	scripts/fuzz-rates.sh "$(or $(HEADERS),../shared/headers)"
+
 coverage: all
 	scripts/coverage.sh "$(or $(HEADERS),../shared/headers)"
+
+bench-spin: all
+	@scripts/install-packages.sh spin
+	scripts/spin-benchmark.sh build/kfcheck "$(HEADERS)"
 
 lint:
 	@scripts/install-packages.sh build test lint

@@ -12,6 +12,7 @@ int runCommand(const Options& options);
 int fuzzCommand(const Options& options);
 int minimizeCommand(const Options& options);
 int proveCommand(const Options& options);
+int exploreCommand(const Options& options);
 int checksCommand(const Options& options);
 
 // What the commands share.

@@ -112,6 +112,20 @@ class CommandLine {
   Options& options_;
 };
 
+void addExploreOptions(CommandLine& explore, Options& options) {
+  explore.app().add_option("FILE", options.operands, "A scenario file")->required()->expected(1)->type_name("");
+  explore.app()
+      .add_option("--split-posts", options.splitPosts, "Let posts land in pieces of 64 or 32 bytes, in any order")
+      ->check(CLI::IsMember({32, 64}).description(""))
+      ->type_name("BYTES");
+  explore.app()
+      .add_option("--memory", options.memoryBytes, "Room for states, such as 500MB (default 2GB)")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  explore.path("--out", options.out, "DIR", "Where reproducers go (default kfcheck-out)");
+  explore.app().add_flag("--fail-fast", options.failFast, "Stop at the first error");
+}
+
 void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chosen) {
   const auto command = [&](const char* name, const char* purpose, const char* examples, CommandLine::Handler handler) {
     return CommandLine(program, options, name, purpose, examples, handler, chosen);
@@ -173,6 +187,14 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
   prove.app().add_option("NAME", options.operands, "Obligations, or families such as ring")->type_name("");
   prove.app().add_flag("--all", options.sweep, "Also sweep ring sizes, types and layouts");
   prove.path("--smt2", options.smt2, "DIR", "Write the queries as SMT-LIB files");
+
+  CommandLine explore = command("explore", "Try every schedule of one scenario",
+                                "  kfcheck explore my.toml --headers include/ -D MAX_MSG_COUNT=8\n"
+                                "  kfcheck explore my.toml --split-posts 64",
+                                exploreCommand)
+                            .withTarget()
+                            .withBudget();
+  addExploreOptions(explore, options);
 
   CommandLine checks = command("checks", "List the checks, or explain one",
                                "  kfcheck checks\n  kfcheck checks contract.C13", checksCommand);

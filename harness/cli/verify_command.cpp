@@ -7,6 +7,7 @@
 #include "harness/scenario/input_error.h"
 #include "harness/sim/seeded_chooser.h"
 #include "properties/cube/cube_generator.h"
+#include "properties/explore/standing_set.h"
 #include "properties/rapid/properties.h"
 
 namespace kfcheck {
@@ -113,6 +114,11 @@ std::string runProperties(Search& search, const Options& options) {
   return fmt::format("{} properties, {} tests each", allProperties().size(), kTests);
 }
 
+std::string runExploration(Search& search, const Corpus& corpus, const Options& options, Seconds time) {
+  return exploreStandingSet(search.triage().runner(), corpus.passing, {.seed = options.seed, .time = time},
+                            [&](const Scenario& failing) { search.triage().examine(failing); });
+}
+
 }  // namespace
 
 int verifyCommand(const Options& options) {
@@ -135,6 +141,7 @@ int verifyCommand(const Options& options) {
     search.stage("cube programs", [&] { return runCubePrograms(search, options); });
     search.stage("properties", [&] { return runProperties(search, options); });
     proofs.finishIfDone();
+    search.stage("exploration", [&] { return runExploration(search, corpus, options, budget / 6); });
 
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {

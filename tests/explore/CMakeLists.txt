@@ -1,0 +1,2 @@
+kfcheck_test(explore kfcheck_explore kfcheck_headers kfcheck_corpus)
+set_target_properties(explore_tests PROPERTIES UNITY_BUILD ON)
