@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 sources() { find model harness properties fuzz corpus tests \( -name '*.h' -o -name '*.cpp' \) -print0; }
 
 sources | xargs -0 clang-format --dry-run --Werror
-shellcheck .ci/run scripts/*.sh tests/*/*.sh
+shellcheck .ci/run .clusterfuzzlite/build.sh scripts/*.sh tests/*/*.sh
 
 cmake --preset lint >/dev/null
 # Generated sources must exist, although they are not ours to lint.

@@ -1,0 +1,31 @@
+#!/bin/bash
+# The build contract of OSS-Fuzz and ClusterFuzzLite. CMake takes $CXX and $CXXFLAGS from the environment.
+# Their runners have no compiler, so the fuzzers test the model and kfcheck's readers there, and no headers.
+set -euo pipefail
+shopt -s nullglob globstar
+[[ -d fuzz/entry ]] || cd "$SRC/kfcheck"
+build=${WORK:-$(mktemp -d)}/kfcheck
+
+# A build type without flags of its own leaves the optimisation level to $CXXFLAGS.
+cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF \
+  -DKFCHECK_STATIC=ON -DKFCHECK_FUZZING_ENGINE="$LIB_FUZZING_ENGINE"
+cmake --build "$build" --target fuzzers
+
+for program in "$build"/fuzzers/*_fuzzer; do
+  target=${program##*/}
+  name=${target%_fuzzer}
+  cp "$program" "$OUT/"
+
+  rm -f "$OUT/${target}_seed_corpus.zip"
+  case $name in
+    scenario_reader) seeds=(corpus/**/*.toml) ;;
+    *) seeds=(corpus/seeds/"$name"/*) ;;
+  esac
+  ((${#seeds[@]} == 0)) || zip -q "$OUT/${target}_seed_corpus.zip" "${seeds[@]}"
+
+  printf '[libfuzzer]\nmax_len = 4096\n' >"$OUT/$target.options"
+  if [[ -e fuzz/dictionaries/$name.dict ]]; then
+    cp "fuzz/dictionaries/$name.dict" "$OUT/$target.dict"
+    echo "dict = $target.dict" >>"$OUT/$target.options"
+  fi
+done
