@@ -23,7 +23,8 @@ for program in "$build"/fuzzers/*_fuzzer; do
   esac
   ((${#seeds[@]} == 0)) || zip -q "$OUT/${target}_seed_corpus.zip" "${seeds[@]}"
 
-  printf '[libfuzzer]\nmax_len = 4096\n' >"$OUT/$target.options"
+  # The input that gives a finding is minimised before the fuzzer stops, which takes longer than a case.
+  printf '[libfuzzer]\nmax_len = 4096\ntimeout = 120\n' >"$OUT/$target.options"
   if [[ -e fuzz/dictionaries/$name.dict ]]; then
     cp "fuzz/dictionaries/$name.dict" "$OUT/$target.dict"
     echo "dict = $target.dict" >>"$OUT/$target.options"

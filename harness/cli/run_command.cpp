@@ -34,7 +34,7 @@ class Keeper : public Spectator {
   void deliverPictures(const Report& report, const Scenario& scenario) {
     const Timeline timeline = scenario.cube && draws() ? timelineOf(*scenario.cube) : recorder_.take();
     deliver(options_.reports.trace, [&] { return formatTrace(timeline, scenario.file); });
-    deliver(options_.reports.html, [&] { return formatHtml(report, timeline, scenario.file); });
+    deliver(options_.reports.html, [&] { return formatHtml(report, timeline, scenario); });
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "harness/report/lane_diagram.h"
 #include "harness/report/listing.h"
 #include "harness/report/text_report.h"
+#include "harness/scenario/scenario_printer.h"
 
 namespace kfcheck {
 namespace {
@@ -22,19 +23,25 @@ std::string_view pageFile(std::string_view extension) {
       ->text;
 }
 
-std::string listingSection(const std::string& file, std::string_view kind, const std::set<int>& marked, int around) {
-  const Listing listing = Listing::read(file);
+std::string listingSection(const Listing& listing, std::string_view kind, const std::set<int>& marked, int around) {
   if (listing.lines.empty()) {
     return "";
   }
   const int centre = marked.empty() ? 1 : *marked.begin();
-  std::string html = fmt::format("<section class=\"listing {}\"><h2>{}</h2>\n", kind, markupText(file));
+  std::string html = fmt::format("<section class=\"listing {}\"><h2>{}</h2>\n", kind, markupText(listing.file));
   for (int line = std::max(1, centre - around); line <= centre + around && line <= std::ssize(listing.lines); ++line) {
     html +=
         fmt::format("<div data-line=\"{0}\"{1}><i>{0}</i><code>{2}</code></div>\n", line,
                     marked.contains(line) ? " class=\"marked\"" : "", markupText(listing.line(line), LineBreaks::Keep));
   }
   return html + "</section>\n";
+}
+
+/// A fuzzer's input is no text. Its lines are those of the scenario that it stands for.
+Listing listingOf(const Scenario& scenario) {
+  Listing listing = Listing::read(scenario.file);
+  const bool isInput = listing.lines.empty() && std::filesystem::is_regular_file(scenario.file);
+  return isInput ? Listing::of(scenario.file, printScenario(scenario)) : listing;
 }
 
 /// A hang shows at the end. Any other finding shows at its call.
@@ -51,7 +58,7 @@ MomentRange tellingPart(const Timeline& timeline, std::span<const Place> places)
 
 }  // namespace
 
-std::string formatHtml(const Report& report, const Timeline& timeline, const std::string& scenarioFile) {
+std::string formatHtml(const Report& report, const Timeline& timeline, const Scenario& scenario) {
   std::vector<Place> places;
   std::set<int> scenarioLines;
   std::set<std::string> headerLines;
@@ -63,7 +70,7 @@ std::string formatHtml(const Report& report, const Timeline& timeline, const std
       scenarioLines.insert(finding.place.line);
     }
     if (finding.code.line > 0 && headerLines.insert(formatLocation(finding.code)).second) {
-      headers += listingSection(finding.code.file, "header", {finding.code.line}, kHeaderLinesAround);
+      headers += listingSection(Listing::read(finding.code.file), "header", {finding.code.line}, kHeaderLinesAround);
     }
   }
   const MomentRange shown = tellingPart(timeline, places);
@@ -88,9 +95,9 @@ std::string formatHtml(const Report& report, const Timeline& timeline, const std
 {picture}</article></main>
 <script>{script}</script></body></html>
 )",
-      fmt::arg("file", markupText(scenarioFile)), fmt::arg("style", pageFile(".css")),
+      fmt::arg("file", markupText(scenario.file)), fmt::arg("style", pageFile(".css")),
       fmt::arg("verdict", name(report.verdict())),
-      fmt::arg("scenario", listingSection(scenarioFile, "scenario", scenarioLines, kScenarioLinesAround)),
+      fmt::arg("scenario", listingSection(listingOf(scenario), "scenario", scenarioLines, kScenarioLinesAround)),
       fmt::arg("headers", headers), fmt::arg("text", markupText(formatText(report, Colour::Off), LineBreaks::Keep)),
       fmt::arg("picture", picture), fmt::arg("script", pageFile(".js")));
 }

@@ -10,7 +10,7 @@ namespace kfcheck {
 constexpr size_t kMomentsOnPage = 2000;
 
 /// One page that needs no other file: the report of a scenario, its lines, and what each core did in one schedule.
-std::string formatHtml(const Report& report, const Timeline& timeline, const std::string& scenarioFile);
+std::string formatHtml(const Report& report, const Timeline& timeline, const Scenario& scenario);
 
 /// The style sheet and the script of the page.
 std::span<const EmbeddedFile> pageFiles();

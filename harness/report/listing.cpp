@@ -8,15 +8,19 @@
 namespace kfcheck {
 
 Listing Listing::read(const std::string& file) {
-  Listing listing{file};
   try {
     std::error_code ignored;
-    std::istringstream text(std::filesystem::is_regular_file(file, ignored) ? readText(file) : "");
-    for (std::string each; std::getline(text, each);) {
-      listing.lines.push_back(std::move(each));
-    }
+    return of(file, std::filesystem::is_regular_file(file, ignored) ? readText(file) : "");
   } catch (const InputError&) {
-    listing.lines.clear();
+    return {file};
+  }
+}
+
+Listing Listing::of(const std::string& file, const std::string& text) {
+  Listing listing{file};
+  std::istringstream stream(text);
+  for (std::string each; std::getline(stream, each);) {
+    listing.lines.push_back(std::move(each));
   }
   return listing;
 }

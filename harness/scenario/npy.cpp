@@ -114,9 +114,9 @@ class Header {
 /// Where the element with this row-major index lies in a column-major array.
 size_t columnMajorIndex(size_t index, const std::vector<size_t>& shape) {
   size_t result = 0;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    result = result * *extent + index % *extent;
-    index /= *extent;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    result = result * shape[axis] + index % shape[axis];
+    index /= shape[axis];
   }
   return result;
 }

@@ -41,11 +41,12 @@ const Expr* CallSyntax::find(Param param) const {
 }
 
 void CallSyntax::set(Param param, Expr value) {
+  const Expr taken = std::move(value);
   std::vector<Argument> ordered;
   const CallSpec& spec = specOf(op);
   for (const std::vector<ParamSpec>* list : {&spec.templateParams, &spec.params}) {
     for (const ParamSpec& candidate : *list) {
-      const Expr* given = candidate.param == param ? &value : find(candidate.param);
+      const Expr* given = candidate.param == param ? &taken : find(candidate.param);
       if (given != nullptr && !(given->isConstant() && candidate.fallback == given->value)) {
         ordered.push_back({candidate.param, *given});
       }

@@ -364,7 +364,8 @@ void refuseDeepKeys(std::string_view text, const std::string& file) {
       quote = quote == 0 ? letter : (quote == letter ? '\0' : quote);
     } else if (letter == '\n') {
       ++line;
-      dots = quote = 0;
+      dots = 0;
+      quote = 0;
     } else if (quote == 0 && std::string_view(",=(#/").find(letter) != std::string_view::npos) {
       dots = 0;
     } else if (quote == 0 && letter == '.' && ++dots > 4 * limits::kNesting) {

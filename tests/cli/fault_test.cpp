@@ -20,6 +20,34 @@ TEST_F(Faults, AFailedWriteKeepsTheOldFile) {
   EXPECT_EQ(shell("cat page.html*").out, "old\n");
 }
 
+TEST_F(Faults, ACampaignOutlivesAKilledWorkerAndADamagedInput) {
+  folder_.write("corpus/queue/damaged", "no fuzzer wrote this");
+  folder_.write("corpus/queue/empty", "");
+  // The campaign is interrupted once a second worker has found something, however slow the machine is.
+  const Finished run = shell(R"sh(
+    kfcheck fuzz queue --time 10m --jobs 1 --corpus corpus --json report.json >/dev/null &
+    campaign=$!
+    await() { for _ in $(seq 1200); do "$@" && return; sleep 0.1; done; kill -KILL $campaign; exit 9; }
+    worker() { cat /proc/$campaign/task/$campaign/children; }
+    inputs() { [ "$(ls corpus/queue | wc -l)" -gt "$1" ]; }
+    replaced() { [ -n "$(worker)" ] && [ "$(worker)" != "$first" ]; }
+    await inputs 2
+    first=$(worker)
+    kill -KILL $first
+    await replaced
+    await inputs "$(ls corpus/queue | wc -l)"
+    kill -TERM $campaign
+    wait $campaign
+    cat corpus/queue/damaged)sh");
+  EXPECT_EQ(run.out, "no fuzzer wrote this") << run.status << run.err;
+  EXPECT_EQ(query("cat report.json", "[.findings[] | select(.severity == \"error\")]"), "[]");
+  EXPECT_THAT(query("cat report.json", ".stages[].summary"), testing::HasSubstr("1 killed worker"));
+}
+
+TEST_F(Faults, ACorpusThatCannotBeWrittenStopsTheCampaignAtOnce) {
+  expectRefusal("kfcheck fuzz --time 10m --corpus pass.toml/corpus", {"cannot write to the corpus"});
+}
+
 class CacheFaults : public ProgramTest {
  protected:
   void SetUp() override { REQUIRE_VENDOR_HEADERS(); }
