@@ -95,7 +95,7 @@ TEST_F(Usage, ManualAndCompletionKnowEveryOptionOfHelp) {
     offers() { COMP_WORDS=(kfcheck "$@"); COMP_CWORD=$#; _kfcheck; printf '%s\n' "${COMPREPLY[@]}"; }
     for command in $(offers ''); do
       kfcheck "$command" --help | grep -q '^Examples:' || echo "no examples for $command"
-      for flag in $(kfcheck "$command" --help | grep -E '^  -' | cut -c1-30 | grep -oE -- '--[a-z-]+'); do
+      for flag in $(kfcheck "$command" --help | grep -E '^  -' | cut -c1-30 | grep -oE -- '--[a-z0-9-]+'); do
         offers "$command" - | grep -qx -- "$flag" || echo "no completion of $command $flag"
         kfcheck --man-page | tr -d '\\' | sed -n "/^.SS kfcheck $command/,/^.S[SH]/p" | grep -q -- "$flag" ||
           echo "no manual of $command $flag"
