@@ -3,8 +3,11 @@
 
 namespace kfcheck {
 
-std::vector<CheckInfo> invariantChecks() {
-  constexpr Severity kWarning = Severity::Warning;
+namespace {
+
+constexpr Severity kWarning = Severity::Warning;
+
+std::vector<CheckInfo> transportChecks() {
   return {
       {"queue.slot-outside-ring", "Every slot that is handed out lies in its ring.",
        "Check the wrap test, and where the cursor goes when it wraps."},
@@ -81,6 +84,11 @@ std::vector<CheckInfo> invariantChecks() {
       {"liveness.deadlock", "No core waits for something that will never come.", "See what each core waits for."},
       {"liveness.livelock", "No core works for ever without progress.", "See what each core repeats."},
 
+  };
+}
+
+std::vector<CheckInfo> serviceChecks() {
+  return {
       {"iterate.call-order", "The engine is called in an order that its state allows.",
        "Fetch each tile once, and set operands and shapes before a run starts."},
       {"iterate.taken-over", "An object keeps the cube's buffers until its run ends.",
@@ -125,6 +133,15 @@ std::vector<CheckInfo> invariantChecks() {
       {"crash.sanitizer", "Header code reaches no point that the language leaves undefined.",
        "Return a value on every path."},
   };
+}
+
+}  // namespace
+
+std::vector<CheckInfo> invariantChecks() {
+  std::vector<CheckInfo> checks = transportChecks();
+  const std::vector<CheckInfo> more = serviceChecks();
+  checks.insert(checks.end(), more.begin(), more.end());
+  return checks;
 }
 
 }  // namespace kfcheck

@@ -91,6 +91,16 @@ std::string runCubePrograms(Search& search, const Options& options) {
   return fmt::format("{} generated", done);
 }
 
+bool changesCubeHeaders(const Search& search) {
+  if (search.before() == nullptr) {
+    return false;
+  }
+  const auto texts = [](const HeaderFiles& files) {
+    return std::pair(files.cubeStructs.value_or(HeaderFile()).text, files.cubeBuffers.value_or(HeaderFile()).text);
+  };
+  return texts(search.before()->files()) != texts(dynamic_cast<const HeaderTarget&>(search.target()).files());
+}
+
 std::string runProperties(Search& search, const Options& options) {
   constexpr int kTests = 25;
   for (const Property& property : allProperties()) {
@@ -131,6 +141,11 @@ int verifyCommand(const Options& options) {
     const Corpus corpus = loadCorpus(options);
     search.terrain();
     search.prepareBefore();
+    const auto cubePrograms = [&] { search.stage("cube programs", [&] { return runCubePrograms(search, options); }); };
+    const bool cubeFirst = changesCubeHeaders(search);
+    if (cubeFirst) {
+      cubePrograms();
+    }
     // Most faults show within a moment of generated cases, for which everything is compiled by now.
     search.campaign().generate(std::min(budget * 0.3, Seconds(30)));
     if (!search.isOver()) {
@@ -138,7 +153,9 @@ int verifyCommand(const Options& options) {
       search.prepareBefore(corpus.needs);
     }
     search.stage("corpus", [&] { return runCorpus(search, corpus, options); });
-    search.stage("cube programs", [&] { return runCubePrograms(search, options); });
+    if (!cubeFirst) {
+      cubePrograms();
+    }
     search.stage("properties", [&] { return runProperties(search, options); });
     proofs.finishIfDone();
     search.stage("exploration", [&] { return runExploration(search, corpus, options, budget / 6); });

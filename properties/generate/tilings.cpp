@@ -105,7 +105,7 @@ class TilingDrawer {
     int64_t count = loops();
     // A long batch in one call, in place of many loops.
     if (count >= 32 && count <= 257 && groups == 1 && choices_.oneIn(4)) {
-      heads = std::min(count, int64_t{48 * 1024} / (roundUp<int64_t>(get(&Tiling::singleCoreK), 32) * 16));
+      heads = std::min(count, int64_t{48} * 1024 / (roundUp<int64_t>(get(&Tiling::singleCoreK), 32) * 16));
       count = drawn_.loops = 1;
     }
     const int64_t loopsPerBatch = features_.splitLoops ? 2 : 1;

@@ -24,6 +24,7 @@ struct Settings {
   size_t first = 0;
   size_t count = 200;
   int seeds = 5;
+  bool cube = false;
   bool list = false;
   bool warm = false;
 };
@@ -78,7 +79,9 @@ std::string reasonForSurviving(const std::string& id) {
 /// In an order that is the same every time, and that mixes files and kinds of edit.
 std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settings) {
   std::vector<std::pair<std::string, Mutant>> all;
-  for (const std::string_view file : {kQueueHeaderName, kServiceHeaderName}) {
+  using Files = std::array<std::string_view, 2>;
+  for (const std::string_view file :
+       settings.cube ? Files{"kernel_struct_mm.h", "mem.h"} : Files{kQueueHeaderName, kServiceHeaderName}) {
     for (Mutant& mutant : mutantsOf(readText(vendorHeaders() / file))) {
       if (mutant.id.find(settings.only) != std::string::npos) {
         all.emplace_back(file, std::move(mutant));
@@ -158,6 +161,7 @@ int main(int argc, char** argv) {
   program.add_option("--time", settings.time, "The search budget of each run");
   program.add_option("--seeds", settings.seeds, "Seeds for each harmless edit");
   program.add_flag("--harmless", harmless, "Run the harmless edits, not the mutants");
+  program.add_flag("--cube", settings.cube, "Edit the cube unit's headers, not the queue and the service");
   program.add_flag("--warm", settings.warm, "Keep compiled headers and proofs between runs");
   program.add_flag("--list", settings.list, "Name the mutants, and run none");
   CLI11_PARSE(program, argc, argv);

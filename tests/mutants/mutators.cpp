@@ -172,6 +172,10 @@ class Mutator {
       add(i, i, narrower->second, fmt::format("narrow {}", pieces_[i + 1].text));
     } else if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 && isCode) {
       replace(i, std::to_string(std::stoull(std::string(word), nullptr, 0) + 1));
+    } else if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 && pieces_[i - 1].text == "=") {
+      const uint64_t value = std::stoull(std::string(word), nullptr, 0);
+      const std::string other = std::to_string(value == 0 ? 1 : value / 2);
+      add(i, i, other, fmt::format("{} becomes {}", pieces_[i - 2].text, other));
     } else if (const std::string twin = isCode && isWordLetter(word[0]) ? likeNamed(word, words_) : ""; !twin.empty()) {
       replace(i, twin);
     }
