@@ -1,6 +1,6 @@
 #!/bin/bash
 # The build contract of OSS-Fuzz and ClusterFuzzLite. CMake takes $CXX and $CXXFLAGS from the environment.
-# Their runners have no compiler, so the fuzzers test the model and kfcheck's readers there, and no headers.
+# The fuzzers test the model, or the headers that KFCHECK_HEADERS names, less the findings of KFCHECK_BASELINE.
 set -euo pipefail
 shopt -s nullglob globstar
 [[ -d fuzz/entry ]] || cd "$SRC/kfcheck"
@@ -30,3 +30,5 @@ for program in "$build"/fuzzers/*_fuzzer; do
     echo "dict = $target.dict" >>"$OUT/$target.options"
   fi
 done
+
+[[ -z ${KFCHECK_HEADERS:-} ]] || scripts/bundle-headers.sh "$OUT" "$KFCHECK_HEADERS" "${KFCHECK_BASELINE:-}"

@@ -1,6 +1,7 @@
 #include "fuzz/entry/standalone.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -16,18 +17,46 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 namespace kfcheck {
 namespace {
 
+namespace fs = std::filesystem;
+
+/// A fuzzing service's runners have no compiler, so headers come to them compiled, in a folder beside the program.
+void adoptBundle() {
+  const fs::path bundle = fs::read_symlink("/proc/self/exe").parent_path() / "kfcheck-bundle";
+  if (!fs::is_directory(bundle) || std::getenv("KFCHECK_HEADERS") != nullptr) {
+    return;
+  }
+  fs::path cache = bundle / "cache";
+  if (access(bundle.c_str(), W_OK) != 0) {
+    cache = fs::temp_directory_path() / fmt::format("kfcheck-bundle-{}", getuid());
+    fs::copy(bundle / "cache", cache, fs::copy_options::recursive | fs::copy_options::skip_existing);
+  }
+  setenv("XDG_CACHE_HOME", cache.c_str(), 1);
+  // The cache is keyed by the compiler's name, which must be the same where there is none.
+  setenv("KFCHECK_CXX", "clang++", 1);
+  setenv("KFCHECK_HEADERS", (bundle / "headers").c_str(), 1);
+  if (fs::exists(bundle / "baseline.json")) {
+    setenv("KFCHECK_BASELINE", (bundle / "baseline.json").c_str(), 0);
+  }
+}
+
 std::unique_ptr<Target> targetFromEnvironment() {
+  adoptBundle();
   const char* folder = std::getenv("KFCHECK_HEADERS");
   if (folder == nullptr || *folder == '\0') {
     return std::make_unique<ModelTarget>();
   }
-  return std::make_unique<HeaderTarget>(HeaderFiles::find(folder));
+  auto target = std::make_unique<HeaderTarget>(HeaderFiles::find(folder));
+  if (CubeHeaders* headers = target->cubeHeaders()) {
+    headers->prepare(Chip::Ascend2201);
+    headers->prepare(Chip::Ascend3510);
+  }
+  return target;
 }
 
 Triage::Settings settingsFromEnvironment() {
   const char* baseline = std::getenv("KFCHECK_BASELINE");
   return {.baseline = baseline != nullptr && *baseline != '\0' ? std::optional(Baseline::load(baseline)) : std::nullopt,
-          .out = std::filesystem::temp_directory_path() / "kfcheck-out",
+          .out = fs::temp_directory_path() / "kfcheck-out",
           .replayCommand = [](const std::string& file) { return "kfcheck run " + file; }};
 }
 

@@ -86,6 +86,15 @@ void Search::prepareBefore(std::span<const Target::Need> more) {
   }
 }
 
+void Search::judgeDeclarations() {
+  const auto* headers = dynamic_cast<const HeaderTarget*>(target_.get());
+  const std::vector<Finding> earlier = before_ ? before_->narrowFields() : std::vector<Finding>();
+  for (const Finding& finding : headers != nullptr ? headers->narrowFields() : std::vector<Finding>()) {
+    triage_.add(finding, std::any_of(earlier.begin(), earlier.end(),
+                                     [&](const Finding& each) { return each.message == finding.message; }));
+  }
+}
+
 Campaign& Search::campaign() {
   if (!campaign_) {
     campaign_.emplace(

@@ -19,6 +19,8 @@ class Search {
   Campaign& campaign();
   /// Compiles the old headers for the same cases at once, which is quicker than one by one.
   void prepareBefore(std::span<const Target::Need> more = {});
+  /// For use once both sides are compiled.
+  void judgeDeclarations();
   /// Times a stage that runs in this process, and adds it to the report with the summary that it returns.
   void stage(const std::string& name, const std::function<std::string()>& work);
   /// Whether it was interrupted, or has failed fast.

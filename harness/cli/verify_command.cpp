@@ -141,6 +141,7 @@ int verifyCommand(const Options& options) {
     const Corpus corpus = loadCorpus(options);
     search.terrain();
     search.prepareBefore();
+    search.judgeDeclarations();
     const auto cubePrograms = [&] { search.stage("cube programs", [&] { return runCubePrograms(search, options); }); };
     const bool cubeFirst = changesCubeHeaders(search);
     if (cubeFirst) {

@@ -167,6 +167,21 @@ std::unique_ptr<TargetSession> HeaderTarget::open(const Build& build, Findings& 
                                          files_.service ? &services_[serviceBuild(build)] : nullptr, findings);
 }
 
+std::vector<Finding> HeaderTarget::narrowFields() const {
+  std::vector<Finding> findings;
+  for (size_t i = 0; i < table::kForeignFieldCount && !queues_.empty(); ++i) {
+    const auto [name, needed] = table::kForeignFields[i];
+    if (const uint32_t bits = queues_.begin()->second.table.foreignFields[i].bits; bits != 0 && bits < needed) {
+      findings.push_back(
+          {.check = "arith.truncation",
+           .subject = name,
+           .message = fmt::format("{} has {} bits, and its sender has values of {}.", name, bits, needed),
+           .code = {files_.queue->path}});
+    }
+  }
+  return findings;
+}
+
 std::vector<Module*> HeaderTarget::modules() {
   std::vector<Module*> all;
   for (auto& [build, queue] : queues_) {

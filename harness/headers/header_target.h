@@ -28,6 +28,8 @@ class HeaderTarget : public Target {
   [[nodiscard]] const HeaderFiles& files() const { return files_; }
   /// The lines that have code in what has been compiled so far.
   LineCoverage coverage();
+  /// Faults of the declarations in what has been compiled so far, which no case would show.
+  [[nodiscard]] std::vector<Finding> narrowFields() const;
 
  private:
   struct ServiceBatch {

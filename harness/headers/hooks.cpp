@@ -36,7 +36,16 @@ Engine& engineToSet(const Activation::Hook& call, Setting setting) {
   return engineOf(call);
 }
 
+/// Header code is compiled so that a variable starts as bytes of 0xAA, which doubling or halving turns into 0x55.
+bool comesFromUnsetVariable(uint64_t length) {
+  const uint64_t middle = length >> 32 & 0xFFFFFF;
+  return middle == 0xAAAAAA || middle == 0x555555;
+}
+
 TensorView viewOf(const Activation::Hook& call, const View& view) {
+  if (comesFromUnsetVariable(view.bytes)) {
+    call->report({"memory.undefined", "length", "The engine gets a tensor whose length was never set."});
+  }
   if (view.local && !view.inL1) {
     call->report({"memory.undefined", "position", "The engine gets a local tensor whose position is not in L1."});
   } else if (view.local && view.hostAddress != call->context.core.machine().map().l1.begin.value + view.address) {
@@ -169,6 +178,22 @@ void release(uint8_t subBlock, int32_t mark) {
     call->halt({"memory.wild-access", "endpoint", "The service calls FreeUB on an endpoint that does not exist."});
   }
   endpoints[subBlock]->release(Mark{mark});
+}
+
+void instantiatedWith(const OperandTraits* operands, size_t count) {
+  KFCHECK_HOOK;
+  for (size_t i = 0; i < count; ++i) {
+    const Role role = std::array{Role::A, Role::B, Role::C, Role::Bias}[i];
+    const OperandType asked = engineOf(call).signature().operand(role);
+    const OperandTraits got = operands[i];
+    // The position is left out: an operand in UB reaches the engine through GM, and a service may say so.
+    if (got.elementBytes != bytesOf(asked.element, 1) || got.format != ordinal(asked.format) ||
+        got.layout != ordinal(asked.layout) || got.isTrans != asked.isTrans || got.ibShare != asked.ibShare) {
+      call->report({"iterate.setting-lost", fmt::format("the type of {}", spell(role)),
+                    fmt::format("The {} is instantiated with another type for {} than the caller's.",
+                                count == 2 ? "ibShare cache" : "engine", spell(role))});
+    }
+  }
 }
 
 void init(const Tiling* tiling) {

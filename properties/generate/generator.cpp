@@ -45,6 +45,9 @@ class KernelWriter {
         cores_[core].runs[object].sharedTurn(times);
       } else if (cores_.size() == 1 || idle != static_cast<int64_t>(core)) {
         cores_[core].runs[object].anyRun(times);
+      } else if (features_.barriers && choices_.oneIn(2)) {
+        // If the setter kept the queue lock, the other core would never reach the barrier.
+        cores_[core].runs[object].loneSetter();
       }
     }
   }

@@ -37,6 +37,12 @@ void RunWriter::inits(int64_t times) {
   out_.repeat(times, [&] { setters_.init(); });
 }
 
+void RunWriter::loneSetter() {
+  settle();
+  out_.turnTo(object_);
+  setters_.lone();
+}
+
 void RunWriter::settle() {
   if (unawaited_ != 0) {
     out_.turnTo(object_);

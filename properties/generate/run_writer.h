@@ -14,6 +14,7 @@ class RunWriter {
   /// An IterateAll on an ibShare object. The other core must write as many.
   void sharedTurn(int64_t times);
   void inits(int64_t times);
+  void loneSetter();
   /// Waits for the requests that have been left outstanding.
   void settle();
 

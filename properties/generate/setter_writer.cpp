@@ -82,6 +82,19 @@ void SetterWriter::beforeRun() {
   }
 }
 
+void SetterWriter::lone() {
+  const int64_t kind = choices_.below(4);
+  if (needsInit_ || (kind == 0 && !types_.isShared())) {
+    init();
+  } else if (kind == 1 && features_.orgShapes && types_.config.enableSetOrgShape) {
+    orgShape();
+  } else if (kind == 2) {
+    out_.call(Op::SetUserDefInfo, {}, {{Param::Value, static_cast<int64_t>(choices_.word())}});
+  } else {
+    out_.call(Op::SetHf32, {}, {{Param::Enable, 0}, {Param::Mode, choices_.below(2)}});
+  }
+}
+
 void SetterWriter::orgShape() {
   const Shape single = Shape::of(drawn_.tiling);
   const Shape unit = shapeUnit(types_);

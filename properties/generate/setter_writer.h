@@ -34,6 +34,8 @@ class SetterWriter {
   /// The least that a fake request needs.
   void forFake();
   void init();
+  /// One setter that posts at once, with no run to follow.
+  void lone();
   /// A loop must leave the object as it found it, so whatever its body may undo is set afresh.
   void forgetOperands() { isSet_ = {}; }
 

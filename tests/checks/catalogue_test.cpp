@@ -75,6 +75,10 @@ std::vector<Fault> serviceFaults() {
       {"iterate.call-order", kSimple, {addToService(last, "mul.End();", "mul.Iterate();")}},
       {"iterate.taken-over", "examples/tile-by-tile", {inService("bool GetTensorC(", "return false", "return true")}},
       {"iterate.setting-lost", "calls/set-tail", {inService("mul.SetTail(", "body.singleK", "body.singleN")}},
+      {"iterate.setting-lost",
+       kSimple,
+       {inService("", "MatmulImpl<A_TYPE, B_TYPE, C_TYPE", "MatmulImpl<A_TYPE, B_TYPE, A_TYPE")}},
+      {"iterate.setting-lost", kTurns, {inService("", "Init<A_TYPE, B_TYPE>", "Init<B_TYPE, A_TYPE>")}},
       {"iterate.tile-count", kSimple, {inService(iterate, "while (mul.Iterate", "if (mul.Iterate")}},
       {"iterate.interface", kSimple, {inService("", "GetInstID", "InstanceId")}},
       {"result.mismatch", kSimple, {inService(iterate, "cGlobal[offset], (uint8_t)(enAtomic)", "cGlobal[offset], 3")}},
@@ -83,6 +87,7 @@ std::vector<Fault> serviceFaults() {
       {"memory.outside-message", kSimple, {inService("", "Data(msg->body.dataPtr", "Data(msg[1].body.dataPtr")}},
       {"memory.wild-access", kSimple, {addToService(iterate, start, "tiling_ = nullptr;")}},
       {"memory.undefined", kSimple, {inService("", "this->devEvtID = instID;", "")}},
+      {"memory.undefined", kSimple, {inService(iterate, "size = tiling_->singleCoreM * tiling_->singleCoreN;", "")}},
       {"memory.view-length", "calls/data-copy-to-tscm", {inService("scmTbuf.dataLen", "sizeof(DstT)", "1")}},
       {"arith.overflow", kSimple, {addToService(iterate, start, "int32_t bytes = tiling_->M * (1 << 30);")}},
       {"arith.division-by-zero", kSimple, {addToService(iterate, start, "int32_t each = 1 / tiling_->BatchNum;")}},
@@ -177,6 +182,19 @@ TEST(Checks, CatchFaultsOfTheServiceHeader) {
   REQUIRE_VENDOR_HEADERS();
   expectCaught(serviceFaults(), kServiceHeaderName);
   expectCaught(vendorFaults(), kServiceHeaderName);
+}
+
+TEST(Checks, MeasureFieldsThatOnlyOtherFilesUse) {
+  REQUIRE_VENDOR_HEADERS();
+  const auto narrowFields = [](const std::vector<HeaderEdit>& edits) {
+    const EditedHeaders copy(edits);
+    HeaderTarget target(headerAlone(copy.path(), kQueueHeaderName));
+    target.limits({});
+    return target.narrowFields();
+  };
+  EXPECT_THAT(narrowFields({inQueue("", "uint32_t singleCo;", "uint32_t channels;")}), testing::IsEmpty());
+  EXPECT_THAT(narrowFields({inQueue("struct Conv3DForward", "uint64_t biasAddr", "uint32_t biasAddr")}),
+              testing::ElementsAre(testing::Field(&Finding::subject, "Conv3DForwardConfigParams::biasAddr")));
 }
 
 TEST(Checks, ShowWhatFollowsFromABrokenRule) {

@@ -174,8 +174,8 @@ class Mutator {
       replace(i, std::to_string(std::stoull(std::string(word), nullptr, 0) + 1));
     } else if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 && pieces_[i - 1].text == "=") {
       const uint64_t value = std::stoull(std::string(word), nullptr, 0);
-      const std::string other = std::to_string(value == 0 ? 1 : value / 2);
-      add(i, i, other, fmt::format("{} becomes {}", pieces_[i - 2].text, other));
+      const std::string half = std::to_string(value == 0 ? 1 : value / 2);
+      add(i, i, half, fmt::format("{} becomes {}", pieces_[i - 2].text, half));
     } else if (const std::string twin = isCode && isWordLetter(word[0]) ? likeNamed(word, words_) : ""; !twin.empty()) {
       replace(i, twin);
     }

@@ -25,6 +25,12 @@ struct View {
   bool inL1;
 };
 
+/// The template arguments that an engine or its ibShare cache is given for one operand.
+struct OperandTraits {
+  uint8_t elementBytes, format, layout;
+  bool isTrans, ibShare;
+};
+
 void assertionFailed(const char* condition);
 
 int64_t blockIndex();
@@ -45,6 +51,8 @@ void notify(Pipe pipe, uint16_t id);
 void release(uint8_t subBlock, int32_t mark);
 
 // The engine of the service that is running.
+/// For A, B, C and the bias in turn, as far as `count` goes.
+void instantiatedWith(const OperandTraits* operands, size_t count);
 void init(const Tiling* tiling);
 void reserveSharedCache(const Tiling* tiling);
 void setSubBlock(uint8_t index);

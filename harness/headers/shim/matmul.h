@@ -55,6 +55,11 @@ struct MatmulType {
   static constexpr bool ibShare = IbShare;
 };
 
+template <class Operand>
+constexpr kfcheck::hook::OperandTraits kfcheckTraits{sizeof(typename Operand::T), static_cast<uint8_t>(Operand::format),
+                                                     static_cast<uint8_t>(Operand::layout), Operand::isTrans,
+                                                     Operand::ibShare};
+
 template <auto CopyOut, auto CopyA, auto CopyB>
 struct MatmulCallBackFunc {};
 
@@ -68,6 +73,8 @@ struct KfcCommServer {
 struct GlobalCache {
   template <class A, class B>
   void Init(const TCubeTiling* tiling, TPipe* /*pipe*/) {
+    static constexpr kfcheck::hook::OperandTraits kOperands[] = {kfcheckTraits<A>, kfcheckTraits<B>};
+    kfcheck::hook::instantiatedWith(kOperands, 2);
     kfcheck::hook::reserveSharedCache(tiling);
   }
 };
@@ -145,7 +152,14 @@ class MatmulImplBase {
 
 template <class A, class B, class C, class Bias, const MatmulConfig& Config = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<nullptr, nullptr, nullptr>>
-class MatmulImpl : public MatmulImplBase {};
+class MatmulImpl : public MatmulImplBase {
+ public:
+  MatmulImpl() { kfcheck::hook::instantiatedWith(kOperands, 4); }
+
+ private:
+  static constexpr kfcheck::hook::OperandTraits kOperands[] = {kfcheckTraits<A>, kfcheckTraits<B>, kfcheckTraits<C>,
+                                                               kfcheckTraits<Bias>};
+};
 
 }  // namespace AscendC
 

@@ -13,6 +13,9 @@ constexpr int KFC_SYNC_ID = 15;
 struct MsgMatmulCnt {
   uint8_t bytes[64];
 };
+struct Conv3DBpInputConfigParams {};
+struct Conv3DBpFilterConfigParams {};
+struct Conv3DForwardConfigParams {};
 template <class... Arguments>
 uint8_t* GetMatmulIncAddr(Arguments... /*arguments*/) {
   return nullptr;
@@ -109,6 +112,17 @@ void rollBack(table::Cursor& cursor) {
   }
 }
 
+inline void measureForeignFields(kfcheck::BitSpan* spans) {
+#define KFCHECK_MEASURE_FIELD(type, member, bits)                      \
+  *spans++ = kfcheck::wire::bitsSetBy<type>([](auto& probe) {          \
+    if constexpr (requires { probe.member = 0; }) {                    \
+      probe.member = kfcheck::wire::allOnes<decltype(probe.member)>(); \
+    }                                                                  \
+  });
+  KFCHECK_FOREIGN_FIELDS(KFCHECK_MEASURE_FIELD)
+#undef KFCHECK_MEASURE_FIELD
+}
+
 KFCHECK_EXPORT void kfcheck_describe(table::Queue& queue) {
   queue = {.wire = kfcheck::wire::measureFormat<KfcMsg, KFC_Enum>(),
            .ringSlots = MAX_MSG_COUNT,
@@ -133,6 +147,7 @@ KFCHECK_EXPORT void kfcheck_describe(table::Queue& queue) {
            .receive = receive,
            .free = freeSlot,
            .rollBack = rollBack<>};
+  measureForeignFields(queue.foreignFields);
 }
 
 }  // namespace AscendC::kfcheck_adapter

@@ -1,6 +1,7 @@
 // What a compiled header offers to kfcheck. Each module exports one function, which fills in a table.
 #pragma once
 
+#include "harness/headers/shim/foreign_fields.h"
 #include "model/matmul/tiling.h"
 #include "model/queue/wire_format.h"
 
@@ -36,6 +37,8 @@ struct Queue {
   uint64_t (*receive)(Cursor& cursor);
   void (*free)(uint64_t slot);
   void (*rollBack)(Cursor& cursor);
+
+  BitSpan foreignFields[kForeignFieldCount];
 };
 
 /// MatmulService for one signature.

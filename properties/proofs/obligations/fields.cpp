@@ -119,7 +119,15 @@ OBLIGATION(fieldsOfBatch, "fields.batch", "So do IterateBatch and IterateNBatch.
   slot.serve<Types{}.batched(Layout::Normal, Layout::Normal)>();
 }
 
-OBLIGATION(fieldsOfSetters, "fields.setters", "So do SetOrgShape and SetUserDefInfo.") {
+OBLIGATION(fieldsOfScalar, "fields.scalar", "A scalar A is copied out of its field whole, and no further.") {
+  const bool batch = eitherWay("IterateNBatch");
+  StaleSlot slot(batch ? Function::IterateNBatch : Function::IterateAll);
+  KFCHECK_SEND(kScalarA, body.aAddr, UINT32_MAX);
+  constexpr Types kTypes = Types(Float, Float, Float).scalarA();
+  batch ? slot.serve<kTypes.batched(Layout::Normal, Layout::Normal)>() : slot.serve<kTypes>();
+}
+
+OBLIGATION(fieldsOfSetters, "fields.setters", "SetOrgShape and SetUserDefInfo get their fields.") {
   StaleSlot slot(eitherWay("SetUserDefInfo") ? Function::SetUserDefInfo : Function::SetOrgShape);
   if (slot.request.function == Function::SetUserDefInfo) {
     KFCHECK_SEND(kUserInfo, userDefInfo.tilingPtr, ~uint64_t{0});

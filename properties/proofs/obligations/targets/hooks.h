@@ -33,6 +33,11 @@ void copyUbToGm(void* to, const void* from, uint32_t bursts, uint32_t burstBytes
 void setTensor(Input input, const View& view, bool /*transposed*/) {
   Observer::current->input(input == Input::A ? Operand::A : Operand::B, view);
 }
+void setScalar(Input input, uint64_t bits) {
+  if (input == Input::A) {
+    Observer::current->numbers(Observer::kScalarA, {bits});
+  }
+}
 void setBias(const View& view) { Observer::current->input(Operand::Bias, view); }
 bool iterate(bool /*partialSum*/) { return Observer::current->iterate(); }
 void getTensorC(const View& view, uint8_t /*atomic*/, bool sequential) { Observer::current->output(view, sequential); }
@@ -60,11 +65,11 @@ void setFlag(Pipe /*from*/, Pipe /*to*/, uint32_t /*id*/) {}
 void waitFlag(Pipe /*from*/, Pipe /*to*/, uint32_t /*id*/) {}
 void pipeBarrier(Pipe /*pipe*/) {}
 void release(uint8_t /*subBlock*/, int32_t /*mark*/) {}
+void instantiatedWith(const OperandTraits* /*operands*/, size_t /*count*/) {}
 void init(const Tiling* /*tiling*/) {}
 void reserveSharedCache(const Tiling* /*tiling*/) {}
 void setSubBlock(uint8_t /*index*/) {}
 void setHf32(bool /*enabled*/, int32_t /*mode*/) {}
-void setScalar(Input /*input*/, uint64_t /*bits*/) {}
 void clearBias() {}
 void end() {}
 void watchCursor(const void* /*variable*/) {}

@@ -29,7 +29,18 @@ class Observer {
   /// A tile or a batch.
   virtual void output(const hook::View& /*view*/, bool /*sequential*/) {}
 
-  enum Call : uint8_t { kOrgShape, kTail, kQuantScalar, kQuantVector, kCounts, kStrides, kOwnData, kUserInfo, kCalls };
+  enum Call : uint8_t {
+    kOrgShape,
+    kTail,
+    kQuantScalar,
+    kQuantVector,
+    kCounts,
+    kStrides,
+    kOwnData,
+    kUserInfo,
+    kScalarA,
+    kCalls
+  };
 
   static inline Observer* current = nullptr;
   /// The core that runs.

@@ -34,6 +34,11 @@ struct Types : Signature {
     types.config.batchMode = inputs == Layout::Normal ? BatchMode::LargerThanL1 : BatchMode::LessThanL1;
     return types;
   }
+  [[nodiscard]] constexpr Types scalarA() const {
+    Types types = *this;
+    types.a.format = Format::Scalar;
+    return types;
+  }
   [[nodiscard]] constexpr Types sharingB() const {
     Types types = *this;
     types.b.ibShare = true;
