@@ -137,11 +137,12 @@ int verifyCommand(const Options& options) {
   return search.run([&] {
     const Seconds budget = options.time.value_or(kDefaultVerifyBudget);
     const auto left = [&] { return std::max(Seconds(0), budget - Seconds(search.report().seconds)); };
-    ProofStage proofs(options, search, std::max(1U, options.jobs / 2));
     const Corpus corpus = loadCorpus(options);
     search.terrain();
     search.prepareBefore();
     search.judgeDeclarations();
+    // Not before: compiling keeps all processors busy, and the first cases wait for it.
+    ProofStage proofs(options, search, std::max(1U, options.jobs / 2));
     const auto cubePrograms = [&] { search.stage("cube programs", [&] { return runCubePrograms(search, options); }); };
     const bool cubeFirst = changesCubeHeaders(search);
     if (cubeFirst) {

@@ -202,11 +202,9 @@ void Activation::blockIfSpinning(Address address) {
   const auto poll = std::find_if(polls_.begin(), polls_.end(),
                                  [&](const Poll& seen) { return seen.site == core.site() && seen.address == address; });
   if (poll == polls_.end()) {
-    constexpr size_t kLongestSpinLoop = 16;
     if (polls_.size() == kLongestSpinLoop) {
       polls_.clear();
     }
-    polls_.reserve(kLongestSpinLoop);
     polls_.push_back({core.site(), address});
     return;
   }

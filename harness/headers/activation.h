@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <csetjmp>
 #include <csignal>
 
@@ -124,6 +125,7 @@ class Activation {
  private:
   static constexpr int64_t kStepsWithoutWork = 1 << 19;
   static constexpr uint64_t kStackBytes = 128 * kKiB;
+  static constexpr size_t kLongestSpinLoop = 16;
 
   /// A load from global memory that may be a turn of a spin loop.
   struct Poll {
@@ -153,7 +155,7 @@ class Activation {
   const void* lastBlock_ = nullptr;
   Address cursor_;
   CodeSite cursorMovedAt_ = CodeSite::None;
-  std::vector<Poll> polls_;
+  boost::container::static_vector<Poll, kLongestSpinLoop> polls_;
   uint64_t storesOffTheStack_ = 0;
 
   // Header code follows real pointers. For the length of one access, memory therefore shows the core's cached bytes.

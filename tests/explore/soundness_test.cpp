@@ -74,10 +74,11 @@ TEST(Soundness, ARaceOnATensorEndsAsUnderBruteForce) {
 }
 
 TEST(Soundness, TwoCoresEndAsWithoutReduction) {
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "this takes minutes here, and runs no code that the others leave out";
+#endif
   ModelTarget model;
-  for (uint64_t seed = 0; seed < 1; ++seed) {
-    expectSameAs({.reduces = false}, model, randomKernel(seed, 1, 1));
-  }
+  expectSameAs({.reduces = false}, model, randomKernel(0, 1, 1));
 }
 
 TEST(Soundness, TwoCoresEndAsWithWholeHistories) {

@@ -51,8 +51,11 @@ void expectEigensResult() {
     const Owned<Input> b(k, n, random);
     Owned<Sum> c(m, n, random);
     Owned<Sum> d(m, n, random);
-    const Eigen::Matrix<Sum, -1, -1> expected =
-        a.template asEigen<Sum>().lazyProduct(b.template asEigen<Sum>()) + c.template asEigen<Sum>();
+    Eigen::Matrix<Sum, -1, -1> expected = c.template asEigen<Sum>();
+    // Eigen offsets a null pointer when it multiplies empty matrices.
+    if (m * n * k != 0) {
+      expected += a.template asEigen<Sum>().lazyProduct(b.template asEigen<Sum>());
+    }
     // D then lies on C, in the same layout or the other.
     d.view.data = round % 2 == 0 ? c.view.data : d.view.data;
     multiplyAdd(d.view, a.view.readOnly(), b.view.readOnly(), c.view.readOnly(),
