@@ -328,9 +328,12 @@ void Triage::conclude(Report& report) {
   }
   const auto fresh = static_cast<double>(std::count_if(
       merged.begin(), merged.end(), [](const ReportedFinding& each) { return each.status == Status::New; }));
+  // Known findings share a second and a half, since few readers will open them.
+  const double knownPatience = std::min(0.15, 1.5 / std::max(1.0, static_cast<double>(merged.size()) - fresh));
   for (size_t i = 0; i < merged.size(); ++i) {
     if (leaders[i]->scenario) {
-      reproduce(*leaders[i], merged[i], merged[i].status == Status::New ? std::clamp(6 / fresh, 0.3, 2.0) : 0.15);
+      reproduce(*leaders[i], merged[i],
+                merged[i].status == Status::New ? std::clamp(6 / fresh, 0.3, 2.0) : knownPatience);
     }
   }
   report.findings.insert(report.findings.end(), merged.begin(), merged.end());

@@ -31,7 +31,7 @@ class StaleSlot final : public CountingEngine {
   }
 
   template <Types Given>
-  void serve() {
+  void serve(const Request* next = nullptr) {
     constexpr const char* kNames[kLineWords] = {"stale word 0", "stale word 1", "stale word 2", "stale word 3",
                                                 "stale word 4", "stale word 5", "stale word 6", "stale word 7"};
     describeTypes(Given);
@@ -41,7 +41,7 @@ class StaleSlot final : public CountingEngine {
     }
     Tiling tiling = smallTiling();
     loopsTurnAtMost(1);
-    serveMessage<Given>(tiling, request, cached_);
+    serveMessage<Given>(tiling, request, cached_, next);
     for (size_t call = 0; call < kCalls; ++call) {
       for (size_t argument = 0; argument < sent_[call]; ++argument) {
         requireSent(got_[call][argument], expected_[call][argument]);
@@ -89,6 +89,14 @@ void sendTail(StaleSlot& slot) {
   KFCHECK_SEND(kTail, body.singleK, kInt32Max);
 }
 
+void sendOrgShape(StaleSlot& slot) {
+  KFCHECK_SEND(kOrgShape, orgShape.orgM, kInt32Max);
+  KFCHECK_SEND(kOrgShape, orgShape.orgN, kInt32Max);
+  KFCHECK_SEND(kOrgShape, orgShape.orgKa, kInt32Max);
+  KFCHECK_SEND(kOrgShape, orgShape.orgKb, kInt32Max);
+  KFCHECK_SEND(kOrgShape, orgShape.orgKc, kInt32Max);
+}
+
 }  // namespace
 
 OBLIGATION(fieldsOfIterate, "fields.iterate",
@@ -132,13 +140,19 @@ OBLIGATION(fieldsOfSetters, "fields.setters", "SetOrgShape and SetUserDefInfo ge
   if (slot.request.function == Function::SetUserDefInfo) {
     KFCHECK_SEND(kUserInfo, userDefInfo.tilingPtr, ~uint64_t{0});
   } else {
-    KFCHECK_SEND(kOrgShape, orgShape.orgM, kInt32Max);
-    KFCHECK_SEND(kOrgShape, orgShape.orgN, kInt32Max);
-    KFCHECK_SEND(kOrgShape, orgShape.orgKa, kInt32Max);
-    KFCHECK_SEND(kOrgShape, orgShape.orgKb, kInt32Max);
-    KFCHECK_SEND(kOrgShape, orgShape.orgKc, kInt32Max);
+    sendOrgShape(slot);
   }
   slot.serve<Types{}>();
+}
+
+OBLIGATION(fieldsOfSharedShape, "fields.shared-shape",
+           "A shared object keeps a core's org shape whole until its run.") {
+  StaleSlot slot(Function::SetOrgShape);
+  slot.request.core = choose("subBlockID", KFCHECK_RATIO);
+  sendOrgShape(slot);
+  Request run = slot.request;
+  run.function = Function::IterateAll;
+  slot.serve<Types{}.with({.enableInit = false})>(&run);
 }
 
 }  // namespace kfcheck::obligations

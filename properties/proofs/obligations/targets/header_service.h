@@ -84,9 +84,9 @@ inline void fillMessage(queue::Message& message, const Request& request) {
   body.batchLoop = request.loops;
 }
 
-/// A service that has just been registered gets the message.
+/// A service that has just been registered gets the message, and then the next one if there is one.
 template <Types Given>
-void serveMessage(Tiling& tiling, const Request& request, queue::Message& message) {
+void serveMessage(Tiling& tiling, const Request& request, queue::Message& message, const Request* next = nullptr) {
   using namespace ::kfcheck_adapter;
   using Service = MatmulService<VendorType<Given.a>, VendorType<Given.b>, VendorType<Given.c>, VendorType<Given.bias>,
                                 kVendorConfig<Given.config>>;
@@ -95,6 +95,10 @@ void serveMessage(Tiling& tiling, const Request& request, queue::Message& messag
   // A shared object stays bound to the first core's endpoint.
   Calls<Service>::setUp(&service, &tiling, Given.isShared() ? 0 : request.core, request.instance, kSomeWorkspace);
   Calls<Service>::process(&service, reinterpret_cast<uint64_t>(&message), codeOf(request.function), request.core);
+  if (next != nullptr) {
+    fillMessage(message, *next);
+    Calls<Service>::process(&service, reinterpret_cast<uint64_t>(&message), codeOf(next->function), next->core);
+  }
 }
 
 template <Types Given>
