@@ -108,6 +108,19 @@ class KernelWriter {
   std::deque<CoreWriter> cores_;
 };
 
+/// Offset 0 of L1 is an address like any other, which a test for null gets wrong. Only a lone core can have it.
+void placeFirstInL1(Scenario& scenario) {
+  const Signature& types = scenario.objects[0].signature;
+  for (const auto& [name, operand] : {std::pair("c", types.c), {"a", types.a}, {"b", types.b}, {"bias", types.bias}}) {
+    for (TensorDecl& tensor : scenario.tensors) {
+      if (tensor.name == name && operand.position == Position::Tscm) {
+        tensor.offset = 0;
+        return;
+      }
+    }
+  }
+}
+
 /// How often a step repeats its run.
 int64_t drawTimes(const Draw& draw) {
   Choices& choices = draw.choices;
@@ -157,6 +170,9 @@ Scenario generateScenario(Choices& choices, const Terrain& terrain) {
         1);
   }
   kernel.finish();
+  if (features.offsets && scenario.launch.ratio == 1) {
+    placeFirstInL1(scenario);
+  }
   return scenario;
 }
 

@@ -114,6 +114,8 @@ std::vector<Repair> otherRepairs() {
         addToService("void Init(", "mul.Init(this->tiling_",
                      "if constexpr (IsIBShare<A_TYPE, B_TYPE>()) { if (first && kfcCommSrv->subBlockID == 0) {"
                      "gCache.template Init<A_TYPE, B_TYPE>(tiling_, tpipe); } }")}},
+      {{"n-batch-of-no-loops"},
+       {addToService("bool IterateNBatch(", "const uint64_t size", "if (msg->body.batchLoop == 0) { return true; }")}},
       {{"unknown-function"},
        {inService("", "ASSERT(\"illegal",
                   "ASSERT(funID >= KFC_Enum::MMFUN_END && funID <= KFC_Enum::CONVFUNC_END && \"")}},
