@@ -128,6 +128,53 @@ Finding parameterFinding(const HeaderFile& header, const CubeStructSpec& spec, i
   return finding;
 }
 
+struct WrongStruct {
+  Finding finding;
+  FieldValues values;
+};
+
+// A kernel may fill the struct either way, so every way that can express the request is tried. Two patterns of garbage
+// show a member that nothing sets.
+std::optional<WrongStruct> buildEveryWay(const HeaderFile& header, void* function, Chip chip, CubeStruct kind,
+                                         const FieldValues& asked, uint32_t written) {
+  const CubeStructSpec& spec = specOf(kind);
+  for (int index = -1; index < std::ssize(spec.constructors); ++index) {
+    uint32_t given = written;
+    if (index >= 0) {
+      const CubeConstructor& constructor = spec.constructors[static_cast<size_t>(index)];
+      if (constructor.chip.value_or(chip) != chip || !canBuild(spec, constructor, asked)) {
+        continue;
+      }
+      given = std::accumulate(constructor.fields.begin(), constructor.fields.end(), 0U,
+                              [](uint32_t bits, size_t field) { return bits | 1U << field; });
+    }
+    for (const uint8_t garbage : {uint8_t{0xA5}, uint8_t{0x5A}}) {
+      const BuiltStruct built = buildStruct(function, kind, index, asked, written, garbage);
+      if (built.missing != nullptr || built.values != asked) {
+        return WrongStruct{parameterFinding(header, spec, index, built, asked, given), built.values};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Tries each field at both ends of its range, with the others left alone. A working program sets most fields and
+/// keeps them small, so it would show few wrong defaults or widths.
+std::optional<Finding> surveyStruct(const HeaderFile& header, void* function, Chip chip, CubeStruct kind) {
+  const CubeStructSpec& spec = specOf(kind);
+  for (size_t i = 0; i < spec.fields.size(); ++i) {
+    const CubeField& field = spec.fields[i];
+    for (const int64_t value : {field.lowest, field.highest}) {
+      FieldValues asked = spec.defaults();
+      asked[i] = field.chip.value_or(chip) == chip ? value : asked[i];
+      if (std::optional<WrongStruct> wrong = buildEveryWay(header, function, chip, kind, asked, 1U << i)) {
+        return std::move(wrong->finding);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 Space spaceOfPosition(int64_t position) {
   using enum Space;
   constexpr std::array kSpaces{Gm, L1, L0a, L1, L0b, L1, BiasTable, L0c, Ub, Ub, Ub, Ub, L1, L1};
@@ -217,8 +264,6 @@ CubeAdapter::Entry CubeAdapter::load(const CompileCache::Result& compiled, bool 
   return entry;
 }
 
-// A kernel may fill the struct either way, so every way that can express the request is tried. Two patterns of garbage
-// show a member that nothing sets.
 FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& asked, uint32_t written,
                                std::vector<Finding>& findings) {
   if (!structs_ || ordinal(kind) >= kVendorStructCount) {
@@ -230,24 +275,16 @@ FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& as
     findings.push_back(*entry.broken);
     return asked;
   }
-  const CubeStructSpec& spec = specOf(kind);
-  for (int index = -1; index < std::ssize(spec.constructors); ++index) {
-    uint32_t given = written;
-    if (index >= 0) {
-      const CubeConstructor& constructor = spec.constructors[static_cast<size_t>(index)];
-      if (constructor.chip.value_or(chip) != chip || !canBuild(spec, constructor, asked)) {
-        continue;
-      }
-      given = std::accumulate(constructor.fields.begin(), constructor.fields.end(), 0U,
-                              [](uint32_t bits, size_t field) { return bits | 1U << field; });
-    }
-    for (const uint8_t garbage : {uint8_t{0xA5}, uint8_t{0x5A}}) {
-      const BuiltStruct built = buildStruct(entry.function, kind, index, asked, written, garbage);
-      if (built.missing != nullptr || built.values != asked) {
-        findings.push_back(parameterFinding(*structs_, spec, index, built, asked, given));
-        return built.values;
-      }
-    }
+  const auto [surveyed, isFirstUse] = surveys_.try_emplace({chip, kind});
+  if (isFirstUse) {
+    surveyed->second = surveyStruct(*structs_, entry.function, chip, kind);
+  }
+  if (std::optional<WrongStruct> wrong = buildEveryWay(*structs_, entry.function, chip, kind, asked, written)) {
+    findings.push_back(std::move(wrong->finding));
+    return wrong->values;
+  }
+  if (surveyed->second) {
+    findings.push_back(*surveyed->second);
   }
   return asked;
 }

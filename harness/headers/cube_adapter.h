@@ -37,6 +37,8 @@ class CubeAdapter : public CubeHeaders {
   std::optional<HeaderFile> buffers_;
   std::optional<CompileCache> cache_;
   std::map<Chip, Entries> chips_;
+  /// What is wrong with a struct whatever a program asks of it.
+  std::map<std::pair<Chip, CubeStruct>, std::optional<Finding>> surveys_;
 };
 
 }  // namespace kfcheck

@@ -51,6 +51,8 @@ TEST(CubeHeaders, DefaultsWidthsAndOverrunsAreFound) {
   REQUIRE_VENDOR_HEADERS();
   EXPECT_EQ(verdictOn({kStructs, "struct MmadParams", "cmatrixInitVal = true", "cmatrixInitVal"}),
             "cube.parameter cmatrixInitVal");
+  // Every working program sets this field.
+  EXPECT_EQ(verdictOn({kStructs, "struct LoadData3DParamsV1", "l1W = 0", "l1W = 1"}), "cube.parameter l1W");
   EXPECT_EQ(verdictOn({kStructs, "struct LoadData2DMxParams", "uint16_t dstStride = 0", "uint8_t dstStride = 0"}),
             "cube.parameter dstStride");
   EXPECT_EQ(verdictOn({kStructs, "struct LoadData3DParamsV1", "i < PAD_SIZE", "i <= PAD_SIZE"}),
