@@ -16,14 +16,14 @@ namespace {
 
 using Kinds = std::set<std::pair<std::string, std::string>>;
 
-/// Every error check, or every warning if there is no error. A finding in a header keeps its function too.
+/// Every error check, or every warning if there is no error. A finding in a header keeps its function too, and
+/// a broken rule its clause: a wait with no request at all hangs as well, but is another mistake.
 Kinds kindsIn(const std::vector<Finding>& findings, Severity severity) {
   Kinds kinds;
   for (const Finding& finding : findings) {
     if (finding.severity >= severity) {
-      kinds.emplace(finding.check, finding.cause.empty() && !finding.isRule() && !finding.check.starts_with("liveness.")
-                                       ? finding.identity()
-                                       : "");
+      const bool isPlain = finding.cause.empty() && !finding.isRule() && !finding.check.starts_with("liveness.");
+      kinds.emplace(finding.check, isPlain || finding.check.starts_with("contract.") ? finding.identity() : "");
     }
   }
   return kinds;

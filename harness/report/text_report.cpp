@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "harness/report/escape.h"
 
@@ -95,11 +96,17 @@ std::string tell(const Story& story, bool fails, Colour colour) {
   for (const Finding& consequence : cause.consequences) {
     others.push_back(&consequence);
   }
+  // One stale line or bad offset can be met at every later use. The first few of each check tell the story.
+  constexpr int kShownOfOneCheck = 3;
+  std::map<std::string_view, int> counts;
   for (const Finding* other : others) {
-    if (other != &lead.finding) {
+    if (other != &lead.finding && ++counts[other->check] <= kShownOfOneCheck) {
       text += fmt::format("Also: {}  {}{}\n", other->check,
                           other->code.line != 0 ? formatLocation(other->code) + "  " : "", other->message);
     }
+  }
+  for (const auto& [check, count] : counts) {
+    text += count > kShownOfOneCheck ? fmt::format("Also: {}  {} more\n", check, count - kShownOfOneCheck) : "";
   }
   if (!cause.alsoConcerns.empty()) {
     text += fmt::format("The same for: {}.\n", fmt::join(cause.alsoConcerns, "; "));

@@ -89,6 +89,14 @@ TEST_F(Usage, TheReplayCommandWorksForAnyFileName) {
   EXPECT_THAT(shell("kfcheck run $'\\e[2J'").err, HasSubstr("\\x1b[2J"));
 }
 
+TEST_F(Usage, MinimisingKeepsTheMistakeAndNotJustTheHang) {
+  const std::string inputs = "mm.SetTensorA(a)\nmm.SetTensorB(b)\n";
+  folder_.write("long.toml", scenarioCalling("repeat 9 {" + inputs + "mm.IterateAll(c) }\n" + inputs +
+                                             "mm.IterateAll<false>(c)\nmm.WaitIterateAll()"));
+  EXPECT_EQ(shell("kfcheck minimize long.toml -o short.toml >/dev/null && grep '^mm\\.' short.toml").out,
+            inputs + "mm.IterateAll<false>(c)\nmm.WaitIterateAll()\n");
+}
+
 TEST_F(Usage, ManualAndCompletionKnowEveryOptionOfHelp) {
   const Finished run = shell(R"sh(
     source <(kfcheck --bash-completion)

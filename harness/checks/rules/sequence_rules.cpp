@@ -257,6 +257,7 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
   const bool signals =
       async && (call.flag(Param::Wait) || (call.flag(Param::Fake) && book_.typesOf(call).sharesInput()));
   const bool consumesEvents = !async || call.op == Op::Iterate || (call.op == Op::IterateNBatch && !signals);
+  objects_[ordinal(call.object)].askedForNoEvent = !consumesEvents && !signals;
   if (consumesEvents && !object.unawaited.empty()) {
     book_.broken(
         "contract.C13", "missing wait",
@@ -277,7 +278,10 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
 
 void SequenceRules::checkWait(const Call& call, const ObjectIntent& object) {
   std::deque<Place>& unawaited = objects_[ordinal(call.object)].unawaited;
-  if (object.unawaited.empty()) {
+  if (object.unawaited.empty() && objects_[ordinal(call.object)].askedForNoEvent) {
+    book_.broken("contract.C13", "wait without flag",
+                 fmt::format("{} waits for a request that asked for no event.", book_.nameOf(call)));
+  } else if (object.unawaited.empty()) {
     book_.broken("contract.C13", "extra wait",
                  fmt::format("{} has no request to wait for: none that signals is outstanding.", book_.nameOf(call)));
   } else if (!unawaited.empty()) {

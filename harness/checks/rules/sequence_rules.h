@@ -21,6 +21,8 @@ class SequenceRules {
     Place run;
     std::deque<Place> unawaited;
     bool setsOrgShape = false;
+    /// Whether its latest request was asynchronous, and asked for no event.
+    bool askedForNoEvent = false;
   };
 
   void checkSetter(const Call& call, const ObjectIntent& object);
