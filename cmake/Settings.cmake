@@ -19,6 +19,10 @@ include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
 # The engine and the reference must round alike on every machine, and header code is left by longjmp across stacks.
 add_compile_options(-ffp-contract=off -U_FORTIFY_SOURCE)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  # It warns of libstdc++ 12's own stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(KFCHECK_WERROR)
   add_compile_options(-Werror)
 endif()

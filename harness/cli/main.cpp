@@ -236,8 +236,9 @@ int runProgram(int argc, char** argv) {
       "kfcheck");
   program.set_version_flag("--version", "kfcheck " KFCHECK_VERSION);
   program.require_subcommand(0, 1);
-  const CLI::Option* manual = program.add_flag("--man-page", "Print the manual page and exit");
-  const CLI::Option* completion = program.add_flag("--bash-completion", "Print the completion script and exit");
+  const CLI::Option* manual = program.add_flag("--man-page")->description("Print the manual page and exit");
+  const CLI::Option* completion =
+      program.add_flag("--bash-completion")->description("Print the completion script and exit");
   program.footer(
       "Examples:\n  kfcheck run my.toml\n  kfcheck verify --headers new/ --against old/\n"
       "  kfcheck fuzz --headers include/ --time 8h\n\n"
