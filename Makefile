@@ -40,6 +40,8 @@ mutants: all
 
 fuzzers: all
 	cmake --build build --target fuzzers
+	@cmake --preset readers --log-level=WARNING >/dev/null
+	cmake --build build-readers --target scenario_reader_fuzzer npy_reader_fuzzer
 
 fuzz-rates: all
 	cmake --build build --target empty_fuzzer

@@ -5,6 +5,8 @@ set(Boost_USE_STATIC_LIBS ON)
 add_library(fmt::fmt INTERFACE IMPORTED)
 target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
 add_library(PkgConfig::tomlplusplus INTERFACE IMPORTED)
+# toml++ 3.3 asserts on a table header such as `[#`, just before the code that refuses it properly.
+target_compile_options(PkgConfig::tomlplusplus INTERFACE "-DTOML_ASSERT(condition)=")
 
 foreach(library IN ITEMS libdw libxxhash)
   pkg_check_modules(${library} REQUIRED ${library})

@@ -10,14 +10,18 @@ class StandaloneFuzzers : public ProgramTest {
 };
 
 TEST_F(StandaloneFuzzers, FindNothingOnTheModel) {
-  const Finished run = shell(copy_ + "for fuzzer in out/*; do $fuzzer -seed=1 -runs=100 || exit; done");
+  // The readers have no coverage in this build, so they only replay.
+  const Finished run = shell(copy_ + R"sh(
+    for name in cube message queue scenario; do out/${name}_fuzzer -seed=1 -runs=100 || exit; done
+    out/scenario_reader_fuzzer pass.toml && out/npy_reader_fuzzer "$SOURCE"/corpus/seeds/npy_reader/*)sh");
   EXPECT_EQ(run.status, 0) << run.err;
 }
 
 TEST_F(StandaloneFuzzers, TestBundledHeadersElsewhereWithNoCompiler) {
   REQUIRE_VENDOR_HEADERS();
   const Finished run = shell(copy_ + R"sh(
-    mkdir headers && sed 's/msgRcvPos >= MAX/msgRcvPos > MAX/' "$HEADERS/kfc_comm_gm.h" >headers/kfc_comm_gm.h &&
+    mkdir headers && cp "$HEADERS/matmul_server.h" headers &&
+    sed 's/msgRcvPos >= MAX/msgRcvPos > MAX/' "$HEADERS/kfc_comm_gm.h" >headers/kfc_comm_gm.h &&
     "$SOURCE/scripts/bundle-headers.sh" out headers && mv out runner || exit 9
     PATH=/nowhere TMPDIR=$PWD runner/queue_fuzzer -seed=1 -runs=2000)sh");
   EXPECT_NE(run.status, 9) << run.err;
