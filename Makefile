@@ -36,6 +36,7 @@ bench: all
 mutants: all
 	cmake --build build --target mutants
 	build/mutants $(MUTANTS_FLAGS)
+	build/mutants --cube --count 24 $(MUTANTS_FLAGS)
 	build/mutants --harmless $(MUTANTS_FLAGS)
 
 fuzzers: all

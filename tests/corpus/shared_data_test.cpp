@@ -111,13 +111,13 @@ TEST(Tilings, EachRowBreaksExactlyItsRules) {
 }
 
 /// A row that breaks only an advisory rule is valid too.
-void expectValidRowsCompute(int64_t leastWork, int64_t mostWork) {
+TEST(Tilings, EachValidRowComputesTheReferenceResult) {
+  REQUIRE_SHARED_DATA();
   ModelTarget model;
   std::vector<Scenario> scenarios;
   for (const Row& row : tilingRows()) {
     const Scenario scenario = scenarioOf(row);
-    if (const Case prepared = Runner(model).prepare(scenario);
-        prepared.keepsTheRules() && prepared.plan.work >= leastWork && prepared.plan.work < mostWork) {
+    if (Runner(model).prepare(scenario).keepsTheRules()) {
       scenarios.push_back(scenario);
     }
   }
@@ -128,19 +128,6 @@ void expectValidRowsCompute(int64_t leastWork, int64_t mostWork) {
     EXPECT_THAT(trialOn(model, scenario, 1), Gives("pass")) << scenario.file;
     EXPECT_THAT(trialOn(headers, scenario, 1), Gives("pass")) << scenario.file;
   }
-}
-
-/// In multiply-adds. More takes too long under the sanitizers.
-constexpr int64_t kQuickWork = 50'000'000;
-
-TEST(Tilings, EachValidRowComputesTheReferenceResult) {
-  REQUIRE_SHARED_DATA();
-  expectValidRowsCompute(0, kQuickWork);
-}
-
-TEST(Tilings, DISABLED_EachLargeValidRowComputesTheReferenceResult) {
-  REQUIRE_SHARED_DATA();
-  expectValidRowsCompute(kQuickWork, INT64_MAX);
 }
 
 TEST(Examples, GetTheirVerdictsOnBothTargets) {

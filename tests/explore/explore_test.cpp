@@ -20,7 +20,7 @@ void expectStandingSetToPass(Target& target) {
   const std::string summary =
       exploreStandingSet(runner, corpusScenarios(), {.audits = true},
                          [](const Scenario& failing) { ADD_FAILURE() << printScenario(failing); });
-  EXPECT_THAT(summary, testing::MatchesRegex("every schedule of 7 scenarios, [0-9]+ states"));
+  EXPECT_THAT(summary, testing::MatchesRegex("every schedule of 8 scenarios, [0-9]+ states"));
   for (const Corner corner : {Corner::RingWrap, Corner::FullRing, Corner::RollbackAtWrap, Corner::StagingWrap,
                               Corner::FakeMessage, Corner::Chip2201, Corner::Chip3510}) {
     EXPECT_GT(runner.reach().corners[ordinal(corner)], 0) << name(corner);
