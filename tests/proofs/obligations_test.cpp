@@ -180,8 +180,8 @@ TEST(EditedProofs, RefuteHarmfulEditsBesideKnownRefutations) {
       {kService, "uint64_t offsetSize", "offset += offsetSize", "offset = uint32_t(offset + offsetSize)"},
       {kService, "auto enPartialSum", "uint32_t cntIterator", "uint8_t cntIterator"},
       {kService, "void SetSelfDefineData", "+ sizeof(int64_t)", "+ 1"},
-{kService, "struct MatmulMsg", "uint32_t orgKa", "uint16_t orgKa"},
-{kService, "void SetTensorA", "i < sizeof(SrcT)", "i <= sizeof(SrcT)"},
+      {kService, "struct MatmulMsg", "uint32_t orgKa", "uint16_t orgKa"},
+      {kService, "void SetTensorA", "i < sizeof(SrcT)", "i <= sizeof(SrcT)"},
   });
   const ProofOutcome outcome =
       proveEdits(edited, {"nbatch.offsets-in-range", "iterate.outputs", "events.long-runs", "fields"});
@@ -191,8 +191,8 @@ TEST(EditedProofs, RefuteHarmfulEditsBesideKnownRefutations) {
                             "nbatch.offsets-in-range: C has its layout's offset",
                             "iterate.outputs: each tile has its exact offset",
                             "events.long-runs: no event comes between window and end",
-"fields.scalar: every access stays inside its object",
-"fields.shared-shape: the engine gets each value whole, and from a fresh line",
+                            "fields.scalar: every access stays inside its object",
+                            "fields.shared-shape: the engine gets each value whole, and from a fresh line",
                             "fields.iterate: the engine gets each value whole, and from a fresh line"}));
   EXPECT_THAT(newSubjects(outcome), testing::Not(Contains("iterate.outputs: no signed arithmetic overflows")));
   EXPECT_THAT(newSubjects(outcome), testing::Not(Contains("nbatch.offsets-in-range: B has its layout's offset")));
