@@ -29,14 +29,14 @@ struct Settings {
   bool warm = false;
 };
 
-struct Verdict {
+struct Judgement {
   int status = 0;
   double seconds = 0;
   /// The first new error.
   std::string finding;
 };
 
-Verdict judge(const Settings& settings, const TempDir& edited, int seed) {
+Judgement judge(const Settings& settings, const TempDir& edited, int seed) {
   const std::filesystem::path report = edited.path() / "report.json";
   Command command{{settings.kfcheck, settings.command, "--headers", edited.path(), "--against", vendorHeaders(),
                    "--fail-fast", "--seed", std::to_string(seed), "--out", edited.path() / "out", "--json", report},
@@ -49,7 +49,7 @@ Verdict judge(const Settings& settings, const TempDir& edited, int seed) {
                              {"env", "XDG_CACHE_HOME=" + (edited.path() / "cache").string()});
   }
   const auto start = std::chrono::steady_clock::now();
-  Verdict verdict{runCommands({command}).front()};
+  Judgement verdict{runCommands({command}).front()};
   verdict.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (verdict.status == 1) {
     const nlohmann::json json = nlohmann::json::parse(readText(report));
@@ -110,7 +110,7 @@ int runMutants(const Settings& settings) {
     }
     const EditedHeaders edited({});
     edited.write(file, readText(edited.path() / file).replace(mutant.offset, mutant.length, mutant.replacement));
-    const Verdict verdict = judge(settings, edited, 1);
+    const Judgement verdict = judge(settings, edited, 1);
     const std::string reason = verdict.status == 0 ? reasonForSurviving(mutant.id) : "";
     if (verdict.status == 1) {
       timesToKill.push_back(verdict.seconds);
@@ -135,7 +135,7 @@ int runHarmlessEdits(const Settings& settings) {
   for (const HarmlessEdit& edit : harmlessEdits()) {
     const EditedHeaders edited(edit.edits);
     for (int seed = 1; seed <= settings.seeds && edit.name.find(settings.only) != std::string::npos; ++seed) {
-      const Verdict verdict = judge(settings, edited, seed);
+      const Judgement verdict = judge(settings, edited, seed);
       alarms += verdict.status == 0 ? 0 : 1;
       fmt::print("exit {}  {:5.1f} s  seed {}  {}  {}\n", verdict.status, verdict.seconds, seed, edit.name,
                  verdict.finding);
