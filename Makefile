@@ -20,6 +20,7 @@ verify: all
 	build/kfcheck verify $(if $(HEADERS),--headers "$(HEADERS)")
 
 test: all
+	@scripts/install-packages.sh browser
 	cmake --build build
 	ctest --test-dir build --output-on-failure -j "$$(nproc)"
 
