@@ -27,7 +27,10 @@ if(KFCHECK_WERROR)
   add_compile_options(-Werror)
 endif()
 if(KFCHECK_SANITIZE)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # Optimising sanitized code takes longer than it saves, except for what every case runs through.
+  set(CMAKE_CXX_FLAGS_RELEASE "")
+  set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_checks kfcheck_sim kfcheck_headers kfcheck_explore)
+  add_compile_options(-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -36,6 +39,9 @@ function(kfcheck_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  if(name IN_LIST KFCHECK_HOT_LIBRARIES)
+    target_compile_options(${name} PRIVATE -O1)
+  endif()
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.
