@@ -26,6 +26,7 @@ class WatchedServices::Guarded : public Service {
         function == codeOf(watched.wire, Function::Init) &&
         !watched.machine.map().isGlobal(
             {{SlotReader(sender.core(), watched.wire, slot).get(Field::AddressTiling)}, sizeof(Tiling)});
+    owner_.misuses_ = 0;
     const int64_t allowance = watched.cube.allowance;
     const size_t complaints = watched.findings.complaints();
     try {
@@ -58,6 +59,7 @@ WatchedServices::WatchedServices(const Watched& watched, ServiceFactory& target)
   if (raw_) {
     watched.cube.signals.accessing.connect<&WatchedServices::onAccessing>(this);
     watched.cube.signals.ranAway.connect<&WatchedServices::onRanAway>(this);
+    watched.cube.signals.misused.connect<&WatchedServices::onMisused>(this);
   }
 }
 
@@ -79,5 +81,13 @@ void WatchedServices::onAccessing(const Engine& /*engine*/, Role /*role*/, Tenso
 }
 
 void WatchedServices::onRanAway(const Engine& /*engine*/) { throw WildMessage{}; }
+
+// A message may ask for billions of batches. Those that the engine turns down cost nothing of its allowance.
+void WatchedServices::onMisused(const Engine& /*engine*/, Misuse /*misuse*/) {
+  constexpr int kMostMisuses = 64;
+  if (++misuses_ == kMostMisuses) {
+    throw WildMessage{};
+  }
+}
 
 }  // namespace kfcheck

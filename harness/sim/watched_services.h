@@ -20,11 +20,14 @@ class WatchedServices : public ServiceFactory {
 
   void onAccessing(const Engine& engine, Role role, TensorView view, Range range);
   void onRanAway(const Engine& engine);
+  void onMisused(const Engine& engine, Misuse misuse);
 
   const Watched& watched_;
   Checkers* checkers_ = nullptr;
   ServiceFactory& target_;
   bool raw_;
+  /// While one raw message is served.
+  int misuses_ = 0;
 };
 
 }  // namespace kfcheck
