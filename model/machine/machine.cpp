@@ -1,7 +1,5 @@
 #include "model/machine/machine.h"
 
-#include <algorithm>
-
 namespace kfcheck {
 
 Machine::Machine(const Launch& launch, Memory& memory, const AddressMap& map, Scheduler& scheduler)
@@ -24,12 +22,12 @@ void Machine::write(CoreId owner, const Transfer& transfer) {
   const uint64_t rowBytes = transfer.rowBytes();
   for (uint64_t row = 0; row < transfer.rows; ++row) {
     const auto arriving = std::span(transfer.data).subspan(row * rowBytes, rowBytes);
-    const auto inMemory =
-        memory_.modify({transfer.destination + row * transfer.pitch, rowBytes}, {.core = owner, .byDma = true});
+    const Range target{transfer.destination + row * transfer.pitch, rowBytes};
+    const Writer writer{.core = owner, .byDma = true};
     if (transfer.combine != nullptr) {
-      transfer.combine(inMemory, arriving);
+      transfer.combine(memory_.modify(target, writer), arriving);
     } else {
-      std::copy(arriving.begin(), arriving.end(), inMemory.begin());
+      memory_.write(target.begin, arriving, writer);
     }
   }
 }

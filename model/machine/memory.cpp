@@ -51,15 +51,30 @@ std::span<std::byte> Memory::modify(Range range, Writer writer) {
 }
 
 void Memory::write(Address address, std::span<const std::byte> data, Writer writer) {
-  std::copy(data.begin(), data.end(), modify({address, data.size()}, writer).begin());
+  const Range range{address, data.size()};
+  // Nobody will see the garbage of a line that is overwritten whole, unless it is an observer.
+  if (observer_ == nullptr && range_.contains(range)) {
+    for (Address line = (address + (kCacheLineBytes - 1)).line(); line + kCacheLineBytes <= range.end();
+         line = line + kCacheLineBytes) {
+      claim(stateOf(line));
+    }
+  }
+  std::copy(data.begin(), data.end(), modify(range, writer).begin());
+}
+
+bool Memory::claim(LineState& state) {
+  if (state.epoch == epoch_) {
+    return false;
+  }
+  state = {.epoch = epoch_, .version = {}, .writer = {}};
+  ++touchedLines_;
+  return true;
 }
 
 Memory::LineState& Memory::touch(Address line) {
-  LineState& state = lines_[(line - range_.begin) / kCacheLineBytes];
-  if (state.epoch != epoch_) {
-    state = {.epoch = epoch_, .version = {}, .writer = {}};
+  LineState& state = stateOf(line);
+  if (claim(state)) {
     fillWithGarbage(line);
-    ++touchedLines_;
   }
   return state;
 }

@@ -70,6 +70,9 @@ class Memory {
   [[nodiscard]] uint64_t touchedLines() const { return touchedLines_; }
 
  private:
+  LineState& stateOf(Address line) { return lines_[(line - range_.begin) / kCacheLineBytes]; }
+  /// Takes a line into the present case. False if it is there already.
+  bool claim(LineState& state);
   LineState& touch(Address line);
   void fillWithGarbage(Address line);
 

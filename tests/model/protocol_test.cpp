@@ -57,6 +57,26 @@ TEST(Memory, ACaseTouchesOnlyWhatItUses) {
   EXPECT_EQ(Arena::memory().touchedLines(), 2 * (2 * 64 * 2 + 1));
 }
 
+TEST(Memory, AWriteLeavesTheGarbageOnBothSidesOfIt) {
+  Memory& memory = Arena::memory();
+  const Range lines{Arena::kWorkspace.begin, 4 * kCacheLineBytes};
+  const auto contents = [&] {
+    const std::span<const std::byte> bytes = memory.read(lines);
+    return std::vector<std::byte>(bytes.begin(), bytes.end());
+  };
+  for (const auto& [offset, bytes] : {std::pair(0U, 64U), {0U, 63U}, {1U, 63U}, {1U, 128U}, {63U, 66U}, {64U, 191U}}) {
+    memory.reset(1);
+    std::vector<std::byte> expected = contents();
+    std::fill_n(expected.begin() + offset, bytes, std::byte{7});
+    // What an earlier case left must not show through.
+    memory.write(lines.begin, std::vector<std::byte>(lines.bytes), {});
+
+    memory.reset(1);
+    memory.write(lines.begin + offset, std::vector(bytes, std::byte{7}), {});
+    EXPECT_EQ(contents(), expected) << bytes << " bytes at " << offset;
+  }
+}
+
 TEST(Memory, AResetWritesNothingAndLeavesSeededGarbage) {
   Memory& memory = Arena::memory();
   const Range line{Arena::kWorkspace.begin, kCacheLineBytes};
