@@ -29,7 +29,7 @@ endif()
 if(KFCHECK_SANITIZE)
   # Optimising sanitized code takes longer than it saves, except for what every case runs through.
   set(CMAKE_CXX_FLAGS_RELEASE "")
-  set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_checks kfcheck_sim kfcheck_headers kfcheck_explore)
+  set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_checks kfcheck_sim kfcheck_foreign kfcheck_explore)
   add_compile_options(-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

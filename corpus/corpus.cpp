@@ -1,6 +1,6 @@
 #include "corpus/corpus.h"
 
-#include "harness/scenario/scenario_parser.h"
+#include "harness/scenario/text/scenario_parser.h"
 
 namespace kfcheck {
 

@@ -1,8 +1,8 @@
 // The scenarios of this folder, compiled in, with the verdict that each must get.
 #pragma once
 
-#include "harness/scenario/files.h"
 #include "harness/scenario/scenario.h"
+#include "harness/support/files.h"
 
 namespace kfcheck {
 

@@ -6,12 +6,12 @@ kfcheck_embed(kfcheck_fuzzers fuzz/fuzzers/fuzzer.h dictionaryFiles ${dictionari
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_library(KFCHECK_LIBFUZZER NAMES clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer_no_main
              HINTS ${runtime} ${runtime}/../linux REQUIRED)
-kfcheck_library(kfcheck_campaign campaign kfcheck_fuzzers kfcheck_triage kfcheck_headers ${KFCHECK_LIBFUZZER})
+kfcheck_library(kfcheck_campaign campaign kfcheck_fuzzers kfcheck_triage kfcheck_foreign ${KFCHECK_LIBFUZZER})
 
 # Each fuzzer as a program of its own, for any engine that drives LLVMFuzzerTestOneInput.
 set(KFCHECK_FUZZING_ENGINE -fsanitize=fuzzer CACHE STRING "What to link the stand-alone fuzzers with")
 add_library(kfcheck_standalone STATIC entry/standalone.cpp)
-target_link_libraries(kfcheck_standalone PUBLIC kfcheck_fuzzers kfcheck_triage kfcheck_headers)
+target_link_libraries(kfcheck_standalone PUBLIC kfcheck_fuzzers kfcheck_triage kfcheck_foreign)
 add_custom_target(fuzzers)
 file(GLOB entries CONFIGURE_DEPENDS entry/*_fuzzer.cpp)
 foreach(entry IN LISTS entries)

@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-sources() { find model harness properties fuzz corpus tests \( -name '*.h' -o -name '*.cpp' \) -print0; }
+sources() { find model harness properties fuzz corpus cli tests \( -name '*.h' -o -name '*.cpp' \) -print0; }
 
 sources | xargs -0 clang-format --dry-run --Werror
 shellcheck .ci/run .clusterfuzzlite/build.sh scripts/*.sh tests/*/*.sh

@@ -13,8 +13,8 @@
 
 #include "fuzz/campaign/engine.h"
 #include "fuzz/fuzzers/state_feedback.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
 
 namespace kfcheck {
 namespace {

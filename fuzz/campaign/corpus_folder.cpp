@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 
 namespace kfcheck {
 namespace {

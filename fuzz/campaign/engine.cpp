@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "fuzz/fuzzers/state_feedback.h"
-#include "harness/headers/instrumentation.h"
+#include "harness/foreign/instrumentation.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*tryInput)(const uint8_t*, size_t));
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);

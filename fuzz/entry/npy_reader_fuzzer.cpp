@@ -1,8 +1,8 @@
 // Any bytes are either refused with a reason, or read as an array no larger than they are.
 #include <cstdlib>
 
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/npy.h"
+#include "harness/scenario/text/npy.h"
+#include "harness/support/input_error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {

@@ -1,9 +1,9 @@
 // Any text is either refused with a reason, or read as a scenario that prints back to itself.
 #include <cstdlib>
 
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace kfcheck;

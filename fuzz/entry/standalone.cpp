@@ -7,9 +7,9 @@
 
 #include "fuzz/fuzzers/fuzzer.h"
 #include "fuzz/fuzzers/state_feedback.h"
-#include "harness/headers/header_target.h"
+#include "harness/foreign/open_sources.h"
 #include "harness/report/text_report.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 #include "harness/triage/triage.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
@@ -45,7 +45,7 @@ std::unique_ptr<Target> targetFromEnvironment() {
   if (folder == nullptr || *folder == '\0') {
     return std::make_unique<ModelTarget>();
   }
-  auto target = std::make_unique<HeaderTarget>(HeaderFiles::find(folder));
+  auto target = openSources(HeaderFiles::find(folder));
   if (CubeHeaders* headers = target->cubeHeaders()) {
     headers->prepare(Chip::Ascend2201);
     headers->prepare(Chip::Ascend3510);

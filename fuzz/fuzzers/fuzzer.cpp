@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "fuzz/fuzzers/raw_messages.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 #include "properties/cube/cube_generator.h"
 #include "properties/generate/generator.h"
 

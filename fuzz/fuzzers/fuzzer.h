@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/scenario/files.h"
+#include "harness/support/files.h"
 #include "properties/generate/terrain.h"
 
 namespace kfcheck {

@@ -17,10 +17,10 @@ void StateFeedback::mark(uint64_t kind, uint64_t first, uint64_t second) {
   stateCounters[scramble(kind << 56 ^ first << 28 ^ second) % stateCounters.size()] = 1;
 }
 
-void StateFeedback::begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) {
+void StateFeedback::begin(const Watched& watched, Checkers& checkers) {
   watched_ = &watched;
   ledger_ = &checkers.ledger();
-  dispatcher_ = &dispatcher.state();
+  dispatcher_ = &checkers.dispatcher().state();
   watched.protocol.posted.connect<&StateFeedback::onPosted>(this);
   watched.protocol.served.connect<&StateFeedback::onServed>(this);
   watched.protocol.rolledBack.connect<&StateFeedback::onRolledBack>(this);

@@ -10,7 +10,7 @@ class StateFeedback : public Spectator {
   /// The engine clears and reads them round each input.
   static std::span<uint8_t> counters();
 
-  void begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) override;
+  void begin(const Watched& watched, Checkers& checkers) override;
   void end(const Watched& watched, Checkers& checkers) override;
   void endCubeProgram(const CubeOutcome& outcome) override;
 

@@ -26,7 +26,7 @@ enum class Ending : uint8_t {
 /// Everything that watches one case.
 class Checkers {
  public:
-  Checkers(const Watched& watched, const Dispatcher::State& dispatcher, Reach& reach);
+  Checkers(const Watched& watched, const Dispatcher& dispatcher, Reach& reach);
 
   /// Before and after the client executes a call.
   void onCall(CoreId core, const Call& call, const Effect& effect);
@@ -36,10 +36,12 @@ class Checkers {
   void finish(Ending ending);
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const Dispatcher& dispatcher() const { return wholeDispatcher_; }
   LivenessCheck& liveness() { return liveness_; }
 
  private:
   const Watched& watched_;
+  const Dispatcher& wholeDispatcher_;
   const Dispatcher::State& dispatcher_;
   Ledger ledger_;
   QueueCheck queue_;
@@ -55,8 +57,5 @@ class Checkers {
   std::optional<Oracle> oracle_;
   std::optional<ResultCheck> results_;
 };
-
-/// Settles who is to blame for the findings of one case, and which follow from others.
-void attribute(std::vector<Finding>& findings, const Scenario& scenario, std::span<const Quirk> quirks);
 
 }  // namespace kfcheck

@@ -6,8 +6,8 @@
 #include "harness/checks/findings.h"
 #include "harness/cube/cube_tensors.h"
 #include "harness/cube/expectation.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 
 namespace kfcheck {
 namespace {

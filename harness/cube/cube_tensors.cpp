@@ -8,8 +8,8 @@
 #include "harness/cube/cube_numbers.h"
 #include "harness/reference/tensor_store.h"
 #include "harness/reference/test_data.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 #include "model/cube/operand_checks.h"
 
 namespace kfcheck {

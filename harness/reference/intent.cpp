@@ -5,8 +5,8 @@
 #include <bit>
 
 #include "harness/reference/pieces.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 
 namespace kfcheck {
 namespace {

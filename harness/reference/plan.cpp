@@ -7,8 +7,8 @@
 #include "harness/reference/copies.h"
 #include "harness/reference/pieces.h"
 #include "harness/reference/test_data.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 #include "model/matmul/engine.h"
 
 namespace kfcheck {

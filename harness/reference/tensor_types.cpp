@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/reference/copies.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "harness/reference/elements.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 namespace {

@@ -9,7 +9,7 @@
 #include "harness/report/lane_diagram.h"
 #include "harness/report/listing.h"
 #include "harness/report/text_report.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
 
 namespace kfcheck {
 namespace {

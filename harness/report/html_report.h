@@ -2,7 +2,7 @@
 
 #include "harness/report/report.h"
 #include "harness/report/timeline.h"
-#include "harness/scenario/files.h"
+#include "harness/support/files.h"
 
 namespace kfcheck {
 

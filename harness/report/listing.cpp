@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "harness/scenario/files.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/files.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 

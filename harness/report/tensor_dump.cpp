@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "harness/cube/cube_numbers.h"
-#include "harness/scenario/files.h"
-#include "harness/scenario/npy.h"
+#include "harness/scenario/text/npy.h"
+#include "harness/support/files.h"
 
 namespace kfcheck {
 namespace {

@@ -28,7 +28,7 @@ Timeline timelineOf(const CubeProgram& program) {
   return timeline;
 }
 
-void TimelineRecorder::begin(const Watched& watched, Checkers& checkers, const Dispatcher& /*dispatcher*/) {
+void TimelineRecorder::begin(const Watched& watched, Checkers& checkers) {
   *this = {};
   checkers_ = &checkers;
   timeline_.ringSlots = watched.limits.ringSlots;

@@ -40,7 +40,7 @@ Timeline timelineOf(const CubeProgram& program);
 
 class TimelineRecorder : public Spectator {
  public:
-  void begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) override;
+  void begin(const Watched& watched, Checkers& checkers) override;
   void end(const Watched& watched, Checkers& checkers) override;
 
   Timeline take() { return std::move(timeline_); }

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "harness/scenario/cube_forms.h"
-#include "harness/scenario/lexer.h"
 #include "harness/scenario/program.h"
+#include "harness/scenario/text/lexer.h"
 
 namespace kfcheck {
 

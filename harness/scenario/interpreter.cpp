@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/limits.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 
 namespace kfcheck {
 namespace {

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "harness/scenario/scenario.h"
-#include "harness/scenario/toml_reader.h"
+#include "harness/scenario/text/toml_reader.h"
 
 namespace kfcheck {
 namespace {

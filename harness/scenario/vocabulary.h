@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "harness/scenario/spelling.h"
+#include "harness/support/spelling.h"
 #include "model/client/client_endpoint.h"
 #include "model/matmul/settings.h"
 

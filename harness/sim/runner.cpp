@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "harness/checks/attribution.h"
 #include "harness/checks/rules/rules.h"
 #include "harness/sim/arena.h"
+#include "harness/sim/model_client.h"
 #include "harness/sim/pinned_chooser.h"
 #include "harness/sim/vector_core.h"
 #include "harness/sim/watched_services.h"
@@ -120,10 +122,10 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   const Watched watched{scenario, machine, protocol, cube, transport.wire(), known.limits, regions, tensors, findings};
   WatchedServices services(watched, session->services());
   Dispatcher dispatcher(cube, transport, services, protocol);
-  Checkers checkers(watched, dispatcher.state(), reach());
+  Checkers checkers(watched, dispatcher, reach());
   services.showEnginesTo(checkers);
   if (spectator != nullptr) {
-    spectator->begin(watched, checkers, dispatcher);
+    spectator->begin(watched, checkers);
   }
 
   const Unwinder unwinder{simulator};
@@ -131,7 +133,8 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
     if (core == CoreId::Aic) {
       dispatcher.run(registrationsOf(scenario));
     } else {
-      VectorCore(watched, checkers, tensors, transport, core, dataSeed).run();
+      ModelClient client(watched, transport, core, dataSeed);
+      VectorCore(watched, checkers, tensors, core, client).run();
     }
     checkers.liveness().enter(core, CorePhase::Finished);
   };

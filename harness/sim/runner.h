@@ -23,7 +23,7 @@ class Spectator {
  public:
   virtual ~Spectator() = default;
   /// Before any core runs. The time to connect to signals.
-  virtual void begin(const Watched& /*watched*/, Checkers& /*checkers*/, const Dispatcher& /*dispatcher*/) {}
+  virtual void begin(const Watched& /*watched*/, Checkers& /*checkers*/) {}
   /// After the last check, with the cores still where they stopped.
   virtual void end(const Watched& /*watched*/, Checkers& /*checkers*/) {}
   /// In place of both, for a cube program.

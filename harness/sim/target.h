@@ -8,6 +8,9 @@
 
 namespace kfcheck {
 
+/// Whose engine computes for a release's services.
+enum class EngineKind : uint8_t { Own, Release };
+
 /// What is fixed when a kernel is compiled.
 struct Build {
   Chip chip = Chip::Ascend3510;
@@ -43,6 +46,8 @@ class TargetSession {
   virtual ServiceFactory& services() = 0;
 };
 
+class SourceTarget;
+
 class Target {
  public:
   /// A build, and the types of the objects that are to run on it.
@@ -60,8 +65,8 @@ class Target {
   /// For a build that has been prepared. Faults of the target's own code go to `findings`.
   virtual std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) = 0;
   virtual SourceLocation locate(CodeSite site) = 0;
-  /// Whether the service is the user's, which cannot refuse a message by name.
-  [[nodiscard]] virtual bool hasHeaderService() const = 0;
+  /// Null for the model.
+  virtual SourceTarget* sources() { return nullptr; }
 
   /// Null if cube programs run on the model alone.
   virtual CubeHeaders* cubeHeaders() { return nullptr; }
@@ -76,7 +81,6 @@ class ModelTarget : public Target {
   void prepare(std::span<const Need> /*needs*/) override {}
   std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
   SourceLocation locate(CodeSite /*site*/) override { return {}; }
-  [[nodiscard]] bool hasHeaderService() const override { return false; }
 };
 
 }  // namespace kfcheck

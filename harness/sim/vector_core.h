@@ -1,22 +1,20 @@
 #pragma once
 
 #include "harness/checks/checkers.h"
-#include "model/client/matmul_client.h"
+#include "harness/sim/client.h"
 
 namespace kfcheck {
 
 /// Runs a core's program through the client, from registration to QUIT.
 class VectorCore {
  public:
-  VectorCore(const Watched& watched, Checkers& checkers, TensorStore& tensors, Transport& transport, CoreId id,
-             uint64_t dataSeed);
+  VectorCore(const Watched& watched, Checkers& checkers, TensorStore& tensors, CoreId id, Client& client);
 
   void run();
 
  private:
-  /// Returns what Iterate returned.
-  bool callObject(const Call& call);
-  void callSetter(MatmulClient& client, const Call& call);
+  void runProgram();
+  [[nodiscard]] CallTensors tensorsOf(const Call& call) const;
   void callStatement(const Call& call);
   void copy(const Call& call);
   void postRaw(const Call& call);
@@ -25,12 +23,11 @@ class VectorCore {
   }
 
   const Scenario& scenario_;
+  const WireFormat& wire_;
   Checkers& checkers_;
   TensorStore& tensors_;
   Core& core_;
-  ClientEndpoint endpoint_;
-  std::vector<MatmulClient> clients_;
-  uint64_t garbage_;
+  Client& client_;
 };
 
 }  // namespace kfcheck

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/scenario/files.h"
-#include "harness/scenario/input_error.h"
+#include "harness/support/files.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/scenario/input_error.h"
 #include "harness/sim/seeded_chooser.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 namespace {

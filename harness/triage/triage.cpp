@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/scenario/files.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
 #include "harness/sim/seeded_chooser.h"
+#include "harness/support/files.h"
+#include "harness/support/input_error.h"
 #include "harness/triage/shrink.h"
 
 namespace kfcheck {

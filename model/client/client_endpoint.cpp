@@ -102,10 +102,6 @@ void ClientEndpoint::write(Message& message, Field field, uint64_t value) {
   }
 }
 
-uint64_t ClientEndpoint::wireAddress(const Tensor& tensor) const {
-  return tensor.position == Position::Tscm ? tensor.address - core_.machine().map().l1.begin : tensor.address.value;
-}
-
 void ClientEndpoint::expect(bool condition, std::string_view assertion, std::optional<Quirk> quirk) const {
   if (!condition) {
     signals_.assertionFailed(core_.id(), assertion, quirk);

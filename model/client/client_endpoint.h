@@ -18,6 +18,11 @@ struct Tensor {
   [[nodiscard]] constexpr Range range() const { return {address, bytesOf(type, elements)}; }
 };
 
+/// The address of a tensor as a message carries it.
+inline uint64_t wireAddress(const Machine& machine, const Tensor& tensor) {
+  return tensor.position == Position::Tscm ? tensor.address - machine.map().l1.begin : tensor.address.value;
+}
+
 /// A vector core's end of its ring and its staging ring. All its objects share them.
 class ClientEndpoint {
  public:
@@ -43,8 +48,9 @@ class ClientEndpoint {
 
   /// Sets a field, and tells if the value does not fit.
   void write(Message& message, Field field, uint64_t value);
-  /// The address of a tensor as a message carries it.
-  [[nodiscard]] uint64_t wireAddress(const Tensor& tensor) const;
+  [[nodiscard]] uint64_t wireAddress(const Tensor& tensor) const {
+    return kfcheck::wireAddress(core_.machine(), tensor);
+  }
 
   [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] Transport& transport() const { return transport_; }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/cube/cube_numbers.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
 #include "properties/cube/program_builder.h"
 
 namespace kfcheck {

@@ -162,7 +162,7 @@ class Explorer {
 
 class FinalStateReader : public Spectator, private MemoryObserver {
  public:
-  void begin(const Watched& watched, Checkers& /*checkers*/, const Dispatcher& /*dispatcher*/) override {
+  void begin(const Watched& watched, Checkers& /*checkers*/) override {
     memory.beginRun(watched.machine.memory());
     watched.machine.memory().observe(this);
   }

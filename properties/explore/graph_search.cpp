@@ -62,8 +62,8 @@ bool GraphSearch::restartIfMistaken() {
   return true;
 }
 
-void GraphSearch::begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) {
-  run_.emplace(watched, checkers, dispatcher, memory_, forgetting_);
+void GraphSearch::begin(const Watched& watched, Checkers& checkers) {
+  run_.emplace(watched, checkers, checkers.dispatcher(), memory_, forgetting_);
   watched.machine.memory().observe(this);
 }
 

@@ -56,7 +56,7 @@ class GraphSearch : private Chooser, private Spectator, private MemoryObserver {
     std::optional<size_t> fairTurn;
   };
 
-  void begin(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher) override;
+  void begin(const Watched& watched, Checkers& checkers) override;
   std::optional<Move> choose(std::span<const Move> enabled, Machine& machine) override;
   void runEnded(Ending ending) override;
   void end(const Watched& watched, Checkers& checkers) override;

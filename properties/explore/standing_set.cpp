@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 

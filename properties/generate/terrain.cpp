@@ -1,13 +1,14 @@
 #include "properties/generate/terrain.h"
 
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 #include "properties/generate/palette.h"
 
 namespace kfcheck {
 
-Terrain::Terrain(Target& target, const Defines& defines, ClientKind client)
+Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip)
     : defines_(defines),
       client_(client),
+      onlyChip_(onlyChip),
       ratios_{1, kMaxVectorCores},
       hasSmallRing_(!defines.contains("MAX_MSG_COUNT")) {
   if (machine({}, 1, false).launch.mixNum == machine({}, kMaxVectorCores, false).launch.mixNum) {
@@ -59,8 +60,8 @@ Scenario Terrain::emptyScenario(Choices& choices, const Signature& firstObject) 
   const Chip chip = choices.pick({Chip::Ascend3510, Chip::Ascend2201});
   const bool alone = choices.oneIn(4) && !firstObject.sharesInput();
   const bool smallRing = choices.below(4) != 0 && hasSmallRing_;
-  Scenario scenario =
-      machine(onlyChipFor(firstObject).value_or(chip), alone ? ratios_.front() : ratios_.back(), smallRing);
+  Scenario scenario = machine(onlyChipFor(firstObject).value_or(onlyChip_.value_or(chip)),
+                              alone ? ratios_.front() : ratios_.back(), smallRing);
   const int64_t blocks = limits(scenario).maxBlocks;
   scenario.launch.block = static_cast<uint32_t>(choices.pick<int64_t>({0, blocks - 1, choices.below(blocks)}));
   scenario.seed = choices.below(256);

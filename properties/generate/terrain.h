@@ -10,7 +10,7 @@ class Terrain {
  public:
   /// Compiles the builds and the palette. Settings from the command line hold for every case.
   /// Throws InputError and BrokenTarget.
-  Terrain(Target& target, const Defines& defines, ClientKind client);
+  Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt);
 
   /// Compiles the same for another target, as far as it can be compiled.
   void prepare(Target& target) const;
@@ -31,6 +31,7 @@ class Terrain {
 
   Defines defines_;
   ClientKind client_;
+  std::optional<Chip> onlyChip_;
   std::vector<uint32_t> ratios_;
   /// A ring of 8 slots wraps and fills within a few calls.
   bool hasSmallRing_;

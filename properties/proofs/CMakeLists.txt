@@ -11,7 +11,7 @@ pkg_check_modules(z3 REQUIRED IMPORTED_TARGET GLOBAL z3)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp terms/*.cpp ir/*.cpp execution/*.cpp solver/*.cpp)
 add_library(kfcheck_proofs STATIC ${sources})
 target_include_directories(kfcheck_proofs SYSTEM PRIVATE ${llvm_includes})
-target_link_libraries(kfcheck_proofs PUBLIC kfcheck_headers PRIVATE ${llvm_library} PkgConfig::z3
+target_link_libraries(kfcheck_proofs PUBLIC kfcheck_foreign PRIVATE ${llvm_library} PkgConfig::z3
                                                                     nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE obligations CONFIGURE_DEPENDS obligations/*.cpp obligations/*.h)

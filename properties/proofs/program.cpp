@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "harness/headers/process.h"
+#include "harness/support/process.h"
 #include "properties/proofs/execution/execution.h"
 
 namespace kfcheck::proof {

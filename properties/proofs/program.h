@@ -1,7 +1,7 @@
 // A source file of obligations, compiled twice: to LLVM IR for the prover, and to a program that replays.
 #pragma once
 
-#include "harness/headers/compile_cache.h"
+#include "harness/foreign/compile_cache.h"
 #include "properties/proofs/ir/module.h"
 #include "properties/proofs/result.h"
 

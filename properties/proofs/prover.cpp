@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 #include "properties/proofs/judge.h"
 #include "properties/proofs/suite.h"
 #include "properties/proofs/worker.h"

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <functional>
 
-#include "harness/headers/header_files.h"
+#include "harness/foreign/headers/header_files.h"
 #include "harness/scenario/scenario.h"
 #include "properties/proofs/result.h"
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "harness/headers/module_source.h"
+#include "harness/foreign/headers/module_source.h"
 
 namespace kfcheck::proof {
 namespace {

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <system_error>
 
-#include "harness/scenario/input_error.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck::proof {
 namespace {

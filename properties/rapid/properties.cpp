@@ -6,8 +6,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
 #include "properties/generate/generator.h"
 
 namespace kfcheck {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/reference/multiply_add.h"
-#include "harness/scenario/scenario_parser.h"
+#include "harness/scenario/text/scenario_parser.h"
 #include "harness/sim/runner.h"
 #include "tests/bench/eigen_product.h"
 

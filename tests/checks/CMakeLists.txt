@@ -1,1 +1,1 @@
-kfcheck_test(checks kfcheck_report kfcheck_headers)
+kfcheck_test(checks kfcheck_triage kfcheck_foreign)

@@ -186,14 +186,14 @@ TEST(Checks, CatchFaultsOfTheServiceHeader) {
 
 TEST(Checks, MeasureFieldsThatOnlyOtherFilesUse) {
   REQUIRE_VENDOR_HEADERS();
-  const auto narrowFields = [](const std::vector<HeaderEdit>& edits) {
+  const auto faultyDeclarations = [](const std::vector<HeaderEdit>& edits) {
     const EditedHeaders copy(edits);
     HeaderTarget target(headerAlone(copy.path(), kQueueHeaderName));
     target.limits({});
-    return target.narrowFields();
+    return target.faultyDeclarations();
   };
-  EXPECT_THAT(narrowFields({inQueue("", "uint32_t singleCo;", "uint32_t channels;")}), testing::IsEmpty());
-  EXPECT_THAT(narrowFields({inQueue("struct Conv3DForward", "uint64_t biasAddr", "uint32_t biasAddr")}),
+  EXPECT_THAT(faultyDeclarations({inQueue("", "uint32_t singleCo;", "uint32_t channels;")}), testing::IsEmpty());
+  EXPECT_THAT(faultyDeclarations({inQueue("struct Conv3DForward", "uint64_t biasAddr", "uint32_t biasAddr")}),
               testing::ElementsAre(testing::Field(&Finding::subject, "Conv3DForwardConfigParams::biasAddr")));
 }
 

@@ -1,10 +1,10 @@
 // Files as people write them, and files past a limit.
 #include <fmt/core.h>
 
-#include "harness/scenario/files.h"
-#include "harness/scenario/limits.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/files.h"
+#include "harness/support/limits.h"
 #include "tests/cli/program.h"
 
 namespace kfcheck {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "harness/scenario/files.h"
+#include "harness/support/files.h"
 #include "tests/cli/program.h"
 
 namespace kfcheck {

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "harness/report/escape.h"
-#include "harness/scenario/files.h"
+#include "harness/support/files.h"
 
 namespace kfcheck {
 

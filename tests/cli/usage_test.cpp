@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "harness/scenario/files.h"
-#include "harness/scenario/npy.h"
 #include "harness/scenario/scenario.h"
+#include "harness/scenario/text/npy.h"
+#include "harness/support/files.h"
 #include "tests/cli/program.h"
 
 namespace kfcheck {

@@ -1,1 +1,1 @@
-kfcheck_test(corpus kfcheck_report kfcheck_headers kfcheck_corpus)
+kfcheck_test(corpus kfcheck_triage kfcheck_foreign kfcheck_corpus)

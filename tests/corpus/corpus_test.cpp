@@ -2,7 +2,7 @@
 #include "corpus/corpus.h"
 
 #include "harness/report/report.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
 #include "tests/support/header_edits.h"
 
 namespace kfcheck {

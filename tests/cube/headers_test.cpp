@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "harness/cube/cube_runner.h"
-#include "harness/headers/cube_adapter.h"
-#include "harness/scenario/input_error.h"
+#include "harness/foreign/headers/cube_adapter.h"
+#include "harness/support/input_error.h"
 #include "tests/cube/generated_programs.h"
 #include "tests/support/files.h"
 

@@ -3,9 +3,9 @@
 
 #include "harness/cube/cube_numbers.h"
 #include "harness/cube/expectation.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
 #include "model/cube/conversions.h"
 #include "properties/cube/cube_generator.h"
 #include "properties/cube/known_answers.h"

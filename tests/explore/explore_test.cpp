@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "corpus/corpus.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
 #include "properties/explore/fair_cycle.h"
 #include "properties/explore/standing_set.h"
 #include "tests/explore/small_scenarios.h"

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "harness/headers/header_target.h"
-#include "harness/scenario/scenario_parser.h"
+#include "harness/foreign/headers/header_target.h"
+#include "harness/scenario/text/scenario_parser.h"
 #include "properties/explore/explore.h"
 #include "tests/support/files.h"
 

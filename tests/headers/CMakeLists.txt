@@ -1,1 +1,1 @@
-kfcheck_test(headers kfcheck_report kfcheck_headers)
+kfcheck_test(headers kfcheck_triage kfcheck_foreign)

@@ -1,1 +1,1 @@
-kfcheck_test(model kfcheck_report)
+kfcheck_test(model kfcheck_triage)

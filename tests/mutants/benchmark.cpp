@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "harness/headers/header_files.h"
-#include "harness/headers/process.h"
-#include "harness/scenario/files.h"
+#include "harness/foreign/headers/header_files.h"
+#include "harness/support/files.h"
+#include "harness/support/process.h"
 #include "model/machine/units.h"
 #include "tests/mutants/harmless_edits.h"
 #include "tests/mutants/mutators.h"

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "harness/headers/process.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/support/input_error.h"
+#include "harness/support/process.h"
 #include "properties/proofs/change.h"
 #include "properties/proofs/summary.h"
 #include "tests/support/files.h"

@@ -1,1 +1,1 @@
-kfcheck_test(report kfcheck_report kfcheck_corpus)
+kfcheck_test(report kfcheck_triage kfcheck_corpus)

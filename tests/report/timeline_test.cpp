@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "corpus/corpus.h"
-#include "harness/report/trial.h"
+#include "harness/triage/trial.h"
 
 namespace kfcheck {
 namespace {

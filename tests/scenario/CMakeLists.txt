@@ -1,1 +1,1 @@
-kfcheck_test(scenario kfcheck_report)
+kfcheck_test(scenario kfcheck_triage)

@@ -1,8 +1,8 @@
 // Scenario files: what they mean, what is said of bad ones, and the data that they bring.
 #include <random>
 
-#include "harness/scenario/npy.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/npy.h"
+#include "harness/scenario/text/scenario_printer.h"
 #include "tests/support/trials.h"
 
 namespace kfcheck {

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 
 #include "fuzz/fuzzers/fuzzer.h"
-#include "harness/headers/header_target.h"
+#include "harness/foreign/headers/header_target.h"
 #include "harness/report/report.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
 #include "properties/generate/generator.h"
 #include "properties/rapid/properties.h"
 #include "tests/support/files.h"

@@ -4,13 +4,13 @@
 #include <gmock/gmock.h>
 
 #include "fuzz/campaign/campaign.h"
-#include "harness/headers/header_target.h"
-#include "harness/report/trial.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
-#include "harness/scenario/scenario_printer.h"
+#include "harness/foreign/headers/header_target.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
 #include "harness/triage/changed_lines.h"
 #include "harness/triage/shrink.h"
+#include "harness/triage/trial.h"
 #include "tests/support/files.h"
 
 namespace kfcheck {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/scenario/files.h"
+#include "harness/support/files.h"
 
 namespace kfcheck {
 

@@ -1,7 +1,7 @@
 // Shorthand for changing the vendor's headers, and running what results.
 #pragma once
 
-#include "harness/headers/header_target.h"
+#include "harness/foreign/headers/header_target.h"
 #include "tests/support/trials.h"
 
 namespace kfcheck {

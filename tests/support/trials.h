@@ -6,9 +6,9 @@
 
 #include <set>
 
-#include "harness/report/trial.h"
-#include "harness/scenario/input_error.h"
-#include "harness/scenario/scenario_parser.h"
+#include "harness/scenario/text/scenario_parser.h"
+#include "harness/support/input_error.h"
+#include "harness/triage/trial.h"
 #include "tests/support/files.h"
 
 namespace kfcheck {

@@ -1,7 +1,7 @@
 // matmul_server.h, through the adapter that scenarios use too.
 #pragma once
 
-#include "harness/headers/shim/service_adapter.h"
+#include "harness/foreign/headers/shim/service_adapter.h"
 #include "properties/proofs/obligations/targets/request.h"
 
 namespace kfcheck::obligations {

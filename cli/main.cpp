@@ -1,0 +1,286 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/commands.h"
+#include "cli/manual.h"
+#include "harness/report/escape.h"
+#include "harness/support/input_error.h"
+#include "harness/support/process.h"
+
+namespace kfcheck {
+namespace {
+
+constexpr int kBadInput = 2;
+constexpr int kOwnFault = 3;
+
+/// A command's options, in the groups that commands share.
+class CommandLine {
+ public:
+  using Handler = int (*)(const Options&);
+
+  CommandLine(CLI::App& program, Options& options, const char* name, const char* purpose, const char* examples,
+              Handler handler, Handler& chosen)
+      : app_(*program.add_subcommand(name, purpose)), options_(options) {
+    app_.footer(std::string("Examples:\n") + examples);
+    app_.callback([&options, &chosen, name, handler] {
+      options.command = name;
+      chosen = handler;
+    });
+    text("--seed", "N", "Seed of the test data and the search (default 1)", [&options](const std::string& given) {
+      const std::optional<int64_t> seed = parseInteger(given);
+      if (!seed) {
+        throw InputError(fmt::format("--seed: '{}' is not a whole number", given));
+      }
+      options.seed = static_cast<uint64_t>(*seed);
+    });
+    path("--json", options.reports.json, "FILE", "Write a JSON report; - is standard output");
+    path("--junit", options.reports.junit, "FILE", "Write a JUnit XML report");
+    path("--sarif", options.reports.sarif, "FILE", "Write a SARIF report, for code scanning");
+    if (handler != checksCommand) {
+      path("--markdown", options.reports.markdown, "FILE", "Write a summary for a pull request");
+    }
+  }
+
+  CLI::App& app() { return app_; }
+
+  template <class Path>
+  CLI::Option* path(const char* flag, Path& into, const char* type, const char* help) {
+    return text(flag, type, help, [&into, flag](const std::string& given) {
+      if (given.empty()) {
+        throw InputError(fmt::format("{} needs a path, and got an empty one", flag));
+      }
+      into = given;
+    });
+  }
+
+  CommandLine& withTarget() {
+    TargetOptions& target = options_.target;
+    path("--headers", target.headers, "DIR", "Test the headers in or under DIR, not the model");
+    path("--queue-header", target.queueHeader, "FILE", "Test this kfc_comm_gm.h");
+    path("--service-header", target.serviceHeader, "FILE", "Test this matmul_server.h");
+    const auto define = [&target](const std::vector<std::string>& settings) {
+      for (const std::string& setting : settings) {
+        parseDefine(setting, target.defines);
+      }
+    };
+    app_.add_option_function<std::vector<std::string>>("-D", define, "A build setting, such as MAX_MSG_COUNT=8")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    return *this;
+  }
+
+  CommandLine& withTriage() {
+    path("--against", options_.against, "DIR", "The headers before the change; what they give too is known");
+    path("--baseline", options_.baseline, "FILE", "Findings that are accepted as known");
+    path("--write-baseline", options_.writeBaseline, "FILE", "Save this run's findings as a baseline");
+    path("--out", options_.out, "DIR", "Where reproducers go (default kfcheck-out)");
+    app_.add_flag("--fail-fast", options_.failFast, "Stop at the first new error");
+    app_.add_flag("--strict", options_.strict, "Count warnings as errors");
+    return *this;
+  }
+
+  CommandLine& withBudget() {
+    text("--time", "TIME", "Search budget, such as 90, 10m or 8h",
+         [&options = options_](const std::string& given) { options.time = parseDuration(given); });
+    app_.add_option("--jobs,-j", options_.jobs, "Workers (default: all processors)")
+        ->check(CLI::Range(1, 1024).description(""))
+        ->type_name("N");
+    return *this;
+  }
+
+  CommandLine& withClient() {
+    text("--client", "KIND", "The client of generated scenarios: intended (default) or shipped",
+         [&options = options_](const std::string& given) {
+           const std::optional<ClientKind> client = lookUp<ClientKind>(given);
+           if (!client) {
+             throw InputError("--client: " + unknownWord("client", given, spellings(words(ClientKind{}))));
+           }
+           options.client = *client;
+         });
+    return *this;
+  }
+
+ private:
+  CLI::Option* text(const char* flag, const char* type, const char* help,
+                    const std::function<void(const std::string&)>& take) {
+    return app_.add_option_function<std::string>(flag, take, help)->type_name(type);
+  }
+
+  CLI::App& app_;
+  Options& options_;
+};
+
+void addExploreOptions(CommandLine& explore, Options& options) {
+  explore.app().add_option("FILE", options.operands, "A scenario file")->required()->expected(1)->type_name("");
+  explore.app()
+      .add_option("--split-posts", options.splitPosts, "Let posts land in pieces of 64 or 32 bytes, in any order")
+      ->check(CLI::IsMember({32, 64}).description(""))
+      ->type_name("BYTES");
+  explore.app()
+      .add_option("--memory", options.memoryBytes, "Room for states, such as 500MB (default 2GB)")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  explore.path("--out", options.out, "DIR", "Where reproducers go (default kfcheck-out)");
+  explore.app().add_flag("--fail-fast", options.failFast, "Stop at the first error");
+}
+
+void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chosen) {
+  const auto command = [&](const char* name, const char* purpose, const char* examples, CommandLine::Handler handler) {
+    return CommandLine(program, options, name, purpose, examples, handler, chosen);
+  };
+
+  command("verify", "Check the model or headers: the corpus, the properties, the proofs and the fuzzers",
+          "  kfcheck verify\n  kfcheck verify --headers new/ --against old/ --fail-fast", verifyCommand)
+      .withTarget()
+      .withTriage()
+      .withBudget()
+      .withClient();
+
+  CommandLine run = command("run", "Run scenarios, and explain the outcome",
+                            "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
+                            "  kfcheck run my.toml --headers include/ --dump tensors/",
+                            runCommand)
+                        .withTarget()
+                        .withClient();
+  run.app()
+      .add_option("FILE", options.operands, "Scenario files, or inputs that a fuzzer saved")
+      ->required()
+      ->type_name("");
+  run.app()
+      .add_option("--schedules", options.schedules,
+                  "Schedules to try if the file pins none (default: about a second's worth)")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->type_name("N");
+  run.path("--dump", options.dump, "DIR", "Write every GM tensor's final contents as CORE.NAME.npy");
+  run.path("--trace", options.reports.trace, "FILE", "Write a trace of one schedule, for Perfetto");
+  run.path("--html", options.reports.html, "FILE", "Draw one schedule as a page that needs no other file");
+
+  CommandLine fuzz = command("fuzz", "Run a fuzzing campaign",
+                             "  kfcheck fuzz --headers include/ --time 8h --corpus corpus/ --baseline known.json\n  "
+                             "kfcheck fuzz message --time 10m",
+                             fuzzCommand)
+                         .withTarget()
+                         .withTriage()
+                         .withBudget()
+                         .withClient();
+  fuzz.app().add_option("FUZZER", options.operands, "scenario, message, queue or cube (default: all)")->type_name("");
+  fuzz.path("--corpus", options.corpus, "DIR", "The inputs that are kept between campaigns");
+
+  CommandLine minimize = command("minimize", "Write the smallest scenario with the same finding",
+                                 "  kfcheck minimize hang.toml -o small.toml", minimizeCommand)
+                             .withTarget()
+                             .withClient();
+  minimize.app()
+      .add_option("FILE", options.operands, "A scenario, or an input that a fuzzer saved")
+      ->required()
+      ->expected(1)
+      ->type_name("");
+  minimize.path("-o,--output", options.output, "FILE", "Where to write it")->required();
+
+  CommandLine prove =
+      command("prove", "Prove the offset and size arithmetic with Z3",
+              "  kfcheck prove --headers new/ --against old/\n  kfcheck prove ring nbatch.offsets", proveCommand)
+          .withTarget()
+          .withTriage();
+  prove.app().add_option("NAME", options.operands, "Obligations, or families such as ring")->type_name("");
+  prove.app().add_flag("--all", options.sweep, "Also sweep ring sizes, types and layouts");
+  prove.path("--smt2", options.smt2, "DIR", "Write the queries as SMT-LIB files");
+
+  CommandLine explore = command("explore", "Try every schedule of one scenario",
+                                "  kfcheck explore my.toml --headers include/ -D MAX_MSG_COUNT=8\n"
+                                "  kfcheck explore my.toml --split-posts 64",
+                                exploreCommand)
+                            .withTarget()
+                            .withBudget();
+  addExploreOptions(explore, options);
+
+  CommandLine checks = command("checks", "List the checks, or explain one",
+                               "  kfcheck checks\n  kfcheck checks contract.C13", checksCommand);
+  checks.app().add_option("ID", options.operands, "A check, or a family such as cache")->expected(0, 1)->type_name("");
+  checks.app().add_flag("--markdown", options.markdown, "Print tables in Markdown");
+}
+
+CommandHelp helpOf(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description(), command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) {
+    std::vector<std::string> flags;
+    for (const std::string& letter : option->get_snames()) {
+      flags.push_back("-" + letter);
+    }
+    for (const std::string& word : option->get_lnames()) {
+      flags.push_back("--" + word);
+    }
+    const std::string value =
+        flags.empty() ? option->get_name() : (option->get_expected_max() == 0 ? "" : option->get_type_name());
+    if (!option->get_group().empty()) {
+      help.options.push_back({flags, value, option->get_description()});
+    }
+  }
+  for (const CLI::App* each : command.get_subcommands([](const CLI::App* app) { return !app->get_group().empty(); })) {
+    help.commands.push_back(helpOf(*each));
+  }
+  return help;
+}
+
+/// A message may quote the user's text, and standard error may be full or closed.
+int complain(const std::string& message, int status) {
+  std::fputs(printable(message, LineBreaks::Keep).c_str(), stderr);
+  return status;
+}
+
+int runProgram(int argc, char** argv) {
+  CLI::App program(
+      "Verifies and fuzzes KFC, the protocol by which Ascend vector cores ask the cube core for matrix products.",
+      "kfcheck");
+  program.set_version_flag("--version", "kfcheck " KFCHECK_VERSION);
+  program.require_subcommand(0, 1);
+  const CLI::Option* manual = program.add_flag("--man-page")->description("Print the manual page and exit");
+  const CLI::Option* completion =
+      program.add_flag("--bash-completion")->description("Print the completion script and exit");
+  program.footer(
+      "Examples:\n  kfcheck run my.toml\n  kfcheck verify --headers new/ --against old/\n"
+      "  kfcheck fuzz --headers include/ --time 8h\n\n"
+      "Exit status: 0 no new error, 1 a new error, 2 bad usage or input, 3 undecided or a fault in kfcheck.");
+  Options options;
+  options.jobs = processorCount();
+  CommandLine::Handler chosen = nullptr;
+  addCommands(program, options, chosen);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    std::ostringstream complaint;
+    const bool askedForHelp = program.exit(error, std::cout, complaint) == 0;
+    return complain(complaint.str(), askedForHelp ? 0 : kBadInput);
+  }
+  if (*manual || *completion) {
+    deliver("-", [&] { return *manual ? manPage(helpOf(program)) : bashCompletion(helpOf(program)); });
+    return 0;
+  }
+  if (chosen == nullptr) {
+    return complain(program.help(), kBadInput);
+  }
+  options.reports.validate();
+  return chosen(options);
+}
+
+}  // namespace
+}  // namespace kfcheck
+
+int main(int argc, char** argv) {
+  // A write past a limit on file size then fails with a message, as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // A parent that ignores this would make the exit status of our children vanish.
+  std::signal(SIGCHLD, SIG_DFL);
+  try {
+    return kfcheck::runProgram(argc, argv);
+  } catch (const kfcheck::InputError& error) {
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
+  } catch (const std::exception& error) {
+    return kfcheck::complain(fmt::format("kfcheck: internal fault, not a finding: {}\n", error.what()),
+                             kfcheck::kOwnFault);
+  }
+}

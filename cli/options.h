@@ -1,0 +1,96 @@
+// The command line, parsed. Only main.cpp knows the parser.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "harness/sim/target.h"
+
+namespace kfcheck {
+
+using Seconds = std::chrono::duration<double>;
+
+struct TargetOptions {
+  std::filesystem::path headers;
+  std::filesystem::path queueHeader;
+  std::filesystem::path serviceHeader;
+  Defines defines;
+  /// Narrows a search to one chip.
+  std::optional<Chip> chip;
+  EngineKind engine = EngineKind::Own;
+};
+
+/// Files to write, by format. "-" is standard output.
+struct ReportFiles {
+  std::string json;
+  std::string junit;
+  std::string sarif;
+  std::string markdown;
+  /// Line coverage of the code under test, as lcov.
+  std::string coverage;
+  // Pictures of one schedule, which only `run` draws.
+  std::string trace;
+  std::string html;
+
+  /// Whether one of them takes standard output, so that nothing else may be written there.
+  [[nodiscard]] bool takeStandardOutput() const;
+  /// Finds a clash or a file that cannot be written before the work, and not after it. Throws InputError.
+  void validate() const;
+
+ private:
+  [[nodiscard]] std::array<std::string_view, 7> all() const {
+    return {json, junit, sarif, markdown, coverage, trace, html};
+  }
+};
+
+struct Options {
+  std::string command;
+  /// Files, fuzzers, obligations or a check id, as the command takes them.
+  std::vector<std::string> operands;
+  TargetOptions target;
+  ReportFiles reports;
+  uint64_t seed = 1;
+
+  // verify, fuzz and prove
+  std::filesystem::path against;
+  std::filesystem::path baseline;
+  std::filesystem::path writeBaseline;
+  std::filesystem::path out = "kfcheck-out";
+  bool failFast = false;
+  bool strict = false;
+  /// Explain known findings too, instead of counting them.
+  bool showKnown = false;
+
+  // verify, fuzz and explore
+  std::optional<Seconds> time;
+  unsigned jobs = 1;
+  ClientKind client = ClientKind::Intended;
+  std::filesystem::path corpus;
+
+  // run
+  std::optional<int64_t> schedules;
+  std::filesystem::path dump;
+
+  // explore
+  uint32_t splitPosts = 0;
+  std::optional<uint64_t> memoryBytes;
+
+  // prove
+  bool sweep = false;
+  /// Put to Z3 also what the prover settles without it.
+  bool audit = false;
+  std::filesystem::path smt2;
+
+  // minimize
+  std::filesystem::path output;
+
+  // checks
+  bool markdown = false;
+};
+
+/// "90", "30s", "10m", "8h" or "1h30m". Throws InputError.
+Seconds parseDuration(std::string_view text);
+/// "NAME=VALUE", or "NAME" for 1. Throws InputError.
+void parseDefine(std::string_view text, Defines& into);
+
+}  // namespace kfcheck

@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include "cli/case_file.h"
+#include "cli/commands.h"
+#include "harness/report/html_report.h"
+#include "harness/report/tensor_dump.h"
+#include "harness/report/trace_report.h"
+#include "harness/support/input_error.h"
+#include "harness/triage/trial.h"
+
+namespace kfcheck {
+namespace {
+
+/// Keeps what --dump, --trace and --html want of the schedule that tells most.
+class Keeper : public Spectator {
+ public:
+  explicit Keeper(const Options& options) : options_(options) {}
+
+  [[nodiscard]] bool isWanted() const { return draws() || !options_.dump.empty(); }
+
+  void begin(const Watched& watched, Checkers& checkers) override {
+    if (draws()) {
+      recorder_.begin(watched, checkers);
+    }
+  }
+  void end(const Watched& watched, Checkers& checkers) override {
+    if (draws()) {
+      recorder_.end(watched, checkers);
+    }
+    dump(watched);
+  }
+  void endCubeProgram(const CubeOutcome& outcome) override { dump(outcome); }
+
+  void deliverPictures(const Report& report, const Scenario& scenario) {
+    const Timeline timeline = scenario.cube && draws() ? timelineOf(*scenario.cube) : recorder_.take();
+    deliver(options_.reports.trace, [&] { return formatTrace(timeline, scenario.file); });
+    deliver(options_.reports.html, [&] { return formatHtml(report, timeline, scenario); });
+  }
+
+ private:
+  [[nodiscard]] bool draws() const { return !options_.reports.trace.empty() || !options_.reports.html.empty(); }
+
+  void dump(const auto& tensors) const {
+    if (!options_.dump.empty()) {
+      dumpTensors(tensors, options_.dump);
+    }
+  }
+
+  const Options& options_;
+  TimelineRecorder recorder_;
+};
+
+}  // namespace
+
+int runCommand(const Options& options) {
+  Keeper keeper(options);
+  if (keeper.isWanted() && options.operands.size() > 1) {
+    throw InputError("--dump, --trace and --html take one scenario at a time");
+  }
+  const std::unique_ptr<Target> target = openTarget(options.target);
+  std::vector<Scenario> scenarios;
+  std::vector<Target::Need> needs;
+  for (const std::string& file : options.operands) {
+    scenarios.push_back(loadCase(file, *target, options));
+    needs.push_back(Target::Need::of(scenarios.back()));
+  }
+  try {
+    target->prepare(needs);
+  } catch (const BrokenTarget&) {  // Each trial reports it.
+  }
+
+  Runner runner(*target);
+  Report report = newReport(options);
+  for (const Scenario& scenario : scenarios) {
+    const auto start = std::chrono::steady_clock::now();
+    Trial trial = runTrial(runner, scenario, {options.seed, options.schedules, keeper.isWanted() ? &keeper : nullptr});
+    const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+    report.seconds += seconds;
+    report.stages.push_back(
+        {scenario.file, fmt::format("{} schedule{}", trial.schedules, trial.schedules == 1 ? "" : "s"), seconds});
+    for (ReportedFinding& entry : trial.findings) {
+      entry.replay = replayCommand(options, scenario.file);
+      report.findings.push_back(std::move(entry));
+    }
+  }
+  report.reach = runner.reach();
+  const int status = publish(report, options);
+  keeper.deliverPictures(report, scenarios.front());
+  return status;
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,440 @@
+#include "harness/scenario/text/scenario_parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/scenario/text/npy.h"
+#include "harness/scenario/text/program_parser.h"
+#include "harness/scenario/text/toml_reader.h"
+#include "harness/support/files.h"
+#include "harness/support/input_error.h"
+#include "harness/support/limits.h"
+
+namespace kfcheck {
+namespace {
+
+constexpr int64_t kMaxBlockIndex = 65535;
+
+OperandType readOperand(const TomlValue& value) {
+  OperandType type;
+  const bool isTable = value.node().is_table();
+  if (isTable) {
+    const TomlTable table(value, {"type", "pos", "format", "isTrans", "layout", "ibShare"});
+    type.element = table.required("type").word<ElementType>("type");
+    table.word("pos", "position", type.position);
+    table.word("format", "format", type.format);
+    table.word("layout", "layout", type.layout);
+    table.flag("isTrans", type.isTrans);
+    table.flag("ibShare", type.ibShare);
+  } else {
+    type.element = value.word<ElementType>("type");
+  }
+  if (type.element == ElementType::Uint64) {
+    value.fail("uint64 is the type of quantisation vectors, not of an operand");
+  }
+  return type;
+}
+
+/// A number, or names joined by `|` or listed in an array.
+uint8_t readIterateMode(const TomlValue& value) {
+  size_t mask = 0;
+  for (const TomlValue& item : value.items()) {
+    const std::string text = item.text();
+    if (parseInteger(text)) {
+      mask |= static_cast<size_t>(item.integer(0, UINT8_MAX));
+      continue;
+    }
+    for (size_t begin = 0; begin <= text.size();) {
+      const size_t end = std::min(text.size(), text.find('|', begin));
+      mask |= ordinal(item.word<IterateMode>("iterate mode", std::string_view(text).substr(begin, end - begin)));
+      begin = end + 1;
+    }
+  }
+  return static_cast<uint8_t>(mask);
+}
+
+MatmulConfig readConfig(const TomlValue& value) {
+  MatmulConfig config;
+  const auto useTemplate = [&](ConfigTemplate base) {
+    config.base = base;
+    config.batchMode = base == ConfigTemplate::Mdl ? BatchMode::None : BatchMode::LessThanL1;
+  };
+  if (!value.node().is_table()) {
+    useTemplate(value.word<ConfigTemplate>("template"));
+    return config;
+  }
+  constexpr std::array<std::string_view, 3> kTemplateSwitches{"doNorm", "doMultiDataLoad", "doIBShareNorm"};
+  std::vector<std::string_view> keys = spellings(configSwitches());
+  keys.insert(keys.end(), {"template", "baseMN", "singleCoreMN", "iterateMode", "iterateOrder", "batchMode"});
+  keys.insert(keys.end(), kTemplateSwitches.begin(), kTemplateSwitches.end());
+  const TomlTable table(value, keys);
+  if (const TomlValue* base = table.find("template")) {
+    useTemplate(base->word<ConfigTemplate>("template"));
+  }
+  for (size_t i = 0; i < kTemplateSwitches.size(); ++i) {
+    if (const TomlValue* on = table.find(kTemplateSwitches[i]); on != nullptr && on->flag()) {
+      useTemplate(static_cast<ConfigTemplate>(i));
+    }
+  }
+  for (const auto& [key, member] : configSwitches()) {
+    table.flag(key, config.*member);
+  }
+  table.integer("baseMN", 0, UINT32_MAX, config.baseMN);
+  table.integer("singleCoreMN", 0, UINT32_MAX, config.singleCoreMN);
+  table.word("iterateOrder", "iterate order", config.iterateOrder);
+  table.word("batchMode", "batch mode", config.batchMode);
+  if (const TomlValue* mode = table.find("iterateMode")) {
+    config.iterateMode = readIterateMode(*mode);
+  }
+  return config;
+}
+
+TilingSpec readTiling(const TomlValue& value) {
+  const TomlTable table(value, {tilingFields().begin(), tilingFields().end()});
+  TilingSpec spec;
+  for (size_t word = 0; word < kTilingWords; ++word) {
+    const std::string_view key = tilingFields()[word];
+    const bool needed = key == "M" || key == "N" || key == "Ka";
+    const TomlValue* field = needed ? &table.required(key) : table.find(key);
+    if (field == nullptr) {
+      continue;
+    }
+    const bool named = key == "iterateOrder" && field->node().is_string() && !parseInteger(field->text());
+    spec[word] = named ? static_cast<int32_t>(field->word<IterateOrder>("iterate order"))
+                       : static_cast<int32_t>(field->integer(INT32_MIN, INT32_MAX));
+  }
+  return spec;
+}
+
+void requireIdentifier(const TomlValue& where, std::string_view name) {
+  const bool valid =
+      !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+      std::all_of(name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  if (!valid) {
+    where.fail(fmt::format("'{}' is not a C++ name", name));
+  }
+}
+
+ObjectDecl readObject(const TomlValue& value) {
+  const TomlTable table(value, {"name", "a", "b", "c", "bias", "config", "tiling", "register_tiling"});
+  ObjectDecl object{.name = table.required("name").text(), .line = value.line()};
+  requireIdentifier(table.required("name"), object.name);
+  Signature& types = object.signature;
+  types.a = readOperand(table.required("a"));
+  types.b = readOperand(table.required("b"));
+  types.c = readOperand(table.required("c"));
+  const TomlValue* bias = table.find("bias");
+  types.bias = bias != nullptr ? readOperand(*bias) : OperandType{.element = types.accumulator()};
+  if (const TomlValue* config = table.find("config")) {
+    types.config = readConfig(*config);
+  }
+  object.tiling = readTiling(table.required("tiling"));
+  object.line = table.required("tiling").line();
+  table.flag("register_tiling", object.registersTiling);
+  return object;
+}
+
+void readValues(const TomlValue& value, std::vector<Number>& into) {
+  if (value.node().is_array()) {
+    for (const TomlValue& item : value.items()) {
+      readValues(item, into);
+    }
+  } else if (const auto* real = value.node().as_floating_point()) {
+    into.push_back(real->get());
+  } else if (value.node().is_string() && !parseInteger(value.text())) {
+    const std::string text = value.text();
+    char* end = nullptr;
+    into.push_back(std::strtod(text.c_str(), &end));
+    if (text.empty() || *end != '\0') {
+      value.fail(fmt::format("'{}' is not a number", text.substr(0, 80)));
+    }
+  } else {
+    into.push_back(static_cast<Number>(value.integer(INT64_MIN, INT64_MAX)));
+  }
+}
+
+TensorContents readDataFile(const TomlValue& value, const std::string& scenarioFile) {
+  const std::filesystem::path path = std::filesystem::path(scenarioFile).parent_path() / value.text();
+  try {
+    std::string bytes = readFile(path, limits::kTensorBytes);
+    TensorContents contents;
+    if (equalIgnoringCase(path.extension().string(), ".npy") || isNpy(bytes)) {
+      contents = parseNpy(bytes, path.string());
+    } else {
+      contents.raw = std::move(bytes);
+    }
+    contents.file = value.text();
+    return contents;
+  } catch (const InputError& error) {
+    value.fail(error.what());
+  }
+}
+
+std::shared_ptr<const TensorContents> readContents(const TomlTable& table, const std::string& scenarioFile) {
+  const TomlValue* values = table.find("values");
+  const TomlValue* file = table.find("file");
+  if (values != nullptr && file != nullptr) {
+    file->fail("give 'values' or 'file', not both");
+  }
+  if (values != nullptr) {
+    TensorContents contents;
+    readValues(*values, contents.values);
+    return std::make_shared<TensorContents>(std::move(contents));
+  }
+  return file != nullptr ? std::make_shared<TensorContents>(readDataFile(*file, scenarioFile)) : nullptr;
+}
+
+CubeTensor readCubeTensor(const TomlValue& value, const std::string& scenarioFile) {
+  const TomlTable table(value, {"pos", "type", "elements", "offset", "values", "file"});
+  requireIdentifier(value, value.key());
+  CubeTensor tensor{.name = std::string(value.key()),
+                    .type = table.required("type").word<DataType>("type"),
+                    .contents = readContents(table, scenarioFile),
+                    .line = value.line()};
+  table.word("pos", "position", tensor.space);
+  table.integer("offset", INT32_MIN, UINT32_MAX, tensor.offset);
+  if (tensor.offset && tensor.space == Space::Gm) {
+    value.fail("only a tensor in an on-chip buffer has an offset");
+  }
+  if (!tensor.contents || table.find("elements") != nullptr) {
+    tensor.elements = table.required("elements").integer(1, UINT32_MAX);
+  }
+  return tensor;
+}
+
+TensorDecl readTensor(const TomlValue& value, const std::string& scenarioFile) {
+  const TomlTable table(value, {"pos", "type", "elements", "shared", "offset", "values", "file"});
+  requireIdentifier(value, value.key());
+  TensorDecl tensor{.name = std::string(value.key()), .line = value.line()};
+  if (const TomlValue* position = table.find("pos")) {
+    tensor.position = position->word<Position>("position");
+  }
+  if (const TomlValue* type = table.find("type")) {
+    tensor.type = type->word<ElementType>("type");
+  }
+  table.integer("elements", 1, INT64_MAX, tensor.elements);
+  table.integer("offset", 0, INT32_MAX, tensor.offset);
+  table.flag("shared", tensor.shared);
+  tensor.contents = readContents(table, scenarioFile);
+  return tensor;
+}
+
+/// A multi-line string drops the line break after its opening quotes.
+bool startsOnNextLine(std::string_view text, int line) {
+  size_t begin = 0;
+  for (int skipped = 1; skipped < line; ++skipped) {
+    begin = text.find('\n', begin) + 1;
+  }
+  std::string_view opening = text.substr(begin, text.find('\n', begin) - begin);
+  opening.remove_suffix(opening.ends_with('\r') ? 1 : 0);
+  return opening.ends_with(R"(""")") || opening.ends_with("'''") || opening.ends_with(R"("""\)");
+}
+
+template <class Parse>
+auto parseCalls(const TomlValue& calls, std::string_view text, const std::string& file, Parse parse) {
+  const std::string program = calls.text();
+  const auto lastLine = static_cast<int>(calls.node().source().end.line);
+  const int firstLine = std::min(lastLine, calls.line() + (startsOnNextLine(text, calls.line()) ? 1 : 0));
+  return parse(ProgramSource{file, program, firstLine, lastLine});
+}
+
+TomlTable callsTable(const TomlValue& value) { return {value, {"both", "aiv0", "aiv1", "aic"}}; }
+
+/// Returns whether the scenario is one.
+bool readCubeProgram(const TomlTable& table, std::string_view text, Scenario& scenario) {
+  const TomlValue* calls = table.find("calls");
+  if (calls == nullptr || callsTable(*calls).find("aic") == nullptr) {
+    return false;
+  }
+  const TomlValue program = callsTable(*calls).required("aic");
+  if (table.find("matmul") != nullptr || calls->members().size() > 1) {
+    program.fail(
+        "the cube core runs either this program or the Matmul service: put [[matmul]] and the vector cores' calls in "
+        "another file");
+  }
+  CubeProgram& cube = scenario.cube.emplace();
+  const TomlValue* tensors = table.find("tensor");
+  for (const TomlValue& tensor : tensors != nullptr ? tensors->members() : std::vector<TomlValue>()) {
+    cube.tensors.push_back(readCubeTensor(tensor, scenario.file));
+  }
+  cube.statements = parseCalls(program, text, scenario.file,
+                               [&](const ProgramSource& source) { return parseCubeStatements(source, cube.tensors); });
+  return true;
+}
+
+void readCalls(const TomlValue& value, std::string_view text, Scenario& scenario) {
+  const TomlTable table = callsTable(value);
+  const auto read = [&](const TomlValue& calls) {
+    return parseCalls(calls, text, scenario.file,
+                      [&](const ProgramSource& source) { return parseProgram(source, scenario); });
+  };
+  const TomlValue* both = table.find("both");
+  scenario.sameOnBoth = both != nullptr;
+  if (both != nullptr) {
+    scenario.programs.fill(read(*both));
+  }
+  for (const CoreId core : kVectorCores) {
+    if (const TomlValue* own = table.find(name(core))) {
+      if (both != nullptr) {
+        own->fail(fmt::format("give 'both' or '{}', not the two together", name(core)));
+      }
+      scenario.programs[ordinal(core)] = read(*own);
+    }
+  }
+}
+
+// BatchNum bounds the matrices of a call, so its smallest value is that of the largest call.
+void defaultBatchNums(Scenario& scenario) {
+  std::vector<int64_t> largest(scenario.objects.size(), 1);
+  for (const Program& program : scenario.programs) {
+    forEachCall(program, [&](const CallSyntax& call, int) {
+      for (const Param param : {Param::BatchA, Param::BatchB}) {
+        if (const Expr* count = call.find(param); count != nullptr && count->isConstant()) {
+          largest[ordinal(call.object)] = std::max(largest[ordinal(call.object)], count->value);
+        }
+      }
+    });
+  }
+  for (size_t n = 0; n < largest.size(); ++n) {
+    std::optional<int32_t>& batchNum = scenario.objects[n].tiling[&Tiling::BatchNum];
+    if (!batchNum && largest[n] > 1 && scenario.objects[n].signature.isBatch()) {
+      batchNum = static_cast<int32_t>(largest[n]);
+    }
+  }
+}
+
+void readSetUp(const TomlTable& table, Scenario& scenario) {
+  table.word("chip", "chip", scenario.launch.chip);
+  table.word("client", "client", scenario.client);
+  table.integer("ratio", 1, kMaxVectorCores, scenario.launch.ratio);
+  scenario.launch.mixNum = scenario.launch.ratio;
+  table.integer("mix_num", 1, kMaxVectorCores, scenario.launch.mixNum);
+  table.integer("block", 0, kMaxBlockIndex, scenario.launch.block);
+  table.integer("seed", INT64_MIN, INT64_MAX, scenario.seed);
+  if (const TomlValue* expect = table.find("expect")) {
+    scenario.expect = expect->text();
+  }
+  if (const TomlValue* expect = table.find("expect_on_headers")) {
+    scenario.expectOnHeaders = expect->text();
+  }
+  if (const TomlValue* pinned = table.find("schedule")) {
+    const TomlTable keys(*pinned, {"policy", "seed", "moves", "loop", "split_posts"});
+    Schedule& schedule = scenario.schedule.emplace();
+    keys.word("policy", "policy", schedule.policy);
+    keys.integer("seed", INT64_MIN, INT64_MAX, schedule.seed);
+    readPinnedMoves(keys, schedule);
+  }
+  const TomlValue* defines = table.find("defines");
+  for (const TomlValue& define : defines != nullptr ? defines->members() : std::vector<TomlValue>()) {
+    const std::string setting = define.text();
+    try {
+      validateDefine(std::string(define.key()), setting);
+    } catch (const InputError& error) {
+      define.fail(error.what());
+    }
+    scenario.defines[std::string(define.key())] = setting;
+  }
+}
+
+void readObjects(const TomlValue& value, Scenario& scenario) {
+  for (const TomlValue& item : value.items()) {
+    ObjectDecl object = readObject(item);
+    if (std::any_of(scenario.objects.begin(), scenario.objects.end(),
+                    [&](const ObjectDecl& earlier) { return earlier.name == object.name; })) {
+      item.fail(fmt::format("there is already an object named '{}'", object.name));
+    }
+    if (scenario.objects.size() == limits::kObjects) {
+      item.fail(fmt::format("more objects than the limit of {}", limits::kObjects));
+    }
+    scenario.objects.push_back(std::move(object));
+  }
+  if (scenario.objects.empty()) {
+    value.fail("a scenario needs a [[matmul]]");
+  }
+}
+
+// The TOML library builds and frees a dotted key's tables by recursion, and does not bound it.
+void refuseDeepKeys(std::string_view text, const std::string& file) {
+  int line = 1;
+  int dots = 0;
+  char quote = 0;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\'') {
+      quote = quote == 0 ? letter : (quote == letter ? '\0' : quote);
+    } else if (letter == '\n') {
+      ++line;
+      dots = 0;
+      quote = 0;
+    } else if (quote == 0 && std::string_view(",=(#/").find(letter) != std::string_view::npos) {
+      dots = 0;
+    } else if (quote == 0 && letter == '.' && ++dots > 4 * limits::kNesting) {
+      throw InputError(file, line, fmt::format("a key is nested deeper than the limit of {}", 4 * limits::kNesting));
+    }
+  }
+}
+
+/// The library's words, with the cause behind them where people often meet it.
+std::string causeOf(const toml::parse_error& error) {
+  const std::string said(error.description());
+  const auto says = [&](std::string_view part) { return said.find(part) != std::string::npos; };
+  if (says("utf-8")) {
+    return "the encoding is not UTF-8; save the file as UTF-8";
+  }
+  if (says("TOML_MAX_NESTED_VALUES")) {
+    return fmt::format("values are nested deeper than the limit of {}", TOML_MAX_NESTED_VALUES);
+  }
+  if (says("saw '\\u") || std::any_of(said.begin(), said.end(), [](char byte) { return (byte & 0x80) != 0; })) {
+    return said + ". Only strings and comments may hold a no-break space, curly quotes or full-width punctuation";
+  }
+  if (says("escape sequence")) {
+    return said + ". In a path, write / for a backslash";
+  }
+  return says("could not determine value type") || says("parsing boolean") || says("parsing floating-point")
+             ? said + ". A word needs quotes, and true and false are in lower case"
+             : said;
+}
+
+toml::table parseToml(std::string_view text, const std::string& file) {
+  refuseDeepKeys(text, file);
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw InputError(file, std::max(1, static_cast<int>(error.source().begin.line)), causeOf(error));
+  }
+}
+
+}  // namespace
+
+Scenario parseScenario(std::string_view text, const std::string& file) {
+  const toml::table document = parseToml(text, file);
+  // The version comes first: a newer file's keys would only be reported as unknown.
+  for (const TomlValue& member : TomlValue(file, "the scenario", document).members()) {
+    const int64_t number = equalIgnoringCase(member.key(), "version") ? member.integer(1, INT64_MAX) : 1;
+    if (number > kScenarioFormatVersion) {
+      member.fail(fmt::format("the file has format version {}; this kfcheck reads up to version {}", number,
+                              kScenarioFormatVersion));
+    }
+  }
+  const TomlTable table(TomlValue(file, "the scenario", document),
+                        {"version", "chip", "ratio", "mix_num", "block", "client", "expect", "expect_on_headers",
+                         "seed", "schedule", "defines", "matmul", "tensor", "calls"});
+  Scenario scenario{.file = file};
+  readSetUp(table, scenario);
+  if (readCubeProgram(table, text, scenario)) {
+    return scenario;
+  }
+  readObjects(table.required("matmul"), scenario);
+  if (const TomlValue* tensors = table.find("tensor")) {
+    for (const TomlValue& tensor : tensors->members()) {
+      scenario.tensors.push_back(readTensor(tensor, file));
+    }
+  }
+  readCalls(table.required("calls"), text, scenario);
+  defaultBatchNums(scenario);
+  return scenario;
+}
+
+Scenario loadScenario(const std::filesystem::path& path) { return parseScenario(readText(path), path.string()); }
+
+}  // namespace kfcheck

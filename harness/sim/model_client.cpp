@@ -1,0 +1,140 @@
+#include "harness/sim/model_client.h"
+
+#include <bit>
+
+#include "harness/reference/elements.h"
+#include "model/client/scm_client.h"
+
+namespace kfcheck {
+
+ModelClient::ModelClient(const Watched& watched, Transport& transport, CoreId id, uint64_t dataSeed)
+    : scenario_(watched.scenario),
+      endpoint_(watched.machine.core(id), transport, watched.protocol, scenario_.client),
+      garbage_(scramble(dataSeed, ordinal(id))) {
+  clients_.reserve(scenario_.objects.size());
+  for (const ObjectDecl& object : scenario_.objects) {
+    clients_.emplace_back(
+        endpoint_, static_cast<InstanceId>(clients_.size()), object.signature,
+        object.registersTiling ? std::optional(object.tiling.complete(object.signature)) : std::nullopt,
+        scramble(garbage_++));
+  }
+}
+
+void ModelClient::runKernel(const std::function<void()>& calls) {
+  endpoint_.startUp();
+  calls();
+  endpoint_.quit();
+}
+
+bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
+  MatmulClient& client = clients_[ordinal(call.object)];
+  switch (call.op) {
+    case Op::Iterate:
+      return client.iterate(call.sync(), call.flag(Param::PartialSum));
+    case Op::IterateAll:
+      client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), call.flag(Param::Fake)});
+      break;
+    case Op::WaitIterateAll:
+    case Op::WaitIterateBatch:
+      client.waitForRequest();
+      break;
+    case Op::GetTensorC:
+      client.getTensorC(tensors[0], call.sync(), call.writeMode());
+      break;
+    case Op::GetTensorCAndCopy:
+      client.getTensorC(tensors[0], tensors[1], call.sync(), call.writeMode());
+      break;
+    case Op::GetTensorCInWorkspace:
+      client.fetchTile(std::nullopt);
+      break;
+    case Op::AsyncGetTensorC:
+      client.fetchTile(tensors[0]);
+      break;
+    case Op::WaitGetTensorC:  // Inbound copies are done when they are issued.
+      break;
+    case Op::End:
+      client.end();
+      break;
+    case Op::IterateBatch:
+      client.iterateBatch(tensors[0], call.batch());
+      break;
+    case Op::IterateNBatch:
+      client.iterateNBatch(call.uint32(Param::BatchLoop), call.batch());
+      break;
+    case Op::GetBatchTensorC:
+    case Op::GetBatchTensorCInWorkspace:
+      client.fetchBatch(call.op == Op::GetBatchTensorC ? std::optional(tensors[0]) : std::nullopt, call.batch().counts,
+                        call.flag(Param::Sequential));
+      break;
+    case Op::Conv3DForward:
+    case Op::Conv3DBackpropInput:
+    case Op::Conv3DBackpropFilter: {
+      const auto function = static_cast<Function>(ordinal(Function::ConvIterate) + call.uint32(Param::Id));
+      const auto payload =
+          static_cast<Payload>(ordinal(Payload::ConvForward) + ordinal(call.op) - ordinal(Op::Conv3DForward));
+      if (codeOf(endpoint_.transport().wire(), function) != FunctionCode::Absent) {
+        client.pending().postPayload(function, payload, garbage_++);
+      }
+      break;
+    }
+    default:
+      callSetter(client, call, tensors);
+  }
+  return false;
+}
+
+void ModelClient::callSetter(MatmulClient& client, const Call& call, const CallTensors& tensors) {
+  PendingRequest& pending = client.pending();
+  const ObjectDecl& object = scenario_.object(call.object);
+  switch (call.op) {
+    case Op::Init:
+      return client.init(call.tiling(object));
+    case Op::SetOrgShapeMnk:
+    case Op::SetOrgShape:
+      return pending.postOrgShape(call.orgShape());
+    case Op::SetSingleShape:
+    case Op::SetTail:
+      return client.setTail(call.tail());
+    case Op::SetTensorA:
+    case Op::SetTensorB:
+      return pending.setTensor(call.inputRole(), tensors[0], call.flag(Param::Transpose));
+    case Op::SetScalarA:
+    case Op::SetScalarB:
+      return pending.setScalar(call.inputRole(), static_cast<uint64_t>(encode(object.signature.a.element,
+                                                                              std::bit_cast<double>(call.word()))));
+    case Op::SetTensorAWithCopy:
+    case Op::SetTensorBWithCopy:
+      return pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
+    case Op::SetBias:
+      return pending.setBias(tensors[0]);
+    case Op::DisableBias:
+      return pending.disableBias();
+    case Op::SetQuantScalar:
+      return pending.setQuantScalar(call.word());
+    case Op::SetQuantVector:
+      return pending.setQuantVector(tensors[0]);
+    case Op::SetHf32:
+      return pending.postHf32(call.hf32());
+    case Op::SetSelfDefineData:
+      return pending.setSelfDefineData(call.word());
+    case Op::SetUserDefInfo:
+      return pending.postUserDefInfo(call.word());
+    default:
+      return client.setWorkspace(tensors[0].address);
+  }
+}
+
+void ModelClient::copyToTscm(const Tensor& destination, const Tensor& source, const BlockCopy& copy) {
+  kfcheck::copyToTscm(endpoint_, destination, source, copy);
+}
+
+void ModelClient::copyToTscm(const Tensor& destination, const Tensor& source, const NdToNzCopy& copy) {
+  kfcheck::copyToTscm(endpoint_, destination, source, copy);
+}
+
+void ModelClient::postRaw(Message message, FunctionCode function, InstanceId instance) {
+  message.set(Field::Head, endpoint_.transport().packHead(endpoint_.core(), function, instance));
+  endpoint_.postRaw(message);
+}
+
+}  // namespace kfcheck
