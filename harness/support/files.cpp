@@ -1,31 +1,23 @@
 #include "harness/support/files.h"
 
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
+#include "harness/support/emergency.h"
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
+#include "harness/support/streams.h"
 
 namespace kfcheck {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Returns an errno value, or 0.
-int writeInPlace(const fs::path& path, std::string_view contents) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) {
-    return errno;
-  }
-  const int writeError = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() ? 0 : errno;
-  return std::fclose(file) == 0 ? writeError : errno;
-}
-
-}  // namespace
 
 std::string readFile(const fs::path& path, int64_t limitBytes) {
   const auto cannotRead = [&] {
@@ -73,6 +65,34 @@ std::string readText(const fs::path& path) {
   return text;
 }
 
+int writeAll(int descriptor, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(descriptor, contents.data(), contents.size());
+    if (written >= 0) {
+      contents.remove_prefix(static_cast<size_t>(written));
+    } else if (errno == EAGAIN) {
+      // Some CI runners hand out pipes that do not block.
+      pollfd room{descriptor, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+int writeInPlace(const char* path, std::string_view contents) {
+  if (path == kStandardOutput) {
+    return writeAll(standardOutput(), contents);
+  }
+  const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) {
+    return errno;
+  }
+  const int writeError = writeAll(file, contents);
+  return close(file) == 0 ? writeError : errno;
+}
+
 void writeFile(const fs::path& path, std::string_view contents) {
   std::error_code ignored;
   if (path.has_parent_path()) {
@@ -80,17 +100,23 @@ void writeFile(const fs::path& path, std::string_view contents) {
   }
   // Renaming over a device, a pipe or a link would replace it.
   const fs::file_status status = fs::symlink_status(path, ignored);
-  const bool inPlace = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path draft = inPlace ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), getpid()));
-  int error = writeInPlace(draft, contents);
-  if (error == 0 && !inPlace && std::rename(draft.c_str(), path.c_str()) != 0) {
-    error = errno;
+  int error = 0;
+  if (path == kStandardOutput || (fs::exists(status) && !fs::is_regular_file(status))) {
+    error = writeInPlace(path.c_str(), contents);
+  } else {
+    const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+    const EmergencyStep removeDraft([&] { unlink(draft.c_str()); });
+    error = writeInPlace(draft.c_str(), contents);
+    if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) {
+      error = errno;
+    }
+    if (error != 0) {
+      unlink(draft.c_str());
+    }
   }
   if (error != 0) {
-    if (!inPlace) {
-      fs::remove(draft, ignored);
-    }
-    throw InputError(path.string(), 0, fmt::format("cannot write: {}", std::strerror(error)));
+    throw InputError(path == kStandardOutput ? "standard output" : path.string(), 0,
+                     fmt::format("cannot write: {}", std::strerror(error)));
   }
 }
 

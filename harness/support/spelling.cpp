@@ -50,10 +50,11 @@ std::string unknownWord(std::string_view kind, std::string_view word, const std:
   if (nearest == known.end()) {
     return message;
   }
-  if (known.size() > kShortList || editDistance(word, *nearest) <= std::max<size_t>(2, word.size() / 3)) {
+  // A long word may have a few typing errors, but a short one with two is another word.
+  if (editDistance(word, *nearest) <= std::max<size_t>(word.size() > 3 ? 2 : 1, word.size() / 3)) {
     return fmt::format("{}; did you mean '{}'?", message, *nearest);
   }
-  return fmt::format("{}; expected one of: {}", message, fmt::join(known, ", "));
+  return known.size() > kShortList ? message : fmt::format("{}; expected one of: {}", message, fmt::join(known, ", "));
 }
 
 std::optional<int64_t> parseInteger(std::string_view text) {

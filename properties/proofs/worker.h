@@ -1,21 +1,16 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <functional>
 #include <optional>
 #include <string>
 
+#include "harness/support/process.h"
+
 namespace kfcheck::proof {
 
-/// A function that runs in a child process, where it can be stopped whatever Z3 is doing. The child does not outlive
-/// this object or this process. Make none while other threads run.
+/// A function that runs in a child process, where it can be stopped whatever Z3 is doing.
 class Worker {
  public:
-  explicit Worker(const std::function<std::string()>& work);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  explicit Worker(const ChildJob& work) : child_(work) {}
 
   struct Outcome {
     enum class Kind : uint8_t { Returned, BadInput, Failed };
@@ -29,8 +24,7 @@ class Worker {
   const std::optional<Outcome>& poll();
 
  private:
-  int output_;
-  pid_t pid_;
+  Child child_;
   std::optional<Outcome> outcome_;
 };
 
