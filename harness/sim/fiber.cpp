@@ -2,8 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <system_error>
 #include <utility>
+
+#include "harness/support/resource_error.h"
 
 // Present only when a sanitizer's runtime is linked.
 extern "C" __attribute__((weak)) void __sanitizer_start_switch_fiber(void** fakeStack, const void* bottom,
@@ -33,7 +34,7 @@ std::span<std::byte> newStack() {
   void* mapping = mmap(nullptr, kGapBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED ||
       mprotect(static_cast<std::byte*>(mapping) + kGapBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a stack for a core");
+    throw ResourceError("not enough address space for the stack of a core. Raise ulimit -v to 8000000 or more");
   }
   return {static_cast<std::byte*>(mapping) + kGapBytes, kStackBytes};
 }
