@@ -1,10 +1,12 @@
 #include "cli/case_file.h"
 
+#include "cli/output_checks.h"
 #include "fuzz/fuzzers/fuzzer.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
+#include "harness/support/streams.h"
 
 namespace kfcheck {
 
@@ -17,6 +19,7 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
   const Fuzzer* fuzzer = couldBeInput ? fuzzerOfInput(file, contents) : nullptr;
   if (fuzzer == nullptr) {
     Scenario scenario = loadScenario(file);
+    checkOutputsSpareDataFiles(options, scenario);
     applyDefines(scenario, options.target.defines);
     return scenario;
   }
@@ -29,6 +32,21 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
     ModelTarget model;
     return loadCase(file, model, options);
   }
+}
+
+Scenario relocated(Scenario scenario, const std::filesystem::path& destination) {
+  namespace fs = std::filesystem;
+  for (TensorDecl& tensor : scenario.tensors) {
+    if (tensor.contents && !tensor.contents->file.empty() && fs::path(tensor.contents->file).is_relative()) {
+      auto moved = std::make_shared<TensorContents>(*tensor.contents);
+      const fs::path data = fs::absolute(scenario.file).parent_path() / moved->file;
+      moved->file = destination == kStandardOutput ? fs::weakly_canonical(data)
+                                                   : fs::proximate(data, fs::absolute(destination).parent_path());
+      tensor.contents = std::move(moved);
+    }
+  }
+  scenario.file = destination;
+  return scenario;
 }
 
 }  // namespace kfcheck

@@ -8,4 +8,8 @@ namespace kfcheck {
 /// A scenario file, or an input that a fuzzer saved, with the command line's build settings. Throws InputError.
 Scenario loadCase(const std::string& file, Target& target, const Options& options);
 
+/// The scenario as it must be written to `destination`, since it names data files from its own folder. For standard
+/// output, whose folder is unknown, their paths become absolute.
+Scenario relocated(Scenario scenario, const std::filesystem::path& destination);
+
 }  // namespace kfcheck

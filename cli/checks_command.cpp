@@ -33,7 +33,7 @@ int checksCommand(const Options& options) {
   const std::vector<CheckInfo> checks =
       all ? std::vector(allChecks().begin(), allChecks().end()) : checksNamed(options.operands.front());
   const ReportFiles& files = options.reports;
-  deliver(files.takeStandardOutput() ? "" : "-", [&] {
+  printText(options, [&] {
     return options.markdown ? catalogueAsMarkdown(checks) : (all ? catalogueAsList(checks) : catalogueInFull(checks));
   });
   deliver(files.json, [&] { return catalogueAsJson(checks); });

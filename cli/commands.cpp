@@ -1,30 +1,22 @@
 #include "cli/commands.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <cstring>
+#include <fmt/format.h>
 
 #include "harness/report/escape.h"
-#include "harness/report/json_report.h"
-#include "harness/report/junit_report.h"
-#include "harness/report/markdown_report.h"
-#include "harness/report/sarif_report.h"
-#include "harness/report/text_report.h"
 #include "harness/support/input_error.h"
 
 namespace kfcheck {
 namespace {
 
-void printAll(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+/// Links stay as they are, since the user knows the file by this name. So a `..`, which may follow one, stays too.
+std::string pathFromAnyFolder(const std::filesystem::path& path) {
+  std::filesystem::path whole;
+  for (const std::filesystem::path& part : path.empty() ? path : std::filesystem::absolute(path)) {
+    if (part != ".") {
+      whole /= part;
+    }
   }
-}
-
-Colour colourOfTerminal() {
-  const char* refusal = std::getenv("NO_COLOR");
-  return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0') ? Colour::On : Colour::Off;
+  return whole;
 }
 
 }  // namespace
@@ -32,6 +24,9 @@ Colour colourOfTerminal() {
 std::unique_ptr<Target> openTarget(const TargetOptions& options) {
   HeaderFiles files = HeaderFiles::find(options.headers, options.queueHeader, options.serviceHeader);
   if (files.empty()) {
+    if (options.engine == EngineKind::Release) {
+      throw InputError("--engine release needs a whole release. Name one with --headers");
+    }
     return std::make_unique<ModelTarget>();
   }
   return openSources(std::move(files), options.engine);
@@ -54,9 +49,10 @@ std::string targetArguments(const Options& options) {
   const auto add = [&](std::string_view flag, const std::string& value) {
     command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
   };
-  add("--headers", options.target.headers);
-  add("--queue-header", options.target.queueHeader);
-  add("--service-header", options.target.serviceHeader);
+  add("--headers", pathFromAnyFolder(options.target.headers));
+  add("--queue-header", pathFromAnyFolder(options.target.queueHeader));
+  add("--service-header", pathFromAnyFolder(options.target.serviceHeader));
+  add("--engine", options.target.engine == EngineKind::Release ? "release" : "");
   for (const auto& [macro, value] : options.target.defines) {
     add("-D", fmt::format("{}={}", macro, value));
   }
@@ -64,26 +60,11 @@ std::string targetArguments(const Options& options) {
 }
 
 std::string replayCommand(const Options& options, const std::string& file) {
-  return fmt::format("kfcheck run {}{}{} --seed {}", shellWord(file.starts_with('-') ? "./" + file : file),
-                     targetArguments(options),
+  // A scenario names its own client, but a fuzzer's input does not.
+  const bool needsClient = options.client == ClientKind::Shipped && !file.ends_with(".toml");
+  return fmt::format("kfcheck run {}{}{}{} --seed {}", shellWord(pathFromAnyFolder(file)), targetArguments(options),
+                     needsClient ? " --client shipped" : "",
                      options.schedules ? fmt::format(" --schedules {}", *options.schedules) : "", options.seed);
-}
-
-void deliver(const std::string& file, const std::function<std::string()>& contents) {
-  if (!file.empty()) {
-    file == "-" ? printAll(contents()) : writeFile(file, contents());
-  }
-}
-
-int publish(const Report& report, const Options& options) {
-  const ReportFiles& files = options.reports;
-  // The text comes first, so that a file which cannot be written does not take the findings with it.
-  deliver(files.takeStandardOutput() ? "" : "-", [&] { return formatText(report, colourOfTerminal()); });
-  deliver(files.json, [&] { return formatJson(report); });
-  deliver(files.junit, [&] { return formatJunit(report); });
-  deliver(files.sarif, [&] { return formatSarif(report); });
-  deliver(files.markdown, [&] { return formatMarkdown(report); });
-  return static_cast<int>(report.verdict());
 }
 
 }  // namespace kfcheck

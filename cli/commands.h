@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "cli/publish.h"
 #include "harness/foreign/open_sources.h"
 #include "harness/report/report.h"
 #include "harness/support/files.h"
@@ -22,13 +23,9 @@ int checksCommand(const Options& options);
 std::unique_ptr<Target> openTarget(const TargetOptions& options);
 /// With the command, the target and the seed filled in.
 Report newReport(const Options& options);
-/// The options that name the target, each after a space.
+/// The options that name the target, each after a space. They work from any folder.
 std::string targetArguments(const Options& options);
-/// The command that runs a file again on the same target.
+/// The command that runs a file again on the same target, from any folder.
 std::string replayCommand(const Options& options, const std::string& file);
-/// Writes to a file, to standard output for "-", or not at all for no name. Throws InputError.
-void deliver(const std::string& file, const std::function<std::string()>& contents);
-/// Writes the report in every format that was asked for, and returns the exit status.
-int publish(const Report& report, const Options& options);
 
 }  // namespace kfcheck

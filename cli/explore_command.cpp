@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include "cli/case_file.h"
 #include "cli/commands.h"
+#include "cli/output_checks.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/interrupt.h"
 #include "harness/triage/trial.h"
 #include "properties/explore/explore.h"
 
@@ -54,7 +57,7 @@ void addCounterexample(Report& report, const Options& options, Runner& runner, S
       options.out /
       fmt::format("{}-{}-{}.toml", std::filesystem::path(scenario.file).stem().string(), number, first.check);
   writeFile(file, fmt::format("# {} in a schedule with {} pre-emption{}.\n{}", first.check, counterexample.preemptions,
-                              counterexample.preemptions == 1 ? "" : "s", printScenario(scenario)));
+                              counterexample.preemptions == 1 ? "" : "s", printScenario(relocated(scenario, file))));
   for (ReportedFinding& entry : runTrial(runner, loadScenario(file)).findings) {
     const auto isSame = [&](const Finding& finding) { return finding.identity() == entry.finding.identity(); };
     if (std::any_of(counterexample.findings.begin(), counterexample.findings.end(), isSame)) {
@@ -67,7 +70,10 @@ void addCounterexample(Report& report, const Options& options, Runner& runner, S
 }  // namespace
 
 int exploreCommand(const Options& options) {
+  // The search stops between two runs, but one run may take minutes.
+  limitTimeAfterInterrupt(std::chrono::seconds(5));
   Scenario scenario = loadScenario(options.operands.front());
+  checkOutputsSpareDataFiles(options, scenario);
   applyDefines(scenario, options.target.defines);
   const std::unique_ptr<Target> target = openTarget(options.target);
   Runner runner(*target);
@@ -83,6 +89,9 @@ int exploreCommand(const Options& options) {
     report.stages.push_back({scenario.file, fmt::format("{}; {}", exploration.summary(), posts), exploration.seconds});
     if (exploration.stop != Exploration::Stop::Complete && exploration.stop != Exploration::Stop::FoundError) {
       report.undecided.push_back(fmt::format("{}: {}", scenario.file, exploration.summary()));
+    }
+    if (wasInterrupted() && exploration.stop != Exploration::Stop::Complete) {
+      markInterrupted(report, "the remaining schedules");
     }
     size_t number = 0;
     for (const FailingSchedule& counterexample : exploration.counterexamples) {

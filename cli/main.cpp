@@ -2,18 +2,47 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "cli/manual.h"
+#include "cli/output_checks.h"
 #include "harness/report/escape.h"
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
 #include "harness/support/process.h"
+#include "harness/support/resource_error.h"
+#include "harness/support/streams.h"
 
 namespace kfcheck {
 namespace {
 
 constexpr int kBadInput = 2;
 constexpr int kOwnFault = 3;
+
+std::string requirePath(const char* flag, const std::string& given) {
+  if (given.empty()) {
+    throw InputError(fmt::format("{} needs a path, and got an empty one", flag));
+  }
+  return given;
+}
+
+template <class Value>
+Value requireWord(std::string_view kind, const std::string& given) {
+  const std::optional<Value> value = lookUp<Value>(given);
+  if (!value) {
+    throw InputError(fmt::format("--{}: {}", kind, unknownWord(kind, given, spellings(words(Value{})))));
+  }
+  return *value;
+}
+
+EngineKind requireEngine(const std::string& given) {
+  if (!equalIgnoringCase(given, "own") && !equalIgnoringCase(given, "release")) {
+    throw InputError("--engine: " + unknownWord("engine", given, {"own", "release"}));
+  }
+  return equalIgnoringCase(given, "own") ? EngineKind::Own : EngineKind::Release;
+}
 
 /// A command's options, in the groups that commands share.
 class CommandLine {
@@ -35,31 +64,36 @@ class CommandLine {
       }
       options.seed = static_cast<uint64_t>(*seed);
     });
-    path("--json", options.reports.json, "FILE", "Write a JSON report; - is standard output");
-    path("--junit", options.reports.junit, "FILE", "Write a JUnit XML report");
-    path("--sarif", options.reports.sarif, "FILE", "Write a SARIF report, for code scanning");
+    outputFile("--json", options.reports.json, "Write a JSON report; - is standard output");
+    outputFile("--junit", options.reports.junit, "Write a JUnit XML report");
+    outputFile("--sarif", options.reports.sarif, "Write a SARIF report, for code scanning");
     if (handler != checksCommand) {
-      path("--markdown", options.reports.markdown, "FILE", "Write a summary for a pull request");
+      outputFile("--markdown", options.reports.markdown, "Write a summary for a pull request");
     }
   }
 
   CLI::App& app() { return app_; }
 
+  CLI::Option* path(const char* flag, std::filesystem::path& into, const char* type, const char* help) {
+    return text(flag, type, help, [&into, flag](const std::string& given) { into = requirePath(flag, given); });
+  }
+
   template <class Path>
-  CLI::Option* path(const char* flag, Path& into, const char* type, const char* help) {
-    return text(flag, type, help, [&into, flag](const std::string& given) {
-      if (given.empty()) {
-        throw InputError(fmt::format("{} needs a path, and got an empty one", flag));
-      }
-      into = given;
+  CLI::Option* outputFile(const char* flag, Path& into, const char* help) {
+    return text(flag, "FILE", help, [&into, flag](const std::string& given) {
+      // These would lead to standard error, where guardStreams() sends all that is merely printed.
+      const bool isStandardOutput = given == "/dev/stdout" || given == "/dev/fd/1" || given == "/proc/self/fd/1";
+      into = isStandardOutput ? std::string(kStandardOutput) : requirePath(flag, given);
     });
   }
 
   CommandLine& withTarget() {
     TargetOptions& target = options_.target;
-    path("--headers", target.headers, "DIR", "Test the headers in or under DIR, not the model");
+    path("--headers", target.headers, "DIR", "Test the headers or the release in DIR, not the model");
     path("--queue-header", target.queueHeader, "FILE", "Test this kfc_comm_gm.h");
     path("--service-header", target.serviceHeader, "FILE", "Test this matmul_server.h");
+    text("--engine", "own|release", "Whose engine computes for a release (default own)",
+         [&target](const std::string& given) { target.engine = requireEngine(given); });
     const auto define = [&target](const std::vector<std::string>& settings) {
       for (const std::string& setting : settings) {
         parseDefine(setting, target.defines);
@@ -74,15 +108,27 @@ class CommandLine {
   CommandLine& withTriage() {
     path("--against", options_.against, "DIR", "The headers before the change; what they give too is known");
     path("--baseline", options_.baseline, "FILE", "Findings that are accepted as known");
-    path("--write-baseline", options_.writeBaseline, "FILE", "Save this run's findings as a baseline");
+    outputFile("--write-baseline", options_.writeBaseline, "Save this run's findings as a baseline");
     path("--out", options_.out, "DIR", "Where reproducers go (default kfcheck-out)");
     app_.add_flag("--fail-fast", options_.failFast, "Stop at the first new error");
     app_.add_flag("--strict", options_.strict, "Count warnings as errors");
+    app_.add_flag("--show-known", options_.showKnown, "List the known findings, instead of counting them");
+    return *this;
+  }
+
+  CommandLine& withChip() {
+    text("--chip", "2201|3510", "Search on this chip alone (default: all that the target has)",
+         [&target = options_.target](const std::string& given) { target.chip = requireWord<Chip>("chip", given); });
+    return *this;
+  }
+
+  CommandLine& withCoverage() {
+    outputFile("--coverage", options_.reports.coverage, "Write the line coverage of the code under test, as lcov");
     return *this;
   }
 
   CommandLine& withBudget() {
-    text("--time", "TIME", "Search budget, such as 90, 10m or 8h",
+    text("--time", "TIME", "Search for this long, such as 90, 10m or 8h",
          [&options = options_](const std::string& given) { options.time = parseDuration(given); });
     app_.add_option("--jobs,-j", options_.jobs, "Workers (default: all processors)")
         ->check(CLI::Range(1, 1024).description(""))
@@ -91,14 +137,9 @@ class CommandLine {
   }
 
   CommandLine& withClient() {
-    text("--client", "KIND", "The client of generated scenarios: intended (default) or shipped",
-         [&options = options_](const std::string& given) {
-           const std::optional<ClientKind> client = lookUp<ClientKind>(given);
-           if (!client) {
-             throw InputError("--client: " + unknownWord("client", given, spellings(words(ClientKind{}))));
-           }
-           options.client = *client;
-         });
+    text(
+        "--client", "intended|shipped", "The client of generated scenarios (default intended)",
+        [&options = options_](const std::string& given) { options.client = requireWord<ClientKind>("client", given); });
     return *this;
   }
 
@@ -136,6 +177,8 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
       .withTarget()
       .withTriage()
       .withBudget()
+      .withChip()
+      .withCoverage()
       .withClient();
 
   CommandLine run = command("run", "Run scenarios, and explain the outcome",
@@ -143,6 +186,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                             "  kfcheck run my.toml --headers include/ --dump tensors/",
                             runCommand)
                         .withTarget()
+                        .withCoverage()
                         .withClient();
   run.app()
       .add_option("FILE", options.operands, "Scenario files, or inputs that a fuzzer saved")
@@ -154,8 +198,8 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
       ->check(CLI::Range(1, INT32_MAX).description(""))
       ->type_name("N");
   run.path("--dump", options.dump, "DIR", "Write every GM tensor's final contents as CORE.NAME.npy");
-  run.path("--trace", options.reports.trace, "FILE", "Write a trace of one schedule, for Perfetto");
-  run.path("--html", options.reports.html, "FILE", "Draw one schedule as a page that needs no other file");
+  run.outputFile("--trace", options.reports.trace, "Write a trace of one schedule, for Perfetto");
+  run.outputFile("--html", options.reports.html, "Draw one schedule as a page that needs no other file");
 
   CommandLine fuzz = command("fuzz", "Run a fuzzing campaign",
                              "  kfcheck fuzz --headers include/ --time 8h --corpus corpus/ --baseline known.json\n  "
@@ -164,6 +208,8 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                          .withTarget()
                          .withTriage()
                          .withBudget()
+                         .withChip()
+                         .withCoverage()
                          .withClient();
   fuzz.app().add_option("FUZZER", options.operands, "scenario, message, queue or cube (default: all)")->type_name("");
   fuzz.path("--corpus", options.corpus, "DIR", "The inputs that are kept between campaigns");
@@ -177,7 +223,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
       ->required()
       ->expected(1)
       ->type_name("");
-  minimize.path("-o,--output", options.output, "FILE", "Where to write it")->required();
+  minimize.outputFile("-o,--output", options.output, "Where to write it; - is standard output")->required();
 
   CommandLine prove =
       command("prove", "Prove the offset and size arithmetic with Z3",
@@ -186,6 +232,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
           .withTriage();
   prove.app().add_option("NAME", options.operands, "Obligations, or families such as ring")->type_name("");
   prove.app().add_flag("--all", options.sweep, "Also sweep ring sizes, types and layouts");
+  prove.app().add_flag("--audit", options.audit, "Put to Z3 also what the prover settles without it");
   prove.path("--smt2", options.smt2, "DIR", "Write the queries as SMT-LIB files");
 
   CommandLine explore = command("explore", "Try every schedule of one scenario",
@@ -230,6 +277,31 @@ int complain(const std::string& message, int status) {
   return status;
 }
 
+/// A command that is cut short still leaves its reports, so that none of an earlier run stands in their place.
+int runWithReports(CommandLine::Handler command, const Options& options) {
+  checkOutputs(options);
+  if (command == checksCommand) {
+    return command(options);
+  }
+  if (!options.reports.coverage.empty() && options.target.headers.empty() && options.target.queueHeader.empty() &&
+      options.target.serviceHeader.empty()) {
+    throw InputError("--coverage counts the lines of the code under test, so it needs --headers too");
+  }
+  Report interrupted = newReport(options);
+  markInterrupted(interrupted, "");
+  setEmergencyReport(interrupted, options);
+  handleInterrupts();
+  try {
+    return command(options);
+  } catch (const Interrupted&) {
+    return publish(interrupted, options);
+  } catch (const NotModelled& gap) {
+    Report report = newReport(options);
+    report.undecided.emplace_back(gap.what());
+    return publish(report, options);
+  }
+}
+
 int runProgram(int argc, char** argv) {
   CLI::App program(
       "Verifies and fuzzes KFC, the protocol by which Ascend vector cores ask the cube core for matrix products.",
@@ -250,33 +322,37 @@ int runProgram(int argc, char** argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    std::ostringstream help;
     std::ostringstream complaint;
-    const bool askedForHelp = program.exit(error, std::cout, complaint) == 0;
+    const bool askedForHelp = program.exit(error, help, complaint) == 0;
+    printText({}, [&] { return help.str(); });
     return complain(complaint.str(), askedForHelp ? 0 : kBadInput);
   }
   if (*manual || *completion) {
-    deliver("-", [&] { return *manual ? manPage(helpOf(program)) : bashCompletion(helpOf(program)); });
+    printText({}, [&] { return *manual ? manPage(helpOf(program)) : bashCompletion(helpOf(program)); });
     return 0;
   }
   if (chosen == nullptr) {
     return complain(program.help(), kBadInput);
   }
-  options.reports.validate();
-  return chosen(options);
+  return runWithReports(chosen, options);
 }
 
 }  // namespace
 }  // namespace kfcheck
 
 int main(int argc, char** argv) {
-  // A write past a limit on file size then fails with a message, as one to a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
+  kfcheck::guardStreams();
   // A parent that ignores this would make the exit status of our children vanish.
   std::signal(SIGCHLD, SIG_DFL);
   try {
     return kfcheck::runProgram(argc, argv);
   } catch (const kfcheck::InputError& error) {
     return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
+  } catch (const kfcheck::ResourceError& error) {
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return kfcheck::complain(fmt::format("kfcheck: {}\n", kfcheck::kOutOfMemory), kfcheck::kBadInput);
   } catch (const std::filesystem::filesystem_error& error) {
     return kfcheck::complain(fmt::format("kfcheck: {}\n", error.what()), kfcheck::kBadInput);
   } catch (const std::exception& error) {

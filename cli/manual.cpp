@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "harness/checks/catalogue.h"
@@ -42,8 +43,10 @@ std::string offersFor(const std::string& value) {
     }
     return fmt::format("-W '{}'", fmt::join(ids, " "));
   }
-  if (value == "KIND") {
-    return "-W 'intended shipped'";
+  if (value.find('|') != std::string::npos) {
+    std::string choices = value;
+    std::replace(choices.begin(), choices.end(), '|', ' ');
+    return fmt::format("-W '{}'", choices);
   }
   return value == "DIR" ? "-d" : (value == "FILE" || value == "OUT" ? "-f" : "");
 }

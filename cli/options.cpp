@@ -1,42 +1,19 @@
 #include "cli/options.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
-#include <set>
 
 #include "harness/support/input_error.h"
+#include "harness/support/streams.h"
 
 namespace kfcheck {
 
-bool ReportFiles::takeStandardOutput() const {
-  const auto files = all();
-  return std::find(files.begin(), files.end(), "-") != files.end();
-}
-
-void ReportFiles::validate() const {
-  namespace fs = std::filesystem;
-  std::set<fs::path> taken;
-  for (const std::string_view file : all()) {
-    if (file.empty() || file == "/dev/null") {
-      continue;
-    }
-    fs::path path = fs::absolute(file).lexically_normal();
-    if (!taken.insert(path).second) {
-      throw InputError(fmt::format("only one report can go to {}", file == "-" ? "standard output" : file));
-    }
-    std::error_code ignored;
-    const bool isFolder = fs::is_directory(path, ignored);
-    while (!fs::exists(path, ignored) && path.has_relative_path()) {
-      path = path.parent_path();
-    }
-    if (file != "-" && (isFolder || access(path.c_str(), W_OK) != 0)) {
-      throw InputError(std::string(file), 0, fmt::format("cannot write: {}", std::strerror(isFolder ? EISDIR : errno)));
-    }
-  }
+bool Options::sendsFileToStandardOutput() const {
+  const std::array files{reports.json,  reports.junit, reports.sarif,          reports.markdown, reports.coverage,
+                         reports.trace, reports.html,  writeBaseline.string(), output.string()};
+  return std::find(files.begin(), files.end(), kStandardOutput) != files.end();
 }
 
 Seconds parseDuration(std::string_view text) {

@@ -31,16 +31,6 @@ struct ReportFiles {
   // Pictures of one schedule, which only `run` draws.
   std::string trace;
   std::string html;
-
-  /// Whether one of them takes standard output, so that nothing else may be written there.
-  [[nodiscard]] bool takeStandardOutput() const;
-  /// Finds a clash or a file that cannot be written before the work, and not after it. Throws InputError.
-  void validate() const;
-
- private:
-  [[nodiscard]] std::array<std::string_view, 7> all() const {
-    return {json, junit, sarif, markdown, coverage, trace, html};
-  }
 };
 
 struct Options {
@@ -86,6 +76,9 @@ struct Options {
 
   // checks
   bool markdown = false;
+
+  /// Then nothing else may be written there.
+  [[nodiscard]] bool sendsFileToStandardOutput() const;
 };
 
 /// "90", "30s", "10m", "8h" or "1h30m". Throws InputError.

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/case_file.h"
 #include "cli/commands.h"
@@ -6,6 +6,8 @@
 #include "harness/report/tensor_dump.h"
 #include "harness/report/trace_report.h"
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
 #include "harness/triage/trial.h"
 
 namespace kfcheck {
@@ -50,6 +52,26 @@ class Keeper : public Spectator {
   TimelineRecorder recorder_;
 };
 
+void addTrial(Report& report, const Options& options, Runner& runner, const Scenario& scenario, Keeper& keeper) {
+  const auto start = std::chrono::steady_clock::now();
+  Trial trial = runTrial(runner, scenario, {options.seed, options.schedules, keeper.isWanted() ? &keeper : nullptr});
+  const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+  report.seconds += seconds;
+  report.stages.push_back(
+      {scenario.file, fmt::format("{} schedule{}", trial.schedules, trial.schedules == 1 ? "" : "s"), seconds});
+  for (ReportedFinding& entry : trial.findings) {
+    entry.replay = replayCommand(options, scenario.file);
+    report.findings.push_back(std::move(entry));
+  }
+  report.reach = runner.reach();
+}
+
+/// The report if a signal comes before the file numbered `next` is done.
+Report interruptedAt(Report report, const Options& options, size_t next) {
+  markInterrupted(report, fmt::format("{}", fmt::join(std::span(options.operands).subspan(next), ", ")));
+  return report;
+}
+
 }  // namespace
 
 int runCommand(const Options& options) {
@@ -57,6 +79,8 @@ int runCommand(const Options& options) {
   if (keeper.isWanted() && options.operands.size() > 1) {
     throw InputError("--dump, --trace and --html take one scenario at a time");
   }
+  // One schedule may take minutes, and a scenario may come from a pipe that never ends.
+  limitTimeAfterInterrupt(std::chrono::seconds(2));
   const std::unique_ptr<Target> target = openTarget(options.target);
   std::vector<Scenario> scenarios;
   std::vector<Target::Need> needs;
@@ -67,23 +91,23 @@ int runCommand(const Options& options) {
   try {
     target->prepare(needs);
   } catch (const BrokenTarget&) {  // Each trial reports it.
+  } catch (const NotModelled&) {   // So does each trial that it concerns.
   }
 
   Runner runner(*target);
   Report report = newReport(options);
-  for (const Scenario& scenario : scenarios) {
-    const auto start = std::chrono::steady_clock::now();
-    Trial trial = runTrial(runner, scenario, {options.seed, options.schedules, keeper.isWanted() ? &keeper : nullptr});
-    const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
-    report.seconds += seconds;
-    report.stages.push_back(
-        {scenario.file, fmt::format("{} schedule{}", trial.schedules, trial.schedules == 1 ? "" : "s"), seconds});
-    for (ReportedFinding& entry : trial.findings) {
-      entry.replay = replayCommand(options, scenario.file);
-      report.findings.push_back(std::move(entry));
+  for (size_t i = 0; i < scenarios.size(); ++i) {
+    setEmergencyReport(interruptedAt(report, options, i), options);
+    try {
+      addTrial(report, options, runner, scenarios[i], keeper);
+      throwIfInterrupted();
+    } catch (const NotModelled& gap) {
+      report.undecided.push_back(fmt::format("{}: {}", scenarios[i].file, gap.what()));
+    } catch (const Interrupted&) {
+      report = interruptedAt(std::move(report), options, i);
+      break;
     }
   }
-  report.reach = runner.reach();
   const int status = publish(report, options);
   keeper.deliverPictures(report, scenarios.front());
   return status;
