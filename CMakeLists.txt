@@ -1,8 +1,8 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 
-# kfcheck instruments headers with clang, and links clang's libFuzzer.
+# kfcheck links clang's libFuzzer.
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(KFCHECK_DEFAULT_CXX NAMES clang++ clang++-14 clang++-19)
+  find_program(KFCHECK_DEFAULT_CXX NAMES clang++ clang++-19 clang++-18 clang++-17 clang++-16 clang++-15 clang++-14)
   if(KFCHECK_DEFAULT_CXX)
     set(CMAKE_CXX_COMPILER ${KFCHECK_DEFAULT_CXX})
   endif()
@@ -27,6 +27,7 @@ else()
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
   pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 endif()
+include(cmake/Llvm.cmake)
 find_package(Boost REQUIRED COMPONENTS context)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
