@@ -1,6 +1,24 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "cli/search.h"
 
 namespace kfcheck {
+namespace {
+
+void noteTroubleWithCorpus(const CorpusFolder& corpus, Report& report) {
+  if (!corpus.unreadable().empty()) {
+    report.notes.push_back(fmt::format("Files of the corpus that were passed over: {}. The first is {}",
+                                       corpus.unreadable().size(), corpus.unreadable().front()));
+  }
+  if (!corpus.unsaved().empty()) {
+    report.undecided.push_back(fmt::format("Inputs that could not be saved in the corpus: {}. The first is {}",
+                                           corpus.unsaved().size(), corpus.unsaved().front()));
+  }
+}
+
+}  // namespace
 
 int fuzzCommand(const Options& options) {
   constexpr Seconds kDefaultBudget{60};
@@ -12,13 +30,19 @@ int fuzzCommand(const Options& options) {
     }
   }
   Search search(options);
-  const CorpusFolder corpus(options.corpus);
-  search.report().searches = std::find(fuzzers.begin(), fuzzers.end(), &fuzzerNamed("scenario")) != fuzzers.end();
+  CorpusFolder corpus(options.corpus);
+  const auto runs = [&](std::string_view name) {
+    return std::find(fuzzers.begin(), fuzzers.end(), &fuzzerNamed(name)) != fuzzers.end();
+  };
+  search.report().searches = runs("scenario");
+  if (runs("cube") && search.target().sources() != nullptr && search.target().cubeHeaders() == nullptr) {
+    search.report().notes.emplace_back("No cube header was found, so the fuzzer cube tested only kfcheck's model.");
+  }
   return search.run([&] {
-    search.terrain();
-    search.prepareBefore();
-    search.campaign().fuzz(fuzzers, options.time.value_or(kDefaultBudget), corpus);
-    search.campaign().merge(fuzzers, corpus);
+    Campaign& campaign = search.campaign();
+    search.step("fuzzing", [&] { campaign.fuzz(fuzzers, options.time.value_or(kDefaultBudget), corpus); });
+    search.step("corpus merge", [&] { campaign.merge(fuzzers, corpus); });
+    noteTroubleWithCorpus(corpus, search.report());
     if (search.report().reach.cases == 0) {
       search.report().undecided.emplace_back("No case was run.");
     }

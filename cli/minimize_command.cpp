@@ -8,7 +8,10 @@
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/sim/seeded_chooser.h"
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/streams.h"
 #include "harness/triage/shrink.h"
+#include "harness/triage/source_notes.h"
 #include "harness/triage/trial.h"
 
 namespace kfcheck {
@@ -16,13 +19,17 @@ namespace {
 
 using Kinds = std::set<std::pair<std::string, std::string>>;
 
+bool isHang(const Finding& finding) {
+  return finding.traits().isVisibleEffect && (finding.traits().harms() & kEndOfCase) != 0;
+}
+
 /// Every error check, or every warning if there is no error. A finding in a header keeps its function too, and
 /// a broken rule its clause: a wait with no request at all hangs as well, but is another mistake.
 Kinds kindsIn(const std::vector<Finding>& findings, Severity severity) {
   Kinds kinds;
   for (const Finding& finding : findings) {
     if (finding.severity >= severity) {
-      const bool isPlain = finding.cause.empty() && !finding.isRule() && !finding.check.starts_with("liveness.");
+      const bool isPlain = finding.cause.empty() && !finding.isRule() && !isHang(finding);
       kinds.emplace(finding.check, isPlain || finding.check.starts_with("contract.") ? finding.identity() : "");
     }
   }
@@ -57,23 +64,10 @@ std::vector<Finding> pinRichestSchedule(Runner& runner, Scenario& scenario, uint
   return richest;
 }
 
-/// A data file is named from the folder of its scenario.
-void rebaseDataFiles(Scenario& scenario, const std::filesystem::path& destination) {
-  namespace fs = std::filesystem;
-  for (TensorDecl& tensor : scenario.tensors) {
-    if (tensor.contents && !tensor.contents->file.empty()) {
-      auto moved = std::make_shared<TensorContents>(*tensor.contents);
-      moved->file = fs::proximate(fs::absolute(scenario.file).parent_path() / moved->file,
-                                  fs::absolute(destination).parent_path());
-      tensor.contents = std::move(moved);
-    }
-  }
-}
-
 }  // namespace
 
 int minimizeCommand(const Options& options) {
-  constexpr Seconds kPatience{60};
+  constexpr Effort kBudget = 30 * kEffortOfASecond;
   const auto start = std::chrono::steady_clock::now();
   const std::unique_ptr<Target> target = openTarget(options.target);
   Scenario scenario = loadCase(options.operands.front(), *target, options);
@@ -91,10 +85,10 @@ int minimizeCommand(const Options& options) {
                           const Kinds kinds = kindsIn(outcome.findings, severity);
                           return std::includes(kinds.begin(), kinds.end(), wanted.begin(), wanted.end());
                         },
-                        kPatience, Retype::Yes};
+                        kBudget, Retype::Yes};
   Scenario smallest = shrink(runner, scenario, goal);
   unpinIfNeedless(runner, smallest, goal, options.seed);
-  rebaseDataFiles(smallest, options.output);
+  smallest = relocated(std::move(smallest), options.output);
   if (std::none_of(wanted.begin(), wanted.end(), [&](const auto& kind) { return kind.first == smallest.expect; })) {
     smallest.expect = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
                         return finding.severity >= severity;
@@ -108,16 +102,21 @@ int minimizeCommand(const Options& options) {
   report.findings =
       runTrial(runner, parseScenario(text, options.output), {.seed = options.seed, .schedules = 16}).findings;
   for (ReportedFinding& entry : report.findings) {
-    entry.replay = replayCommand(options, options.output);
+    entry.replay = options.output == kStandardOutput ? "" : replayCommand(options, options.output);
   }
   report.seconds = Seconds(std::chrono::steady_clock::now() - start).count();
   report.stages.push_back(
       {"minimize",
        fmt::format("{} calls became {}, in {}", countCalls(scenario), countCalls(smallest), options.output.string()),
        report.seconds});
+  noteSources(report, *target, options.target.defines);
+  if (wasInterrupted()) {
+    report.interrupted = true;
+    markInterrupted(report, "minimising, so the file has the smallest scenario so far");
+  }
   // The finding was the input. The command's own job is done.
   publish(report, options);
-  return 0;
+  return report.interrupted ? static_cast<int>(Verdict::Undecided) : 0;
 }
 
 }  // namespace kfcheck

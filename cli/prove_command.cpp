@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
-#include <thread>
 #include <utility>
 
 #include "harness/foreign/compile_cache.h"
@@ -21,8 +21,13 @@ bool isProveCommand(const Options& options) { return options.command == "prove";
 std::string proveAsAsked(const Options& options, const Search& search, unsigned jobs) {
   const auto* headers = search.target().sources();
   const HeaderFiles files = headers != nullptr ? headers->files() : HeaderFiles{};
-  ProofSettings settings{.defines = options.target.defines, .sweep = options.sweep, .smt2 = options.smt2, .jobs = jobs};
-  ChangeSettings change{.findRepairs = isProveCommand(options)};
+  ProofSettings settings{.defines = options.target.defines,
+                         .sweep = options.sweep,
+                         .smt2 = options.smt2,
+                         .audit = options.audit ? proof::Audit::Yes : proof::Audit::No,
+                         .jobs = jobs};
+  // All of the old code is proved, so that a proof which drops out is noticed.
+  ChangeSettings change{.findRepairs = true};
   if (search.before() != nullptr) {
     change.before = search.before()->files();
   }
@@ -48,9 +53,7 @@ std::string saveScenario(const Refutation& refutation, Target& target, const Opt
     Runner runner(target);
     const std::vector<ReportedFinding> shown = runTrial(runner, *scenario, {options.seed, 4}).findings;
     const auto same = [&](const ReportedFinding& entry) { return entry.finding.check == refuted.check; };
-    const auto symptom = [](const ReportedFinding& entry) {
-      return entry.finding.check.starts_with("result.") || entry.finding.check.starts_with("liveness.");
-    };
+    const auto symptom = [](const ReportedFinding& entry) { return entry.finding.traits().isVisibleEffect; };
     auto telling = std::find_if(shown.begin(), shown.end(), same);
     telling = telling != shown.end() ? telling : std::find_if(shown.begin(), shown.end(), symptom);
     const auto breaksRule = [](const ReportedFinding& entry) {
@@ -85,28 +88,23 @@ double secondsOf(std::span<const ObligationResult> results) {
 }  // namespace
 
 ProofStage::ProofStage(const Options& options, Search& search, unsigned jobs)
-    : options_(options), search_(search), worker_([&] { return proveAsAsked(options, search, jobs); }) {}
+    : options_(options), search_(search), prover_(ChildJob([&] { return proveAsAsked(options, search, jobs); })) {}
 
 void ProofStage::finishIfDone() {
-  if (worker_.poll()) {
+  if (prover_.hasEnded()) {
     finish();
   }
 }
 
 void ProofStage::finish() {
-  while (!worker_.poll() && !search_.isOver()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  if (std::exchange(finished_, true) || search_.isOver()) {
+  if (std::exchange(finished_, true)) {
     return;
   }
-  using Kind = proof::Worker::Outcome::Kind;
-  const auto& [kind, text] = *worker_.poll();
-  if (kind != Kind::Returned) {
-    kind == Kind::BadInput ? throw InputError(text) : throw std::runtime_error("the prover failed: " + text);
-  }
-  const size_t newline = text.find('\n');
-  handOver({loadResults(text.substr(0, newline)).value(), loadResults(text.substr(newline)).value()});
+  search_.step("proofs", [&] {
+    const std::string text = prover_.result();
+    const size_t newline = text.find('\n');
+    handOver({loadResults(text.substr(0, newline)).value(), loadResults(text.substr(newline)).value()});
+  });
 }
 
 void ProofStage::handOver(const ProofOutcome& outcome) {
@@ -123,6 +121,11 @@ void ProofStage::handOver(const ProofOutcome& outcome) {
   for (std::string& sentence : describeUndecided(outcome.results)) {
     report.undecided.push_back(std::move(sentence));
   }
+  // Proofs that stop at a new refutation leave the rest out on purpose.
+  if (!triage.hasFailure()) {
+    const std::vector<std::string> lost = lostProofsOf(outcome);
+    report.undecided.insert(report.undecided.end(), lost.begin(), lost.end());
+  }
   for (Finding& repair : repairsOf(outcome)) {
     (report.comparison ? *report.comparison : report.comparison.emplace()).repaired.push_back(std::move(repair));
   }
@@ -137,12 +140,12 @@ void ProofStage::handOver(const ProofOutcome& outcome) {
 
 int proveCommand(const Options& options) {
   Search search(options);
-  return search.run([&] {
-    ProofStage(options, search, options.jobs).finish();
-    if (interrupted()) {
-      search.report().undecided.emplace_back("The proofs were interrupted.");
-    }
-  });
+  const auto isAboutCube = [](const std::string& name) { return name.substr(0, name.find('.')) == "cube"; };
+  if (search.target().sources() != nullptr &&
+      std::any_of(options.operands.begin(), options.operands.end(), isAboutCube)) {
+    search.report().notes.emplace_back("The cube proofs are about kfcheck's model, and say nothing of these headers.");
+  }
+  return search.run([&] { ProofStage(options, search, options.jobs).finish(); });
 }
 
 }  // namespace kfcheck

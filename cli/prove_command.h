@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/search.h"
+#include "harness/support/process.h"
 #include "properties/proofs/change.h"
-#include "properties/proofs/worker.h"
 
 namespace kfcheck {
 
@@ -21,7 +21,7 @@ class ProofStage {
 
   const Options& options_;
   Search& search_;
-  proof::Worker worker_;
+  Child prover_;
   bool finished_ = false;
 };
 

@@ -1,11 +1,16 @@
 #include "cli/search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
 
 #include "harness/checks/wire_layout.h"
 #include "harness/support/input_error.h"
-#include "harness/triage/changed_lines.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
+#include "harness/triage/source_notes.h"
 
 namespace kfcheck {
 namespace {
@@ -33,7 +38,37 @@ Triage::Settings triageSettings(const Options& options, Target* before) {
           .replayCommand = [replayed](const std::string& file) { return replayCommand(replayed, file); }};
 }
 
-std::string lineKey(const std::string& file, int line) { return fmt::format("\n{}:{}\n", file, line); }
+/// A header may refuse one ring size or one type. The scenarios that need it are then dropped one by one.
+void prepareWhatCompiles(Target& target, std::span<const Target::Need> needs) {
+  try {
+    target.prepare(needs);
+  } catch (const InputError&) {
+    if (needs.size() > 1) {
+      prepareWhatCompiles(target, needs.first(needs.size() / 2));
+      prepareWhatCompiles(target, needs.subspan(needs.size() / 2));
+    }
+  }
+}
+
+/// The calls, messages and corners that the old code got to too often for luck, and the new code never.
+std::vector<std::string> lostReach(const Reach& before, const Reach& now) {
+  constexpr uint64_t kOften = 8;
+  const auto often = [](auto counts) {
+    std::replace_if(
+        counts.begin(), counts.end(), [](uint64_t count) { return count < kOften; }, 0);
+    return counts;
+  };
+  const std::vector<std::string> neverBefore = Report{
+      .reach = {.calls = often(before.calls),
+                .messages = often(before.messages),
+                .corners = often(before.corners)}}.neverReached();
+  std::vector<std::string> lost = Report{.reach = now}.neverReached();
+  std::erase_if(lost,
+                [&](const std::string& gap) { return std::count(neverBefore.begin(), neverBefore.end(), gap) != 0; });
+  return lost;
+}
+
+bool showsLiveProgress() { return isatty(STDERR_FILENO) != 0 && std::getenv("CI") == nullptr; }
 
 }  // namespace
 
@@ -44,34 +79,58 @@ Search::Search(const Options& options)
       runner_(*target_),
       triage_(runner_, triageSettings(options, before_.get())),
       report_(newReport(options)) {
-  for (const auto part : {&HeaderFiles::queue, &HeaderFiles::service}) {
-    if (before_ && before_->files().*part) {
-      const std::optional<HeaderFile>& now = target_->sources()->files().*part;
-      changedLines_[now->path] = changedLines((before_->files().*part)->text, now->text);
-    }
-  }
-  catchInterrupts();
+  report_.isTriaged = true;
+  report_.knowsEarlierFindings = before_ || triage_.settings().baseline;
+  report_.showsKnown = options.showKnown;
 }
 
+bool Search::isOver() const { return wasInterrupted() || (options_.failFast && triage_.hasFailure()); }
+
 const Terrain& Search::terrain() {
+  if (terrain_) {
+    return *terrain_;
+  }
   // Here, because a search drops a case that it cannot prepare, and a header that does not compile must stop it.
   if (CubeHeaders* headers = target_->cubeHeaders()) {
     headers->prepare(Chip::Ascend2201);
     headers->prepare(Chip::Ascend3510);
   }
-  return terrain_ ? *terrain_
-                  : terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip);
-}
-
-void Search::prepareBefore(std::span<const Target::Need> more) {
-  if (!before_) {
-    return;
-  }
+  terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip);
   try {
-    terrain().prepare(*before_);
-    before_->prepare(more);
+    if (before_) {
+      terrain_->prepare(*before_);
+    }
   } catch (const BrokenTarget&) {  // Then it gives no finding but that one, and every other is new.
   }
+  lookAtSources();
+  return *terrain_;
+}
+
+void Search::prepare(std::span<const Target::Need> needs) {
+  prepareWhatCompiles(*target_, needs);
+  try {
+    if (before_) {
+      prepareWhatCompiles(*before_, needs);
+    }
+  } catch (const BrokenTarget&) {  // As in terrain().
+  }
+  lookAtSources();
+}
+
+void Search::lookAtSources() {
+  noteCoverage(report_, *target_);
+  if (before_) {
+    triage_.setChangedLines(change_.emplace(*before_, *target_->sources()).lines());
+  }
+}
+
+bool Search::hasUnexecutedChanges() {
+  if (!before_) {
+    return false;
+  }
+  lookAtSources();
+  const std::vector<UnexecutedChange> changes = change_->unexecuted(report_.sources.coverage);
+  return std::any_of(changes.begin(), changes.end(), [](const UnexecutedChange& change) { return change.compiled; });
 }
 
 void Search::judgeDeclarations() {
@@ -90,103 +149,152 @@ Campaign& Search::campaign() {
         Campaign::Settings{.jobs = options_.jobs,
                            .seed = options_.seed,
                            .failFast = options_.failFast,
-                           .showProgress = [this](const Campaign::Progress& progress) { showProgress(progress); },
-                           .lastWords = [this] { return executedChanges(); },
-                           .hearLastWords = [this](std::string_view lines) { executedByWorkers_ += lines; }});
+                           .showProgress = [this](const Campaign::Progress& progress) { showProgress(progress); }});
   }
   return *campaign_;
 }
 
-void Search::stage(const std::string& name, const std::function<std::string()>& work) {
-  if (isOver()) {
-    return;
+void Search::step(const std::string& name, const std::function<void()>& work) {
+  try {
+    if (!isOver()) {
+      work();
+    }
+  } catch (const Interrupted&) {  // It is noted below, like a step that stops by itself.
+  } catch (const NotModelled& gap) {
+    report_.undecided.push_back(fmt::format("{}: {}", name, gap.what()));
   }
-  const auto start = std::chrono::steady_clock::now();
-  std::string summary = work();
-  const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
-  report_.seconds += seconds;
-  report_.stages.push_back({name, std::move(summary), seconds});
+  if (wasInterrupted()) {
+    unfinishedSteps_.push_back(name);
+  }
   triage_.saveReproducers();
+}
+
+void Search::stage(const std::string& name, const std::function<std::string()>& work) {
+  step(name, [&] {
+    const auto start = std::chrono::steady_clock::now();
+    std::string summary = work();
+    const double seconds = Seconds(std::chrono::steady_clock::now() - start).count();
+    report_.seconds += seconds;
+    report_.stages.push_back({name, std::move(summary), seconds});
+  });
 }
 
 void Search::showProgress(const Campaign::Progress& progress) {
   // A log gets a plain line now and then. A terminal gets one line that is written over.
-  const bool terminal = isatty(STDERR_FILENO) != 0 && std::getenv("CI") == nullptr;
+  const bool live = showsLiveProgress();
+  const double logInterval =
+      std::clamp(report_.seconds + progress.left.value_or(Seconds(100)).count(), 20.0, 600.0) / 10;
   const auto now = std::chrono::steady_clock::now();
-  const double interval = std::clamp(report_.seconds + progress.left.count(), 20.0, 600.0) / 10;
-  if (!terminal && Seconds(now - lastProgress_).count() < interval) {
+  if (Seconds(now - lastProgress_).count() < (live ? 0.5 : logInterval)) {
     return;
   }
   lastProgress_ = now;
-  fmt::print(stderr, "{}{}: {} cases, {:.0f}/s, {}findings {} new and {} known, {:.0f} s left{}",
-             terminal ? "\r\x1b[K" : "", progress.stage, progress.cases, progress.casesPerSecond,
-             progress.inputs != 0 ? fmt::format("coverage {} inputs, ", progress.inputs) : "",
-             triage_.count(Status::New), triage_.count(Status::Known), std::max(0.0, progress.left.count()),
-             terminal ? "\r" : "\n");
+  const std::string line = fmt::format(
+      "{}: {} cases, {:.0f}/s, {}findings {} new and {} known{}", progress.stage, progress.cases,
+      progress.casesPerSecond, progress.inputs != 0 ? fmt::format("coverage {} inputs, ", progress.inputs) : "",
+      triage_.count(Status::New), triage_.count(Status::Known),
+      progress.left ? fmt::format(", {:.0f} s left", std::max(0.0, progress.left->count())) : "");
+  std::fputs((live ? "\r\x1b[K" + line + "\r" : line + "\n").c_str(), stderr);
 }
 
-std::string Search::executedChanges() {
-  std::string keys;
-  if (std::any_of(changedLines_.begin(), changedLines_.end(), [](const auto& file) { return !file.second.empty(); })) {
-    SourceTarget::LineCoverage coverage = target_->sources()->coverage();
-    for (const auto& [file, lines] : changedLines_) {
-      for (const int line : lines) {
-        keys += coverage[file][line] ? lineKey(file, line) : "";
-      }
-    }
+void Search::compareWireFormats(Comparison& comparison) {
+  try {
+    const Build build;
+    comparison.wireChanges = wireDifferences(before_->wire(build), target_->wire(build));
+    const std::vector<std::string> moved = limitDifferences(before_->limits(build), target_->limits(build));
+    comparison.wireChanges.insert(comparison.wireChanges.end(), moved.begin(), moved.end());
+  } catch (const BrokenTarget&) {  // One side has no format to compare.
   }
-  return keys;
+}
+
+void Search::compareReach() {
+  const std::vector<std::string> lost = lostReach(triage_.runnerBefore()->reach(), report_.reach);
+  // A new fault may well keep cases from going on.
+  if (!lost.empty() && report_.verdict() != Verdict::Fail) {
+    report_.undecided.push_back(
+        fmt::format("The search reaches less than on the old code: no more {}.", fmt::join(lost, ", ")));
+  }
 }
 
 void Search::compareWithBefore() {
   Comparison& comparison = report_.comparison ? *report_.comparison : report_.comparison.emplace();
-  try {
-    comparison.wireChanges = wireDifferences(before_->wire({}), target_->wire({}));
-    const std::vector<std::string> moved = limitDifferences(before_->limits({}), target_->limits({}));
-    comparison.wireChanges.insert(comparison.wireChanges.end(), moved.begin(), moved.end());
-  } catch (const BrokenTarget&) {  // One side has no format to compare.
-  }
-  if (!terrain_ || isOver()) {
+  if (wasInterrupted()) {
     return;
   }
-  const std::string executed = executedByWorkers_ + executedChanges();
-  SourceTarget::LineCoverage coverage = target_->sources()->coverage();
-  for (const auto& [file, lines] : changedLines_) {
-    // Declarations and comments have no code to execute.
-    for (const int line : lines) {
-      if (coverage[file].contains(line) && executed.find(lineKey(file, line)) == std::string::npos) {
-        comparison.unexecutedChanges.push_back(fmt::format("{}:{}", file, line));
-      }
-    }
+  compareWireFormats(comparison);
+  lookAtSources();
+  report_.sources.changedUntested = change_->untestedFiles();
+  for (const std::string& file : change_->untestedFiles()) {
+    report_.undecided.push_back(fmt::format("{} has changed, but was not tested.", file));
   }
+  if (change_->isEmpty()) {
+    report_.notes.push_back(
+        fmt::format("The tested code is the same as in {}, so no change was checked.", options_.against.string()));
+  }
+  if (terrain_ && !isOver()) {
+    comparison.unexecutedChanges = change_->unexecuted(report_.sources.coverage);
+    compareReach();
+  }
+}
+
+void Search::noteBrokenTarget(const Finding& finding) {
+  bool wasBroken = false;
+  try {
+    if (before_) {
+      const Terrain old(*before_, options_.target.defines, options_.client, options_.target.chip);
+    }
+  } catch (const BrokenTarget& earlier) {
+    wasBroken = earlier.finding.identity() == finding.identity();
+  }
+  triage_.add(finding, wasBroken);
+  report_.undecided.emplace_back("No case can run on these headers.");
+}
+
+void Search::writeBaseline() const {
+  Baseline baseline = triage_.asBaseline();
+  // A run that was not whole may have missed what the file accepts.
+  const bool isWhole = report_.undecided.empty() && !isOver();
+  std::error_code ignored;
+  if (!isWhole && std::filesystem::is_regular_file(options_.writeBaseline, ignored) &&
+      !std::filesystem::is_empty(options_.writeBaseline, ignored)) {
+    baseline.add(Baseline::load(options_.writeBaseline));
+  }
+  baseline.save(options_.writeBaseline);
 }
 
 int Search::run(const std::function<void()>& work) {
   try {
     work();
   } catch (const BrokenTarget& broken) {
-    bool alreadyBroken = false;
-    try {
-      before_ ? void(Terrain(*before_, options_.target.defines, options_.client)) : void();
-    } catch (const BrokenTarget& earlier) {
-      alreadyBroken = earlier.finding.identity() == broken.finding.identity();
-    }
-    triage_.add(broken.finding, alreadyBroken);
-    report_.undecided.emplace_back("No case can run on these headers.");
+    noteBrokenTarget(broken.finding);
+  } catch (const NotModelled& gap) {
+    report_.undecided.emplace_back(gap.what());
+  } catch (const Interrupted&) {
+    unfinishedSteps_.emplace_back("compiling, and all that follows it");
   }
-  if (isatty(STDERR_FILENO) != 0) {
-    fmt::print(stderr, "\r\x1b[K");
+  if (showsLiveProgress()) {
+    std::fputs("\r\x1b[K", stderr);
   }
   report_.reach += runner_.reach();
   triage_.conclude(report_);
   if (before_) {
     compareWithBefore();
   }
-  const int status = publish(report_, options_);
-  if (!options_.writeBaseline.empty()) {
-    triage_.asBaseline().save(options_.writeBaseline);
+  noteSources(report_, *target_, options_.target.defines);
+  if (!unfinishedSteps_.empty() || wasInterrupted()) {
+    report_.interrupted = true;
+    markInterrupted(report_, fmt::format("{}", fmt::join(unfinishedSteps_, ", ")));
   }
-  return status;
+  // Neither may be lost because the other cannot be written.
+  try {
+    if (!options_.writeBaseline.empty()) {
+      writeBaseline();
+    }
+  } catch (const InputError&) {
+    publish(report_, options_);
+    throw;
+  }
+  return publish(report_, options_);
 }
 
 }  // namespace kfcheck

@@ -2,10 +2,11 @@
 
 #include "cli/commands.h"
 #include "fuzz/campaign/campaign.h"
+#include "harness/triage/source_change.h"
 
 namespace kfcheck {
 
-/// What `verify`, `fuzz` and `prove` have in common: the target, the headers before the change, and one triage.
+/// What `verify`, `fuzz` and `prove` have in common: the target, the code before the change, and one triage.
 class Search {
  public:
   /// Throws InputError.
@@ -14,17 +15,23 @@ class Search {
   /// Runs the command's own work, and publishes the report. A target on which no case can run is a finding.
   int run(const std::function<void()>& work);
 
-  /// Compiles the target for generated cases, the first time.
+  /// Compiles both sides for generated cases, the first time.
   const Terrain& terrain();
   Campaign& campaign();
-  /// Compiles the old headers for the same cases at once, which is quicker than one by one.
-  void prepareBefore(std::span<const Target::Need> more = {});
+  /// Compiles more for both sides at once, which is quicker than one by one. What either refuses is left out.
+  void prepare(std::span<const Target::Need> needs);
   /// For use once both sides are compiled.
   void judgeDeclarations();
-  /// Times a stage that runs in this process, and adds it to the report with the summary that it returns.
+
+  /// Does a part of the work, unless the search is over. The report names the parts that a signal has cut off.
+  void step(const std::string& name, const std::function<void()>& work);
+  /// A step that runs in this process. It is timed, and reported with the summary that it returns.
   void stage(const std::string& name, const std::function<std::string()>& work);
   /// Whether it was interrupted, or has failed fast.
-  [[nodiscard]] bool isOver() const { return interrupted() || (options_.failFast && triage_.hasFailure()); }
+  [[nodiscard]] bool isOver() const;
+
+  /// With `--against`, whether a changed line has code that no case has executed so far.
+  bool hasUnexecutedChanges();
 
   [[nodiscard]] Target& target() const { return *target_; }
   /// Null without `--against`.
@@ -34,9 +41,13 @@ class Search {
 
  private:
   void showProgress(const Campaign::Progress& progress);
+  void noteBrokenTarget(const Finding& finding);
+  /// Takes stock of the files and the lines, after more has been compiled or run.
+  void lookAtSources();
+  void compareWireFormats(Comparison& comparison);
+  void compareReach();
   void compareWithBefore();
-  /// The changed lines that this process has executed, one to a line.
-  std::string executedChanges();
+  void writeBaseline() const;
 
   const Options& options_;
   std::unique_ptr<Target> target_;
@@ -46,9 +57,8 @@ class Search {
   Report report_;
   std::optional<Terrain> terrain_;
   std::optional<Campaign> campaign_;
-  /// By file.
-  std::map<std::string, std::vector<int>> changedLines_;
-  std::string executedByWorkers_;
+  std::optional<SourceChange> change_;
+  std::vector<std::string> unfinishedSteps_;
   std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
 };
 

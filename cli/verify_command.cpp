@@ -1,19 +1,29 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "cli/prove_command.h"
 #include "cli/search.h"
 #include "corpus/corpus.h"
 #include "harness/sim/seeded_chooser.h"
-#include "harness/support/input_error.h"
 #include "harness/triage/trial.h"
 #include "properties/cube/cube_generator.h"
 #include "properties/explore/standing_set.h"
+#include "properties/generate/generator.h"
+#include "properties/generate/palette.h"
 #include "properties/rapid/properties.h"
 
 namespace kfcheck {
 namespace {
 
-constexpr Seconds kDefaultVerifyBudget{18};
+// The work of a run without --time.
+constexpr uint64_t kGeneratedSlices = 12;
+constexpr uint64_t kFuzzedSlices = 4;
+/// For each scenario of the standing set.
+constexpr uint64_t kExplorationBytes = 16 * kKiB * kKiB;
+/// More rounds, while a changed line has not been executed.
+constexpr int kRoundsForChangedLines = 3;
+constexpr uint64_t kSlicesPerRound = 2;
 
 struct Corpus {
   /// Those that keep the rules, and so can be asked of any target.
@@ -24,157 +34,244 @@ struct Corpus {
   std::vector<Target::Need> unusualNeeds;
 };
 
-Corpus loadCorpus(const Options& options) {
-  Corpus corpus;
-  for (Scenario& scenario : corpusScenarios()) {
-    applyDefines(scenario, options.target.defines);
-    if (scenario.expect == "pass") {
-      Target::Need need = Target::Need::of(scenario);
-      corpus.unusualNeeds.push_back({need.build});
-      need.build.ringSlots =
-          options.target.defines.contains("MAX_MSG_COUNT") ? need.build.ringSlots : kDefaultRingSlots;
-      corpus.needs.push_back(std::move(need));
+class Verification {
+ public:
+  Verification(const Options& options, Search& search) : options_(options), search_(search), triage_(search.triage()) {}
+
+  void run() {
+    loadCorpus();
+    Campaign& campaign = search_.campaign();
+    search_.judgeDeclarations();
+    // Not before: compiling keeps all processors busy, and the first cases wait for it.
+    ProofStage proofs(options_, search_, std::max(1U, options_.jobs / 2));
+    const bool cubeFirst = changesCubeHeaders();
+    if (cubeFirst) {
+      search_.stage("cube programs", [&] { return runCubePrograms(); });
     }
-    (scenario.expect == "pass" ? corpus.passing : corpus.failing).push_back(std::move(scenario));
+    // Most faults show within a moment of generated cases, for which everything is compiled by now.
+    search_.step("generated scenarios", [&] {
+      campaign.generate(options_.time ? Campaign::Budget(std::min(*options_.time * 0.3, Seconds(30)))
+                                      : kGeneratedSlices);
+    });
+    search_.step("compiling the corpus", [&] {
+      search_.prepare(corpus_.needs);
+      search_.prepare(corpus_.unusualNeeds);
+    });
+    search_.stage("corpus", [&] { return runCorpus(); });
+    if (!cubeFirst) {
+      search_.stage("cube programs", [&] { return runCubePrograms(); });
+    }
+    search_.stage("properties", [&] { return runProperties(); });
+    if (search_.before() != nullptr) {
+      search_.stage("outside the rules", [&] { return runOutsideRules(); });
+    }
+    if (options_.failFast) {
+      proofs.finishIfDone();
+    }
+    search_.stage("exploration", [&] { return runExploration(); });
+    search_.step("long histories", [&] { campaign.runLongHistories(shareOfTime(0.15)); });
+    fuzz();
+    proofs.finish();
   }
-  return corpus;
-}
 
-void prepareCorpus(Target& target, const Corpus& corpus) {
-  target.prepare(corpus.needs);
-  try {
-    target.prepare(corpus.unusualNeeds);
-  } catch (const InputError&) {  // A header may refuse a ring size. Its scenarios are then dropped one by one.
+ private:
+  /// Nothing if the work is counted.
+  [[nodiscard]] std::optional<Seconds> shareOfTime(double share) const {
+    return options_.time ? std::optional(*options_.time * share) : std::nullopt;
   }
-}
 
-std::string runCorpus(Search& search, const Corpus& corpus, const Options& options) {
-  constexpr uint64_t kSchedules = 4;
-  size_t dropped = 0;
-  for (Scenario scenario : corpus.passing) {
+  void loadCorpus() {
+    for (Scenario& scenario : corpusScenarios()) {
+      applyDefines(scenario, options_.target.defines);
+      if (scenario.expect == "pass") {
+        Target::Need need = Target::Need::of(scenario);
+        corpus_.unusualNeeds.push_back({need.build});
+        if (!options_.target.defines.contains("MAX_MSG_COUNT")) {
+          need.build.ringSlots = kDefaultRingSlots;
+        }
+        corpus_.needs.push_back(std::move(need));
+      }
+      (scenario.expect == "pass" ? corpus_.passing : corpus_.failing).push_back(std::move(scenario));
+    }
+  }
+
+  /// Returns false if the scenario does not suit the target.
+  bool runCorpusScenario(Scenario scenario, uint64_t schedules, std::vector<std::string>& lost) {
     const std::optional<Schedule> pinned = scenario.schedule;
-    scenario.seed = scenario.seed.value_or(options.seed);
-    for (uint64_t i = 0; i < (pinned ? 1 : kSchedules) && !search.isOver(); ++i) {
-      scenario.schedule = pinned.value_or(nthSchedule(options.seed, i));
-      if (search.triage().examine(scenario) == Triage::Result::Dropped) {
-        ++dropped;
-        break;
-      }
-      if (search.before() != nullptr && i == 0) {
-        search.triage().examineBefore(scenario);
+    scenario.seed = scenario.seed.value_or(options_.seed);
+    for (uint64_t i = 0; i < (pinned ? 1 : schedules) && !search_.isOver(); ++i) {
+      scenario.schedule = pinned.value_or(nthSchedule(options_.seed, i));
+      const bool runsNow = triage_.examine(scenario) != Triage::Result::Dropped;
+      const bool ranBefore =
+          search_.before() != nullptr && i == 0 && triage_.examineBefore(scenario) != Triage::Result::Dropped;
+      if (!runsNow) {
+        if (ranBefore) {
+          lost.push_back(scenario.file);
+        }
+        return false;
       }
     }
+    return true;
   }
-  std::string summary = fmt::format("{} scenarios, {} schedules each", corpus.passing.size() - dropped, kSchedules);
-  summary += dropped != 0 ? fmt::format("; {} more do not suit this build", dropped) : "";
-  // The others show that the checks themselves work, which needs the model and its own settings.
-  if (search.target().sources() != nullptr || !options.target.defines.empty()) {
+
+  std::string runCorpus() {
+    constexpr uint64_t kSchedules = 4;
+    size_t dropped = 0;
+    std::vector<std::string> lost;
+    for (const Scenario& scenario : corpus_.passing) {
+      dropped += runCorpusScenario(scenario, kSchedules, lost) ? 0 : 1;
+    }
+    if (!lost.empty()) {
+      search_.report().undecided.push_back(
+          fmt::format("The search reaches less than on the old code. These kernels keep its rules and limits, but not "
+                      "those of the new code: {}.",
+                      fmt::join(lost, ", ")));
+    }
+    std::string summary = fmt::format("{} scenarios, {} schedules each", corpus_.passing.size() - dropped, kSchedules);
+    summary += dropped != 0 ? fmt::format("; {} more do not suit this build", dropped) : "";
+    // The others show that the checks themselves work, which needs the model and its own settings.
+    if (search_.target().sources() != nullptr || !options_.target.defines.empty()) {
+      return summary;
+    }
+    for (const Scenario& scenario : corpus_.failing) {
+      if (!runTrial(triage_.runner(), scenario, {.schedules = 16}).found(scenario.expect) && !search_.isOver()) {
+        search_.report().undecided.push_back(
+            fmt::format("{} does not give {}. This is a fault in kfcheck.", scenario.file, scenario.expect));
+      }
+    }
+    return fmt::format("{}; {} that must fail", summary, corpus_.failing.size());
+  }
+
+  /// Enough to put every field of the cube headers to the test. Without those, a few show that the model works.
+  std::string runCubePrograms() {
+    const bool hasHeaders = search_.target().cubeHeaders() != nullptr;
+    const uint64_t wanted = hasHeaders ? 2000 : 200;
+    uint64_t done = 0;
+    for (; done < wanted && !search_.isOver(); ++done) {
+      Choices choices(scramble(options_.seed, done));
+      triage_.examine(generateCubeScenario(choices));
+    }
+    return fmt::format("{} generated{}", done, hasHeaders ? "" : ", on kfcheck's model alone");
+  }
+
+  [[nodiscard]] bool changesCubeHeaders() const {
+    if (search_.before() == nullptr) {
+      return false;
+    }
+    const auto texts = [](const HeaderFiles& files) {
+      return std::pair(files.cubeStructs.value_or(HeaderFile()).text, files.cubeBuffers.value_or(HeaderFile()).text);
+    };
+    return texts(search_.before()->files()) != texts(search_.target().sources()->files());
+  }
+
+  std::string runProperties() {
+    constexpr int kTests = 25;
+    for (const Property& property : allProperties()) {
+      Bench bench{triage_.runner(), search_.terrain()};
+      const std::optional<std::string> counterexample =
+          search_.isOver() ? std::nullopt : falsify(property, bench, options_.seed, kTests);
+      // A scenario has a reproducer, and so tells the fault better.
+      if (!counterexample || (bench.failing && triage_.examine(*bench.failing) != Triage::Result::Dropped)) {
+        continue;
+      }
+      bool failedBefore = false;
+      if (search_.before() != nullptr) {
+        Runner old(*search_.before());
+        Bench oldBench{old, search_.terrain()};
+        failedBefore = falsify(property, oldBench, options_.seed, kTests) == counterexample;
+      }
+      triage_.add({property.check, std::string(property.name),
+                   fmt::format("It is not so that {}. {}", property.name, *counterexample)},
+                  failedBefore);
+    }
+    return fmt::format("{} properties, {} tests each", allProperties().size(), kTests);
+  }
+
+  /// Kernels just past the last block, and those of the corpus that break a rule and need nothing more compiled.
+  std::string runOutsideRules() {
+    constexpr uint64_t kPastLastBlock = 8;
+    std::vector<Scenario> scenarios;
+    for (uint64_t i = 0; i < kPastLastBlock; ++i) {
+      // Only the machine is drawn. The rest of the kernel is the plainest that there is.
+      const std::array<uint8_t, 3> machine{0, static_cast<uint8_t>(i % 2), static_cast<uint8_t>(i / 2 % 2 * 3)};
+      Choices choices{std::span<const uint8_t>(machine)};
+      Scenario& scenario = scenarios.emplace_back(generateScenario(choices, search_.terrain()));
+      scenario.launch.block = search_.terrain().limits(scenario).maxBlocks * (i < kPastLastBlock / 2 ? 1 : 2);
+    }
+    std::copy_if(corpus_.failing.begin(), corpus_.failing.end(), std::back_inserter(scenarios),
+                 [](const Scenario& scenario) {
+                   const std::vector<Signature> types = Target::Need::of(scenario).signatures;
+                   return !scenario.cube && scenario.defines.empty() &&
+                          std::all_of(types.begin(), types.end(), [](const Signature& each) {
+                            return std::find(palette().begin(), palette().end(), each) != palette().end();
+                          });
+                 });
+    size_t compared = 0;
+    for (Scenario& scenario : scenarios) {
+      scenario.seed = scenario.seed.value_or(options_.seed);
+      scenario.schedule = scenario.schedule.value_or(nthSchedule(options_.seed, 0));
+      compared += !search_.isOver() && triage_.examineOutsideRules(scenario) != Triage::Result::Dropped ? 1 : 0;
+    }
+    return fmt::format("{} kernels that break a rule, compared with the old code", compared);
+  }
+
+  std::string runExploration() {
+    std::optional<StandingSetComparison> comparison;
+    if (Runner* before = triage_.runnerBefore()) {
+      comparison.emplace(
+          StandingSetComparison{*before, [&](const Scenario& failing) { triage_.examineBefore(failing); }});
+    }
+    ExploreOptions limits{.seed = options_.seed, .time = shareOfTime(1.0 / 6)};
+    limits.memoryBytes = options_.time ? limits.memoryBytes : kExplorationBytes;
+    std::string summary = exploreStandingSet(
+        triage_.runner(), corpus_.passing, limits, [&](const Scenario& failing) { triage_.examine(failing); },
+        comparison ? &*comparison : nullptr);
+    if (comparison && !comparison->lostScenarios.empty()) {
+      search_.report().undecided.push_back(
+          fmt::format("The search reaches less than on the old code, where it covers every schedule of {}.",
+                      fmt::join(comparison->lostScenarios, ", ")));
+    }
     return summary;
   }
-  for (const Scenario& scenario : corpus.failing) {
-    if (!runTrial(search.triage().runner(), scenario, {.schedules = 16}).found(scenario.expect)) {
-      search.report().undecided.push_back(
-          fmt::format("{} does not give {}. This is a fault in kfcheck.", scenario.file, scenario.expect));
-    }
-  }
-  return fmt::format("{}; {} that must fail", summary, corpus.failing.size());
-}
 
-/// Enough to put every field of the cube headers to the test. Without those, a few show that the model works.
-std::string runCubePrograms(Search& search, const Options& options) {
-  const uint64_t wanted = search.target().cubeHeaders() != nullptr ? 2000 : 200;
-  uint64_t done = 0;
-  for (; done < wanted && !search.isOver(); ++done) {
-    Choices choices(scramble(options.seed, done));
-    search.triage().examine(generateCubeScenario(choices));
-  }
-  return fmt::format("{} generated", done);
-}
-
-bool changesCubeHeaders(const Search& search) {
-  if (search.before() == nullptr) {
-    return false;
-  }
-  const auto texts = [](const HeaderFiles& files) {
-    return std::pair(files.cubeStructs.value_or(HeaderFile()).text, files.cubeBuffers.value_or(HeaderFile()).text);
-  };
-  return texts(search.before()->files()) != texts(search.target().sources()->files());
-}
-
-std::string runProperties(Search& search, const Options& options) {
-  constexpr int kTests = 25;
-  for (const Property& property : allProperties()) {
-    Bench bench{search.triage().runner(), search.terrain()};
-    const std::optional<std::string> counterexample = falsify(property, bench, options.seed, kTests);
-    if (bench.failing) {
-      search.triage().examine(*bench.failing);
-    } else if (counterexample && search.triage().count(Status::New) == 0) {
-      // A fault that a scenario has shown needs no second report, and that one has a reproducer.
-      bool failedBefore = false;
-      if (search.before() != nullptr) {
-        Runner old(*search.before());
-        Bench oldBench{old, search.terrain()};
-        failedBefore = falsify(property, oldBench, options.seed, kTests).has_value();
+  void fuzz() {
+    // Cube programs have had their stage, and the protocol needs the work more.
+    std::vector<const Fuzzer*> fuzzers;
+    for (const Fuzzer& fuzzer : allFuzzers()) {
+      if (&fuzzer != &fuzzerNamed("cube")) {
+        fuzzers.push_back(&fuzzer);
       }
-      search.triage().add({property.check, std::string(property.name),
-                           fmt::format("It is not so that {}. {}", property.name, *counterexample)},
-                          failedBefore);
     }
+    Campaign& campaign = search_.campaign();
+    CorpusFolder inputs({});
+    search_.step("fuzzing", [&] {
+      if (options_.time) {
+        campaign.fuzz(fuzzers, std::max(Seconds(0), *options_.time - Seconds(search_.report().seconds)), inputs);
+        return;
+      }
+      campaign.fuzz(fuzzers, kFuzzedSlices, inputs);
+      // What only a new message reaches is for the fuzzer of raw ones, and the rest for whole scenarios.
+      const std::array directed{&fuzzerNamed("scenario"), &fuzzerNamed("message")};
+      for (int round = 0; round < kRoundsForChangedLines && !search_.isOver() && search_.hasUnexecutedChanges();
+           ++round) {
+        campaign.fuzz(directed, kSlicesPerRound, inputs);
+        campaign.generate(kSlicesPerRound);
+      }
+    });
   }
-  return fmt::format("{} properties, {} tests each", allProperties().size(), kTests);
-}
 
-std::string runExploration(Search& search, const Corpus& corpus, const Options& options, Seconds time) {
-  return exploreStandingSet(search.triage().runner(), corpus.passing, {.seed = options.seed, .time = time},
-                            [&](const Scenario& failing) { search.triage().examine(failing); });
-}
+  const Options& options_;
+  Search& search_;
+  Triage& triage_;
+  Corpus corpus_;
+};
 
 }  // namespace
 
 int verifyCommand(const Options& options) {
   Search search(options);
   search.report().searches = true;
-  return search.run([&] {
-    const Seconds budget = options.time.value_or(kDefaultVerifyBudget);
-    const auto left = [&] { return std::max(Seconds(0), budget - Seconds(search.report().seconds)); };
-    const Corpus corpus = loadCorpus(options);
-    search.terrain();
-    search.prepareBefore();
-    search.judgeDeclarations();
-    // Not before: compiling keeps all processors busy, and the first cases wait for it.
-    ProofStage proofs(options, search, std::max(1U, options.jobs / 2));
-    const auto cubePrograms = [&] { search.stage("cube programs", [&] { return runCubePrograms(search, options); }); };
-    const bool cubeFirst = changesCubeHeaders(search);
-    if (cubeFirst) {
-      cubePrograms();
-    }
-    // Most faults show within a moment of generated cases, for which everything is compiled by now.
-    search.campaign().generate(std::min(budget * 0.3, Seconds(30)));
-    if (!search.isOver()) {
-      prepareCorpus(search.target(), corpus);
-      search.prepareBefore(corpus.needs);
-    }
-    search.stage("corpus", [&] { return runCorpus(search, corpus, options); });
-    if (!cubeFirst) {
-      cubePrograms();
-    }
-    search.stage("properties", [&] { return runProperties(search, options); });
-    proofs.finishIfDone();
-    search.stage("exploration", [&] { return runExploration(search, corpus, options, budget / 6); });
-
-    std::vector<const Fuzzer*> fuzzers;
-    for (const Fuzzer& fuzzer : allFuzzers()) {
-      // Cube programs have had their stage, and the protocol needs the time more.
-      if (fuzzer.name != "cube") {
-        fuzzers.push_back(&fuzzer);
-      }
-    }
-    search.campaign().fuzz(fuzzers, left(), CorpusFolder({}));
-    proofs.finish();
-    if (interrupted()) {
-      search.report().undecided.emplace_back("The run was interrupted before its end.");
-    }
-  });
+  return search.run([&] { Verification(options, search).run(); });
 }
 
 }  // namespace kfcheck

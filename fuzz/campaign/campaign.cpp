@@ -1,261 +1,338 @@
 #include "fuzz/campaign/campaign.h"
 
-#include <fmt/core.h>
-#include <poll.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
-#include <cmath>
-#include <csignal>
-#include <cstring>
-#include <list>
-#include <utility>
+#include <algorithm>
+#include <sstream>
 
 #include "fuzz/campaign/engine.h"
 #include "fuzz/fuzzers/state_feedback.h"
+#include "harness/foreign/source_target.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
+#include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
+#include "properties/generate/long_history.h"
 
 namespace kfcheck {
 namespace {
 
-using SteadyClock = std::chrono::steady_clock;
+using StageClock = std::chrono::steady_clock;
 
-// The kinds of a worker's messages.
-constexpr char kGivesNews = 'n';
-constexpr char kGaveNewsBefore = 'b';
-constexpr char kLastWords = 'w';
+constexpr std::string_view kGenerated = "generated scenarios";
+constexpr std::string_view kLongHistories = "long histories";
 
 /// After this many faults of its own, a campaign has nothing more to offer.
 constexpr int kMostFaults = 8;
-/// A worker answers between two cases, and the longest case takes a fraction of a second.
-constexpr std::chrono::seconds kPatienceWithWorker{60};
+/// Counted work must not depend on --jobs, so no more workers than this share it.
+constexpr size_t kCountedWindow = 16;
 
-std::string describeStatus(int status) {
-  return WIFSIGNALED(status) ? fmt::format("died of SIG{}", sigabbrev_np(WTERMSIG(status))) : "failed";
+SlicePlan planFor(const Campaign::Budget& budget, unsigned jobs) {
+  if (const auto* count = std::get_if<uint64_t>(&budget)) {
+    return {.count = *count, .window = kCountedWindow};
+  }
+  return {.time = std::get<Seconds>(budget), .window = 2 * size_t{jobs} - 1};
+}
+
+void holdInput(WorkerState& state, Bytes input) {
+  state.inputBytes = std::min(input.size(), state.input.size());
+  std::copy_n(input.begin(), state.inputBytes, state.input.begin());
+}
+
+/// After one turn for each, whole scenarios get every other turn, since they reach the most.
+const Fuzzer& fuzzerOfTurn(std::span<const Fuzzer* const> fuzzers, uint64_t turn) {
+  const Fuzzer* scenarios = &fuzzerNamed("scenario");
+  std::vector<const Fuzzer*> others;
+  std::remove_copy(fuzzers.begin(), fuzzers.end(), std::back_inserter(others), scenarios);
+  if (turn < fuzzers.size() || others.empty() || others.size() == fuzzers.size()) {
+    return *fuzzers[turn % fuzzers.size()];
+  }
+  const uint64_t later = turn - fuzzers.size();
+  return later % 2 == 0 ? *scenarios : *others[later / 2 % others.size()];
 }
 
 }  // namespace
 
-struct Campaign::Running {
-  Running(const Stint& stint, SteadyClock::time_point limit)
-      : fuzzer(*stint.fuzzer),
-        until(std::min(limit, started + std::chrono::duration_cast<SteadyClock::duration>(stint.length))),
-        worker(stint.body) {}
+bool Campaign::isOver() const { return wasInterrupted() || (settings_.failFast && triage_.hasFailure()); }
 
-  const Fuzzer& fuzzer;
-  SteadyClock::time_point started = SteadyClock::now();
-  SteadyClock::time_point until;
-  Worker worker;
-};
-
-void Campaign::leaveIfAsked(Worker::Link& link) const {
-  if (link.mustStop()) {
-    link.send(kLastWords, settings_.lastWords ? settings_.lastWords() : "");
-    Worker::Link::finish();
-  }
-}
-
-void Campaign::tryInput(Worker::Link& link, const Fuzzer& fuzzer, Bytes input, Spectator* spectator,
-                        uint64_t casesPerOldRun) {
-  leaveIfAsked(link);
-  WorkerSlate& slate = link.slate;
-  slate.inputBytes = std::min(input.size(), slate.input.size());
-  std::copy_n(input.begin(), slate.inputBytes, slate.input.begin());
-  try {
-    const Scenario scenario = decodeInput(fuzzer, input, terrain_);
-    triage_.runner().countInto(slate.reach);
-    const Triage::Result result = triage_.examine(scenario, spectator);
-    slate.dropped += result == Triage::Result::Dropped ? 1 : 0;
-    if (result == Triage::Result::News) {
-      link.send(kGivesNews, printScenario(scenario));
-    }
-    if (triage_.settings().before != nullptr && casesPerOldRun != 0 && slate.reach.cases % casesPerOldRun == 0 &&
-        triage_.examineBefore(scenario) == Triage::Result::News) {
-      link.send(kGaveNewsBefore, printScenario(scenario));
-    }
-  } catch (const std::exception& error) {
-    // It must not unwind into libFuzzer.
-    link.send(Worker::kFault, error.what());
-    _exit(1);
-  }
-}
-
-void Campaign::receive(char kind, std::string_view text) {
-  if (kind == kGivesNews || kind == kGaveNewsBefore) {
-    const Reach counted = triage_.runner().reach();
-    const Scenario scenario = parseScenario(text, "generated");
-    kind == kGivesNews ? triage_.examine(scenario) : triage_.examineBefore(scenario);
-    triage_.runner().reach() = counted;
+bool Campaign::examine(Worker& worker, const Scenario& scenario, Spectator* spectator, bool alsoOnOldCode) {
+  WorkerState& state = worker.state();
+  triage_.runner().countInto(state.reach);
+  const auto sendNews = [&](WorkerMessage::Kind kind) {
+    worker.send({kind, fmt::format("{}", fmt::join(triage_.lastNews(), "\n")), printScenario(scenario)});
+  };
+  const Triage::Result result = triage_.examine(scenario, spectator);
+  state.dropped += result == Triage::Result::Dropped ? 1 : 0;
+  if (result == Triage::Result::News) {
+    sendNews(WorkerMessage::Kind::News);
     triage_.saveReproducers();
-  } else if (kind == Worker::kFault) {
-    lastWorkerFault_ = fmt::format(" ({})", text);
-  } else if (settings_.hearLastWords) {
-    settings_.hearLastWords(text);
+    state.hasFailed = isOver();
+  }
+  if (alsoOnOldCode && triage_.settings().before != nullptr &&
+      triage_.examineBefore(scenario) == Triage::Result::News) {
+    sendNews(WorkerMessage::Kind::NewsOfOldCode);
+  }
+  return !state.mustStop && !state.hasFailed;
+}
+
+void Campaign::sendCoverage(const Worker& worker) const {
+  SourceTarget* sources = triage_.runner().target().sources();
+  if (sources == nullptr) {
+    return;
+  }
+  for (const auto& [file, lines] : sources->coverage()) {
+    std::string executed;
+    for (const auto& [line, wasExecuted] : lines) {
+      executed += wasExecuted ? fmt::format("{} ", line) : "";
+    }
+    worker.send({WorkerMessage::Kind::Coverage, file, executed});
   }
 }
 
-void Campaign::retire(const Running& running, int status, Tally& tally) {
-  const WorkerSlate& slate = running.worker.slate();
-  report_.reach += slate.reach;
-  tally.cases += slate.reach.cases;
-  tally.dropped += slate.dropped;
-  tally.workerSeconds += Duration(SteadyClock::now() - running.started).count();
-  if (status == 0) {
+void Campaign::examineAgain(const WorkerMessage& message) {
+  std::istringstream names(message.label);
+  bool isKnown = true;
+  for (std::string news; std::getline(names, news);) {
+    isKnown = isKnown && triage_.knows(news);
+  }
+  if (isKnown) {
     return;
   }
-  // Someone else ended it. What it found has been sent, and a new worker takes its place.
-  const bool killed = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM);
-  if (killed && ++tally.killed <= kMostFaults) {
-    return;
+  const Reach counted = triage_.runner().reach();
+  const Scenario scenario = parseScenario(message.text, "generated");
+  if (message.kind == WorkerMessage::Kind::News) {
+    triage_.examine(scenario);
+  } else {
+    triage_.examineBefore(scenario);
   }
-  const std::filesystem::path file = triage_.settings().out / running.fuzzer.name / fmt::format("fault-{}", ++faults_);
-  writeFile(file, {reinterpret_cast<const char*>(slate.input.data()), slate.inputBytes});
-  report_.undecided.push_back(fmt::format("A worker {}{}. This is a fault in kfcheck, not a finding. Its input is {}.",
-                                          describeStatus(status), std::exchange(lastWorkerFault_, {}), file.string()));
+  triage_.runner().reach() = counted;
 }
 
-std::map<std::string_view, Campaign::Tally> Campaign::runStints(std::string_view stage, Duration budget,
-                                                                const std::function<Stint(uint64_t)>& stint,
-                                                                const std::function<size_t()>& inputs) {
-  const SteadyClock::time_point start = SteadyClock::now();
-  const SteadyClock::time_point end = start + std::chrono::duration_cast<SteadyClock::duration>(budget);
-  std::map<std::string_view, Tally> tallies;
-  std::list<Running> running;
+void Campaign::noteFault(const FinishedSlice& slice) {
+  std::string where;
+  ++faults_;
+  if (slice.state.inputBytes != 0) {
+    const std::filesystem::path file = triage_.settings().out / (slice.name == kGenerated ? "scenario" : slice.name) /
+                                       fmt::format("fault-{}", faults_);
+    try {
+      writeFile(file, {reinterpret_cast<const char*>(slice.state.input.data()), slice.state.inputBytes});
+      where = fmt::format(" Its input is {}.", file.string());
+    } catch (const InputError& error) {
+      where = fmt::format(" Its input could not be saved: {}", error.what());
+    }
+  }
+  report_.undecided.push_back(fmt::format("A worker failed ({}: {}). This is a fault in kfcheck, not a finding.{}",
+                                          slice.name, slice.fault, where));
+}
+
+void Campaign::takeIn(const FinishedSlice& slice, CorpusFolder* corpus) {
+  for (const WorkerMessage& message : slice.messages) {
+    switch (message.kind) {
+      case WorkerMessage::Kind::News:
+      case WorkerMessage::Kind::NewsOfOldCode:
+        examineAgain(message);
+        break;
+      case WorkerMessage::Kind::Input:
+        corpus->add(fuzzerNamed(slice.name), {message.label, message.text});
+        break;
+      case WorkerMessage::Kind::Coverage: {
+        std::istringstream lines(message.text);
+        for (int line = 0; lines >> line;) {
+          report_.sources.coverage[message.label][line] = true;
+        }
+        break;
+      }
+    }
+  }
+  triage_.saveReproducers();
+  Tally& tally = tallies_[slice.name];
+  report_.reach += slice.state.reach;
+  tally.cases += slice.state.reach.cases;
+  tally.dropped += slice.state.dropped;
+  tally.time += slice.time;
+  tally.killed += slice.wasKilled ? 1 : 0;
+  if (!slice.fault.empty()) {
+    noteFault(slice);
+  }
+}
+
+void Campaign::runStage(std::string_view stage, SlicePlan plan, CorpusFolder* corpus) {
+  const StageClock::time_point start = StageClock::now();
   const uint64_t casesBefore = report_.reach.cases;
-  uint64_t started = 0;
-  for (SteadyClock::time_point now = start, nextWord = start;
-       (now < end && !isOver() && faults_ < kMostFaults) || !running.empty(); now = SteadyClock::now()) {
-    while (running.size() < settings_.jobs && now < end && !isOver() && faults_ < kMostFaults) {
-      running.emplace_back(stint(started++), end);
+  plan.jobs = settings_.jobs;
+  plan.isOver = [&] { return isOver() || faults_ >= kMostFaults; };
+  plan.takeIn = [&](const FinishedSlice& slice) { takeIn(slice, corpus); };
+  plan.preview = [&](std::string_view fuzzer, const WorkerMessage& message) {
+    if (message.kind == WorkerMessage::Kind::Input) {
+      corpus->save(fuzzerNamed(fuzzer), {message.label, message.text});
     }
-    std::vector<pollfd> pipes;
-    uint64_t cases = 0;
-    for (Running& each : running) {
-      if (now >= each.until || isOver()) {
-        each.worker.askToStop();
-      }
-      pipes.push_back({each.worker.descriptor(), POLLIN, 0});
-      cases += each.worker.slate().reach.cases;
+  };
+  plan.tick = [&](uint64_t pendingCases) {
+    const Seconds spent = StageClock::now() - start;
+    Progress progress{stage, report_.reach.cases + pendingCases};
+    progress.casesPerSecond = static_cast<double>(progress.cases - casesBefore) / std::max(1e-3, spent.count());
+    progress.left = plan.time ? std::optional(*plan.time - spent) : std::nullopt;
+    for (const Fuzzer& fuzzer : corpus != nullptr ? allFuzzers() : std::span<const Fuzzer>()) {
+      progress.inputs += corpus->inputsOf(fuzzer).size();
     }
-    for (const auto& [fuzzer, tally] : tallies) {
-      cases += tally.cases;
+    if (settings_.showProgress) {
+      settings_.showProgress(progress);
     }
-    if (now >= nextWord && settings_.showProgress) {
-      nextWord = now + std::chrono::milliseconds(500);
-      settings_.showProgress({stage, casesBefore + cases,
-                              static_cast<double>(cases) / std::max(1e-3, Duration(now - start).count()), inputs(),
-                              end - now});
-    }
-    poll(pipes.data(), pipes.size(), 20);
-    running.remove_if([&](Running& each) {
-      std::optional<int> status = each.worker.drain([&](char kind, std::string_view text) { receive(kind, text); });
-      if (!status && now > each.until + kPatienceWithWorker) {
-        lastWorkerFault_ = " (it did not answer)";
-        status = W_EXITCODE(1, 0);
-      }
-      if (status) {
-        retire(each, *status, tallies[each.fuzzer.name]);
-      }
-      return status.has_value();
-    });
-  }
-  report_.seconds += Duration(SteadyClock::now() - start).count();
-  return tallies;
+  };
+  runSlices(plan);
+  report_.seconds += Seconds(StageClock::now() - start).count();
 }
 
-void Campaign::generate(Duration budget) {
-  // The old headers get a share of the cases too, which shows what the change repaired.
-  constexpr uint64_t kCasesPerOldRun = 4;
+void Campaign::reportStage(const std::string& stage, std::string_view slices, const std::string& summary) {
+  const Tally& tally = tallies_[slices];
+  const Stage latest{
+      stage, summary + (tally.killed != 0 ? fmt::format("; {} killed workers were replaced", tally.killed) : ""),
+      tally.time.count() / settings_.jobs};
+  const auto earlier =
+      std::find_if(report_.stages.begin(), report_.stages.end(), [&](const Stage& each) { return each.name == stage; });
+  (earlier != report_.stages.end() ? *earlier : report_.stages.emplace_back()) = latest;
+}
+
+void Campaign::generate(Budget budget) {
+  // The old code gets a share of the cases too, which shows what the change repaired.
+  constexpr uint64_t kCasesPerOldRun = 7;
   const Fuzzer& fuzzer = fuzzerNamed("scenario");
-  const auto stint = [&](uint64_t number) {
-    return Stint{&fuzzer, budget, [this, &fuzzer, number](Worker::Link& link) {
+  SlicePlan plan = planFor(budget, settings_.jobs);
+  plan.slice = [&](uint64_t /*number*/) {
+    const uint64_t first = settings_.casesPerSlice * generatedSlices_++;
+    return Slice{kGenerated, [this, &fuzzer, first](Worker& worker) {
                    std::vector<uint64_t> words(fuzzer.maxBytes / sizeof(uint64_t));
-                   for (uint64_t state = scramble(settings_.seed, number);;) {
+                   const Bytes input{reinterpret_cast<const uint8_t*>(words.data()), fuzzer.maxBytes};
+                   for (uint64_t number = first; number < first + settings_.casesPerSlice; ++number) {
+                     uint64_t state = scramble(settings_.seed, number);
                      std::generate(words.begin(), words.end(), [&] { return scramble(state++); });
-                     tryInput(link, fuzzer, {reinterpret_cast<const uint8_t*>(words.data()), fuzzer.maxBytes}, nullptr,
-                              kCasesPerOldRun);
+                     holdInput(worker.state(), input);
+                     Scenario scenario = decodeInput(fuzzer, input, terrain_);
+                     if (!examine(worker, scenario, nullptr, number % kCasesPerOldRun == 0)) {
+                       break;
+                     }
                    }
+                   sendCoverage(worker);
                  }};
   };
-  for (const auto& [name, tally] : runStints("generated scenarios", budget, stint, [] { return 0; })) {
-    report_.stages.push_back(
-        {"generated scenarios",
-         fmt::format("{} cases; {} more broke a rule and were dropped", tally.cases, tally.dropped),
-         tally.workerSeconds / settings_.jobs});
-  }
+  runStage(kGenerated, plan, nullptr);
+  const Tally& tally = tallies_[kGenerated];
+  reportStage(std::string(kGenerated), kGenerated,
+              fmt::format("{} cases; {} more broke a rule and were dropped", tally.cases, tally.dropped));
 }
 
-void Campaign::fuzz(std::span<const Fuzzer* const> fuzzers, Duration budget, const CorpusFolder& corpus) {
-  // Whole scenarios reach the most, so that fuzzer gets every other turn.
-  std::vector<const Fuzzer*> rota;
-  const bool hasScenario = std::find(fuzzers.begin(), fuzzers.end(), &fuzzerNamed("scenario")) != fuzzers.end();
+void Campaign::runLongHistories(std::optional<Seconds> time) {
+  const std::vector<Scenario> histories = generateLongHistories(settings_.seed, terrain_);
+  // The first is as long as all the others together.
+  const std::array parts{std::span(histories).first(1), std::span(histories).subspan(1)};
+  SlicePlan plan{.count = parts.size(), .time = time, .window = kCountedWindow};
+  plan.slice = [&](uint64_t number) {
+    return Slice{kLongHistories, [this, part = parts[number]](Worker& worker) {
+                   for (const Scenario& history : part) {
+                     if (!examine(worker, history, nullptr, false)) {
+                       break;
+                     }
+                   }
+                   sendCoverage(worker);
+                 }};
+  };
+  runStage(kLongHistories, plan, nullptr);
+  reportStage(std::string(kLongHistories), kLongHistories,
+              fmt::format("{} of {} cases, with {} to {} runs on one object", tallies_[kLongHistories].cases,
+                          histories.size(), kRunsOfLongHistory, kRunsOfLongestHistory));
+}
+
+void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolder& corpus, uint64_t seed, Effort effort,
+                         bool outlastsReplay) {
+  constexpr uint64_t kCasesPerOldRun = 32;
+  // Mutations of a slow input are slow too, and would take most of the time. It is judged, but not kept.
+  constexpr Effort kMostEffortOfKeptInput = 40 * kEffortOfEmptyCase;
+  const Effort start = triage_.effort();
+  Effort end = start + effort;
+  uint64_t tried = 0;
+  StateFeedback feedback;
+  const auto tryInput = [&](Bytes input, bool isReplay) {
+    holdInput(worker.state(), input);
+    const Effort before = triage_.effort();
+    const bool goesOn =
+        examine(worker, decodeInput(fuzzer, input, terrain_), &feedback, ++tried % kCasesPerOldRun == 0);
+    if (triage_.effort() - before > kMostEffortOfKeptInput) {
+      FeatureSet::clearCounters();
+    }
+    if (isReplay) {
+      const Effort replayed = triage_.effort() - start;
+      end = triage_.effort() + std::max(effort, outlastsReplay ? 3 * replayed : 0);
+    }
+    return goesOn && triage_.effort() < end;
+  };
+  runLibFuzzer(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
+    worker.send({WorkerMessage::Kind::Input, input.name, input.bytes});
+  });
+  sendCoverage(worker);
+}
+
+void Campaign::fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, CorpusFolder& corpus) {
+  // Timed slices start short, so that each fuzzer soon has a turn. The longest ends before its memory can grow.
+  constexpr Effort kShortestSlice = kEffortOfASecond / 10;
+  constexpr uint64_t kMostDoublings = 9;
+  SlicePlan plan = planFor(budget, settings_.jobs);
+  const bool isCounted = plan.count.has_value();
+  plan.slice = [&](uint64_t number) {
+    const Fuzzer& fuzzer = fuzzerOfTurn(fuzzers, number);
+    const uint64_t lap = number / std::max<uint64_t>(fuzzers.size(), settings_.jobs);
+    const Effort effort = isCounted ? settings_.effortPerSlice : kShortestSlice << std::min(lap, kMostDoublings);
+    const uint64_t seed = scramble(settings_.seed, fuzzedSlices_++);
+    return Slice{fuzzer.name, [=, this, &fuzzer, &corpus](Worker& worker) {
+                   fuzzSlice(worker, fuzzer, corpus, seed, effort, !isCounted && lap != 0);
+                 }};
+  };
+  runStage("fuzzing", plan, &corpus);
   for (const Fuzzer* fuzzer : fuzzers) {
-    if (hasScenario && fuzzers.size() > 1 && fuzzer->name != "scenario") {
-      rota.push_back(&fuzzerNamed("scenario"));
+    if (const Tally& tally = tallies_[fuzzer->name]; tally.time.count() > 0) {
+      reportStage(fmt::format("fuzzer {}", fuzzer->name), fuzzer->name,
+                  fmt::format("{} cases, {:.0f} a second for each worker; {} inputs reached something new", tally.cases,
+                              static_cast<double>(tally.cases) / tally.time.count(), corpus.inputsOf(*fuzzer).size()));
+    } else if (!isOver()) {
+      report_.notes.push_back(fmt::format("The time ran out before the fuzzer {} had a turn.", fuzzer->name));
     }
-    if (fuzzer->name != "scenario" || fuzzers.size() == 1) {
-      rota.push_back(fuzzer);
-    }
-  }
-  // Each stint starts by running the corpus, and ends before its memory can grow.
-  constexpr Duration kLongestStint{120};
-  const Duration round = budget / static_cast<double>(ceilDiv<size_t>(rota.size(), settings_.jobs));
-  const Duration length = round / std::ceil(round / kLongestStint);
-  const auto stint = [&](uint64_t number) {
-    const Fuzzer& fuzzer = *rota[number % rota.size()];
-    return Stint{&fuzzer, length, [this, &fuzzer, &corpus, number](Worker::Link& link) {
-                   StateFeedback feedback;
-                   runLibFuzzer(fuzzer, corpus.inputsOf(fuzzer), corpus.scratch(), scramble(settings_.seed, number),
-                                [&](Bytes input) { tryInput(link, fuzzer, input, &feedback, 32); });
-                 }};
-  };
-  const auto inputs = [&] {
-    size_t count = 0;
-    for (const Fuzzer* fuzzer : fuzzers) {
-      count += corpus.count(*fuzzer);
-    }
-    return count;
-  };
-  for (const auto& [name, tally] : runStints("fuzzing", budget, stint, inputs)) {
-    report_.stages.push_back(
-        {fmt::format("fuzzer {}", name),
-         fmt::format("{} cases, {:.0f} a second for each worker; {} inputs reached something new{}", tally.cases,
-                     static_cast<double>(tally.cases) / tally.workerSeconds, corpus.count(fuzzerNamed(name)),
-                     tally.killed != 0 ? fmt::format("; {} killed workers were replaced", tally.killed) : ""),
-         tally.workerSeconds / settings_.jobs});
   }
 }
 
-void Campaign::merge(std::span<const Fuzzer* const> fuzzers, const CorpusFolder& corpus) {
+void Campaign::merge(std::span<const Fuzzer* const> fuzzers, CorpusFolder& corpus) {
   if (!corpus.isKept() || faults_ != 0) {
     return;
   }
-  const SteadyClock::time_point start = SteadyClock::now();
+  const StageClock::time_point start = StageClock::now();
   // Merging is housekeeping, and must not outlast the search. What it has not come to is kept.
-  const Duration allowance(std::max(1.0, report_.seconds / 10));
-  Runner& runner = triage_.runner();
-  const Reach counted = runner.reach();
+  const Seconds allowance(std::max(1.0, report_.seconds / 10));
+  Runner runner(triage_.runner().target());
   size_t features = 0;
   size_t kept = 0;
   for (const Fuzzer* fuzzer : fuzzers) {
     FeatureSet reached;
     StateFeedback feedback;
     corpus.prune(*fuzzer, [&](Bytes input) {
-      if (isOver() || SteadyClock::now() - start > allowance) {
+      if (isOver() || StageClock::now() - start > allowance) {
         return false;
       }
       FeatureSet::clearCounters();
-      triage_.examine(decodeInput(*fuzzer, input, terrain_), &feedback);
+      try {
+        const Scenario scenario = decodeInput(*fuzzer, input, terrain_);
+        if (const Case prepared = runner.prepare(scenario); prepared.keepsTheRules()) {
+          runner.run(prepared, *scenario.seed, *scenario.schedule, &feedback);
+        }
+      } catch (const InputError&) {   // It reaches nothing.
+      } catch (const NotModelled&) {  // The worker that found it has said so.
+      }
       return !reached.absorbCounters();
     });
     features += reached.size();
-    kept += corpus.count(*fuzzer);
+    kept += corpus.inputsOf(*fuzzer).size();
   }
-  runner.reach() = counted;
   report_.stages.push_back({"corpus merge",
                             fmt::format("{} inputs kept, of which those tried reach {} features", kept, features),
-                            Duration(SteadyClock::now() - start).count()});
+                            Seconds(StageClock::now() - start).count()});
 }
 
 }  // namespace kfcheck

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
+#include <variant>
 
 #include "fuzz/campaign/corpus_folder.h"
-#include "fuzz/campaign/workers.h"
+#include "fuzz/campaign/slices.h"
 #include "harness/triage/triage.h"
 
 namespace kfcheck {
@@ -11,15 +11,14 @@ namespace kfcheck {
 /// Searches with several workers, and brings what they find to one triage.
 class Campaign {
  public:
-  using Duration = std::chrono::duration<double>;
-
   struct Progress {
     std::string_view stage;
     uint64_t cases = 0;
     double casesPerSecond = 0;
     /// Inputs kept because they reached something new.
     size_t inputs = 0;
-    Duration left{};
+    /// Absent if the work is counted.
+    std::optional<Seconds> left;
   };
   struct Settings {
     unsigned jobs = 1;
@@ -27,55 +26,64 @@ class Campaign {
     bool failFast = false;
     /// Called several times a second.
     std::function<void(const Progress&)> showProgress;
-    /// What a worker tells of itself when it ends, and who listens in the parent. Either may be empty.
-    std::function<std::string()> lastWords;
-    std::function<void(std::string_view)> hearLastWords;
+    /// Of generated scenarios, and of a counted slice of fuzzing.
+    uint64_t casesPerSlice = 500;
+    Effort effortPerSlice = kEffortOfASecond;
   };
 
-  /// Stages, counts and whatever leaves the result undecided go into the report.
+  /// A number of slices, whose cases depend on the seed alone, or a time.
+  using Budget = std::variant<uint64_t, Seconds>;
+
+  /// Stages, counts, coverage and whatever leaves the result undecided go into the report.
   Campaign(Triage& triage, const Terrain& terrain, Report& report, Settings settings)
       : triage_(triage), terrain_(terrain), report_(report), settings_(std::move(settings)) {}
 
-  /// Scenarios from the seed, with no feedback. The same seed gives the same cases in the same order.
-  void generate(Duration budget);
-  /// The workers take turns at the fuzzers.
-  void fuzz(std::span<const Fuzzer* const> fuzzers, Duration budget, const CorpusFolder& corpus);
+  /// Scenarios from the seed, with no feedback. A second call goes on with new ones.
+  void generate(Budget budget);
+  void runLongHistories(std::optional<Seconds> time);
+  /// The slices take turns at the fuzzers.
+  void fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, CorpusFolder& corpus);
   /// Drops the new inputs that add nothing to the others.
-  void merge(std::span<const Fuzzer* const> fuzzers, const CorpusFolder& corpus);
+  void merge(std::span<const Fuzzer* const> fuzzers, CorpusFolder& corpus);
 
   /// Whether it was interrupted, or has failed fast.
-  [[nodiscard]] bool isOver() const { return interrupted() || (settings_.failFast && triage_.hasFailure()); }
+  [[nodiscard]] bool isOver() const;
 
  private:
-  /// One worker's share of a stage.
-  struct Stint {
-    const Fuzzer* fuzzer;
-    Duration length;
-    std::function<void(Worker::Link&)> body;
-  };
   struct Tally {
     uint64_t cases = 0;
     uint64_t dropped = 0;
-    double workerSeconds = 0;
+    Seconds time{};
     int killed = 0;
   };
-  struct Running;
 
-  /// Returns the tallies by fuzzer.
-  std::map<std::string_view, Tally> runStints(std::string_view stage, Duration budget,
-                                              const std::function<Stint(uint64_t)>& stint,
-                                              const std::function<size_t()>& inputs);
-  void receive(char kind, std::string_view text);
-  void retire(const Running& running, int status, Tally& tally);
-  void tryInput(Worker::Link& link, const Fuzzer& fuzzer, Bytes input, Spectator* spectator, uint64_t casesPerOldRun);
-  void leaveIfAsked(Worker::Link& link) const;
+  // In the parent.
+
+  /// The plan needs its limits and its slices. `corpus` may be null.
+  void runStage(std::string_view stage, SlicePlan plan, CorpusFolder* corpus);
+  void takeIn(const FinishedSlice& slice, CorpusFolder* corpus);
+  void examineAgain(const WorkerMessage& message);
+  void noteFault(const FinishedSlice& slice);
+  /// Adds the stage, or brings it up to date.
+  void reportStage(const std::string& stage, std::string_view slices, const std::string& summary);
+
+  // In a worker.
+
+  /// Returns whether the worker may go on.
+  bool examine(Worker& worker, const Scenario& scenario, Spectator* spectator, bool alsoOnOldCode);
+  void fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolder& corpus, uint64_t seed, Effort effort,
+                 bool outlastsReplay);
+  void sendCoverage(const Worker& worker) const;
 
   Triage& triage_;
   const Terrain& terrain_;
   Report& report_;
   Settings settings_;
+  /// By the name of the slices.
+  std::map<std::string_view, Tally> tallies_;
+  uint64_t generatedSlices_ = 0;
+  uint64_t fuzzedSlices_ = 0;
   int faults_ = 0;
-  std::string lastWorkerFault_;
 };
 
 }  // namespace kfcheck

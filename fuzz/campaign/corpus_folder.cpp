@@ -2,75 +2,87 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
 
 namespace kfcheck {
-namespace {
 
-std::filesystem::path newScratchFolder() {
-  std::error_code ignored;
-  std::string path = std::filesystem::temp_directory_path(ignored) / "kfcheck-fuzz-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) {
-    throw InputError(path, 0, std::string("cannot make a temporary folder: ") + std::strerror(errno));
-  }
-  return path;
-}
-
-}  // namespace
-
-CorpusFolder::CorpusFolder(const std::filesystem::path& kept) : root_(kept) {
-  for (const Fuzzer& fuzzer : kept.empty() ? std::span<const Fuzzer>() : allFuzzers()) {
-    std::error_code error;
-    std::filesystem::create_directories(inputsOf(fuzzer), error);
-    // libFuzzer would drop its new inputs without a word.
-    if (error || access(inputsOf(fuzzer).c_str(), W_OK) != 0) {
-      throw InputError(inputsOf(fuzzer).string(), 0,
-                       "cannot write to the corpus: " + (error ? error.message() : std::strerror(errno)));
-    }
-    for (const std::filesystem::path& file : list(fuzzer)) {
-      fuzzerOfInput(file, readFile(file, limits::kFileBytes));
-      inherited_.insert(file);
-    }
-  }
-  scratch_ = newScratchFolder();
-  root_ = kept.empty() ? scratch_ : kept;
+CorpusFolder::CorpusFolder(std::filesystem::path kept) : root_(std::move(kept)) {
   for (const Fuzzer& fuzzer : allFuzzers()) {
-    std::filesystem::create_directories(inputsOf(fuzzer));
+    inputs_[&fuzzer];
+    if (isKept()) {
+      load(fuzzer);
+    }
   }
 }
 
-CorpusFolder::~CorpusFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(scratch_, ignored);
-}
-
-std::vector<std::filesystem::path> CorpusFolder::list(const Fuzzer& fuzzer) const {
-  std::vector<std::filesystem::path> files;
+void CorpusFolder::load(const Fuzzer& fuzzer) {
+  const std::filesystem::path folder = root_ / fuzzer.name;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(inputsOf(fuzzer), error)) {
+  std::filesystem::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw InputError(folder.string(), 0,
+                     "cannot write to the corpus: " + (error ? error.message() : std::strerror(errno)));
+  }
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     if (entry.is_regular_file(error)) {
-      files.push_back(entry.path());
+      files.insert(entry.path());
     }
   }
-  return files;
+  for (const std::filesystem::path& file : files) {
+    try {
+      const std::string bytes = readFile(file, limits::kFileBytes);
+      // This refuses a newer format.
+      fuzzerOfInput(file, bytes);
+      add(fuzzer, {file.filename(), bytes.substr(0, kInputTagBytes + fuzzer.maxBytes)});
+    } catch (const InputError& damage) {
+      // Another campaign may have pruned it.
+      if (std::filesystem::exists(file, error)) {
+        unreadable_.emplace_back(damage.what());
+      }
+    }
+  }
 }
 
-void CorpusFolder::prune(const Fuzzer& fuzzer, const std::function<bool(Bytes)>& addsNothing) const {
-  std::vector<std::tuple<bool, uintmax_t, std::filesystem::path>> order;
+void CorpusFolder::save(const Fuzzer& fuzzer, const Input& input) {
+  const std::filesystem::path file = pathOf(fuzzer, input);
   std::error_code ignored;
-  for (const std::filesystem::path& file : list(fuzzer)) {
-    order.emplace_back(!inherited_.contains(file), std::filesystem::file_size(file, ignored), file);
+  if (!isKept() || contents_.contains({&fuzzer, input.bytes}) || std::filesystem::exists(file, ignored)) {
+    return;
   }
-  std::sort(order.begin(), order.end());
-  for (const auto& [isNew, bytes, file] : order) {
-    // Another campaign on the same folder may have pruned it.
-    if (std::filesystem::exists(file, ignored) && addsNothing(asBytes(readFile(file, limits::kFileBytes))) && isNew) {
-      std::filesystem::remove(file, ignored);
+  try {
+    writeFile(file, input.bytes);
+    written_.insert(file);
+  } catch (const InputError& error) {
+    unsaved_.emplace_back(error.what());
+  }
+}
+
+void CorpusFolder::add(const Fuzzer& fuzzer, Input input) {
+  if (!input.bytes.empty() && contents_.emplace(&fuzzer, input.bytes).second) {
+    inputs_[&fuzzer].push_back(std::move(input));
+  }
+}
+
+void CorpusFolder::prune(const Fuzzer& fuzzer, const std::function<bool(Bytes)>& addsNothing) {
+  std::vector<Input>& inputs = inputs_[&fuzzer];
+  const auto isOwn = [&](const Input& input) { return written_.contains(pathOf(fuzzer, input)); };
+  std::stable_sort(inputs.begin(), inputs.end(), [&](const Input& left, const Input& right) {
+    return std::pair(isOwn(left), left.bytes.size()) < std::pair(isOwn(right), right.bytes.size());
+  });
+  std::vector<Input> kept;
+  for (Input& input : inputs) {
+    if (std::error_code ignored; addsNothing(asBytes(input.bytes)) && isOwn(input)) {
+      std::filesystem::remove(pathOf(fuzzer, input), ignored);
+    } else {
+      kept.push_back(std::move(input));
     }
   }
+  inputs = std::move(kept);
 }
 
 }  // namespace kfcheck

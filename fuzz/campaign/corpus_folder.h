@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "fuzz/fuzzers/fuzzer.h"
@@ -8,30 +9,47 @@
 namespace kfcheck {
 
 /// The inputs that campaigns keep: a folder for each fuzzer, and a file for each input, named by its hash. Two such
-/// folders merge by copying one over the other.
+/// folders merge by copying one over the other. The folder is read once, so that others may change it meanwhile.
 class CorpusFolder {
  public:
-  /// With an empty path the inputs last as long as the object. Throws InputError.
-  explicit CorpusFolder(const std::filesystem::path& kept);
-  ~CorpusFolder();
-  CorpusFolder(const CorpusFolder&) = delete;
-  CorpusFolder& operator=(const CorpusFolder&) = delete;
+  struct Input {
+    std::string name;
+    std::string bytes;
+  };
 
-  [[nodiscard]] std::filesystem::path inputsOf(const Fuzzer& fuzzer) const { return root_ / fuzzer.name; }
-  [[nodiscard]] const std::filesystem::path& scratch() const { return scratch_; }
-  [[nodiscard]] bool isKept() const { return root_ != scratch_; }
-  [[nodiscard]] size_t count(const Fuzzer& fuzzer) const { return list(fuzzer).size(); }
+  /// With an empty path the inputs last as long as the object. Throws InputError if the folder cannot be written.
+  explicit CorpusFolder(std::filesystem::path kept);
 
-  /// Deletes the inputs that have come since the folder was opened, and for which `addsNothing` holds. It sees the
-  /// older ones first, then the others from the shortest up.
-  void prune(const Fuzzer& fuzzer, const std::function<bool(Bytes)>& addsNothing) const;
+  [[nodiscard]] bool isKept() const { return !root_.empty(); }
+  /// The older ones first, in an order that does not depend on the file system.
+  [[nodiscard]] const std::vector<Input>& inputsOf(const Fuzzer& fuzzer) const { return inputs_.at(&fuzzer); }
+
+  /// Writes the file, if the folder is kept.
+  void save(const Fuzzer& fuzzer, const Input& input);
+  /// From now on inputsOf() has it.
+  void add(const Fuzzer& fuzzer, Input input);
+
+  /// Deletes the inputs that this object has written, and for which `addsNothing` holds. It sees the others first, and
+  /// then these from the shortest up.
+  void prune(const Fuzzer& fuzzer, const std::function<bool(Bytes)>& addsNothing);
+
+  /// Why each file that is no input was passed over.
+  [[nodiscard]] const std::vector<std::string>& unreadable() const { return unreadable_; }
+  /// Why each input that could not be saved was not.
+  [[nodiscard]] const std::vector<std::string>& unsaved() const { return unsaved_; }
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> list(const Fuzzer& fuzzer) const;
+  void load(const Fuzzer& fuzzer);
+  [[nodiscard]] std::filesystem::path pathOf(const Fuzzer& fuzzer, const Input& input) const {
+    return root_ / fuzzer.name / input.name;
+  }
 
-  std::filesystem::path scratch_;
   std::filesystem::path root_;
-  std::set<std::filesystem::path> inherited_;
+  std::map<const Fuzzer*, std::vector<Input>> inputs_;
+  std::set<std::pair<const Fuzzer*, std::string>> contents_;
+  std::set<std::filesystem::path> written_;
+  std::vector<std::string> unreadable_;
+  std::vector<std::string> unsaved_;
 };
 
 }  // namespace kfcheck

@@ -4,10 +4,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
+#include <csetjmp>
+#include <utility>
 
 #include "fuzz/fuzzers/state_feedback.h"
 #include "harness/foreign/instrumentation.h"
+#include "harness/support/limits.h"
+#include "harness/support/temporary_folder.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*tryInput)(const uint8_t*, size_t));
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
@@ -15,22 +20,52 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 namespace kfcheck {
 namespace {
 
-const Fuzzer* runningFuzzer = nullptr;
-const std::function<void(Bytes)>* runningTarget = nullptr;
+/// libFuzzer's callbacks carry no context.
+struct FuzzingSession {
+  const Fuzzer& fuzzer;
+  std::span<const CorpusFolder::Input> toReplay;
+  const InputTrial& tryInput;
+  const std::function<void(const CorpusFolder::Input&)>& keep;
+  /// libFuzzer tells of a new input only by writing it here.
+  std::filesystem::path found;
 
-}  // namespace
+  bool isReplay = false;
+  uint64_t tried = 0;
+  std::exception_ptr error;
+  /// libFuzzer has no way back but exit(), and no exception may pass through it.
+  std::jmp_buf leave{};
 
-extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
-  return mutateInput(*runningFuzzer, {data, room}, size, seed, LLVMFuzzerMutate);
-}
+  void handOverNewInputs() const {
+    std::set<std::filesystem::path> files;
+    for (const auto& entry : std::filesystem::directory_iterator(found)) {
+      files.insert(entry.path());
+    }
+    for (const std::filesystem::path& file : files) {
+      keep({file.filename(), readFile(file, limits::kFileBytes)});
+      std::filesystem::remove(file);
+    }
+  }
 
-void runLibFuzzer(const Fuzzer& fuzzer, const std::filesystem::path& inputs, const std::filesystem::path& scratch,
-                  uint64_t seed, const std::function<void(Bytes)>& tryInput) {
-  runningFuzzer = &fuzzer;
-  runningTarget = &tryInput;
-  // Signals, time and memory are the harness's to watch. An input is never replaced, since another worker may need it.
+  bool goesOnAfter(Bytes input) {
+    constexpr uint64_t kInputsPerLook = 32;
+    try {
+      if (++tried % kInputsPerLook == 0) {
+        handOverNewInputs();
+      }
+      return tryInput(input, std::exchange(isReplay, false));
+    } catch (...) {
+      error = std::current_exception();
+      return false;
+    }
+  }
+};
+
+FuzzingSession* session = nullptr;
+
+std::vector<std::string> libFuzzerArguments(const Fuzzer& fuzzer, uint64_t seed, const std::filesystem::path& scratch) {
+  // Signals, time and memory are the harness's to watch. Nothing that libFuzzer decides may depend on the clock.
   std::vector<std::string> arguments{"kfcheck",
-                                     inputs,
+                                     session->found,
                                      "-verbosity=0",
                                      "-timeout=0",
                                      "-rss_limit_mb=0",
@@ -38,8 +73,7 @@ void runLibFuzzer(const Fuzzer& fuzzer, const std::filesystem::path& inputs, con
                                      "-detect_leaks=0",
                                      "-reduce_inputs=0",
                                      "-len_control=0",
-                                     "-reload=5",
-                                     "-entropic_scale_per_exec_time=1",
+                                     "-reload=0",
                                      "-entropic_feature_frequency_threshold=1",
                                      "-report_slow_units=3600",
                                      fmt::format("-seed={}", seed % INT32_MAX + 1),
@@ -49,27 +83,59 @@ void runLibFuzzer(const Fuzzer& fuzzer, const std::filesystem::path& inputs, con
     arguments.push_back(fmt::format("-handle_{}=0", signal));
   }
   if (const std::string_view words = dictionaryOf(fuzzer); !words.empty()) {
-    const std::filesystem::path file = scratch / fmt::format("{}.dict", fuzzer.name);
-    writeFile(file, words);
-    arguments.push_back("-dict=" + file.string());
+    writeFile(scratch / "words.dict", words);
+    arguments.push_back("-dict=" + (scratch / "words.dict").string());
   }
+  return arguments;
+}
+
+void driveLibFuzzer(int count, char** arguments) {
+  if (setjmp(session->leave) == 0) {
+    LLVMFuzzerRunDriver(&count, &arguments, [](const uint8_t* data, size_t size) {
+      if (!session->goesOnAfter({data, size})) {
+        std::longjmp(session->leave, 1);
+      }
+      return 0;
+    });
+  }
+}
+
+}  // namespace
+
+// The inputs to start from come as mutations, so that libFuzzer takes them in our order and never reads the corpus.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
+  if (session->toReplay.empty()) {
+    return mutateInput(session->fuzzer, {data, room}, size, seed, LLVMFuzzerMutate);
+  }
+  const Bytes input = asBytes(session->toReplay.front().bytes);
+  session->toReplay = session->toReplay.subspan(1);
+  session->isReplay = true;
+  return static_cast<size_t>(std::copy_n(input.begin(), std::min(input.size(), room), data) - data);
+}
+
+void runLibFuzzer(const Fuzzer& fuzzer, std::span<const CorpusFolder::Input> inputs, uint64_t seed,
+                  const InputTrial& tryInput, const std::function<void(const CorpusFolder::Input&)>& keep) {
+  const TemporaryFolder scratch("fuzz");
+  FuzzingSession own{fuzzer, inputs, tryInput, keep, scratch.path() / "found"};
+  session = &own;
+  std::filesystem::create_directory(own.found);
+  std::vector<std::string> arguments = libFuzzerArguments(fuzzer, seed, scratch.path());
   std::vector<char*> pointers;
   pointers.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) {
     pointers.push_back(argument.data());
   }
-  int count = static_cast<int>(pointers.size());
   pointers.push_back(nullptr);
-  char** list = pointers.data();
 
   const int nowhere = open("/dev/null", O_WRONLY);
   dup2(nowhere, STDOUT_FILENO);
   dup2(nowhere, STDERR_FILENO);
-  LLVMFuzzerRunDriver(&count, &list, [](const uint8_t* data, size_t size) {
-    (*runningTarget)({data, size});
-    return 0;
-  });
-  _exit(1);
+  driveLibFuzzer(static_cast<int>(arguments.size()), pointers.data());
+  session = nullptr;
+  if (own.error) {
+    std::rethrow_exception(own.error);
+  }
+  own.handOverNewInputs();
 }
 
 void FeatureSet::clearCounters() {

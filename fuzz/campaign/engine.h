@@ -3,15 +3,17 @@
 
 #include <functional>
 
-#include "fuzz/fuzzers/fuzzer.h"
+#include "fuzz/campaign/corpus_folder.h"
 
 namespace kfcheck {
 
-/// Tries the inputs of the folder, then mutations of them, and saves there those that reach something new. It never
-/// returns: `tryInput` ends the process when it is time. `scratch` is a folder for the engine's own files.
-[[noreturn]] void runLibFuzzer(const Fuzzer& fuzzer, const std::filesystem::path& inputs,
-                               const std::filesystem::path& scratch, uint64_t seed,
-                               const std::function<void(Bytes)>& tryInput);
+/// Returns whether to go on. `isReplay` holds for the inputs that the fuzzer was started with.
+using InputTrial = std::function<bool(Bytes input, bool isReplay)>;
+
+/// Tries the inputs, then mutations of them, and hands those that reach something new to `keep`. The same inputs and
+/// seed give the same mutations. It can be called only once in a process, and sends its output streams nowhere.
+void runLibFuzzer(const Fuzzer& fuzzer, std::span<const CorpusFolder::Input> inputs, uint64_t seed,
+                  const InputTrial& tryInput, const std::function<void(const CorpusFolder::Input&)>& keep);
 
 /// What inputs have reached, as libFuzzer counts it: each counter, in eight ranges of its value.
 class FeatureSet {

@@ -1,17 +1,20 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "harness/checks/reach.h"
+#include "harness/support/process.h"
 
 namespace kfcheck {
 
-/// What a worker keeps up to date for its parent, in memory that both can see.
-struct WorkerSlate {
+/// What a worker and its parent can both see.
+struct WorkerState {
+  std::atomic<bool> mustStop{false};
+  /// It has found a new error, and has stopped for that.
+  std::atomic<bool> hasFailed{false};
   Reach reach;
   uint64_t dropped = 0;
   /// The input in hand, in case the worker dies of it.
@@ -19,55 +22,50 @@ struct WorkerSlate {
   std::array<uint8_t, 4096> input{};
 };
 
-/// A child process that inherits the loaded headers. libFuzzer can be run only once in a process, so each stint of
-/// fuzzing gets a new one.
+struct WorkerMessage {
+  enum class Kind : uint8_t {
+    /// A scenario, with the names of what it added to the worker's triage as the label.
+    News,
+    /// The same, for a run on the old code.
+    NewsOfOldCode,
+    /// A fuzzer's input that reached something new, with its file name as the label.
+    Input,
+    /// The lines that were executed of the file that the label names.
+    Coverage,
+  };
+
+  Kind kind;
+  std::string label;
+  std::string text;
+};
+
+/// A child process that inherits the loaded code under test. libFuzzer can be run only once in a process, so each slice
+/// of a search gets a new one. What it has sent survives its death.
 class Worker {
  public:
-  /// The child's end.
-  class Link {
-   public:
-    Link(WorkerSlate& own, const std::atomic<bool>& stop, int pipe) : slate(own), stop_(stop), pipe_(pipe) {}
-    [[nodiscard]] bool mustStop() const { return stop_.load(std::memory_order_relaxed); }
-    void send(char kind, std::string_view text) const;
-    [[noreturn]] static void finish();
-
-    WorkerSlate& slate;
-
-   private:
-    const std::atomic<bool>& stop_;
-    int pipe_;
-  };
-  using Receiver = std::function<void(char kind, std::string_view text)>;
-
-  /// The kind of a message that tells of an exception, after which the worker has failed.
-  static constexpr char kFault = '!';
-
-  explicit Worker(const std::function<void(Link&)>& body);
+  explicit Worker(const std::function<void(Worker&)>& body);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
-  /// For poll().
-  [[nodiscard]] int descriptor() const { return pipe_; }
-  /// Passes on the messages that have come. Once the worker has ended, returns its status as waitpid() gives it.
-  std::optional<int> drain(const Receiver& receive);
-  void askToStop() { shared_->stop = true; }
-  [[nodiscard]] const WorkerSlate& slate() const { return shared_->slate; }
+  [[nodiscard]] WorkerState& state() const { return *state_; }
+
+  // For the child.
+
+  void send(const WorkerMessage& message) const;
+
+  // For the parent.
+
+  /// The messages that have come since the last call.
+  std::vector<WorkerMessage> receive();
+  Child& process() { return *process_; }
 
  private:
-  struct Shared {
-    std::atomic<bool> stop{false};
-    WorkerSlate slate;
-  };
-
-  Shared* shared_;
-  int pipe_ = -1;
-  pid_t pid_ = 0;
-  std::string received_;
+  WorkerState* state_;
+  /// A file in memory, to which the child appends.
+  int messages_;
+  off_t received_ = 0;
+  std::optional<Child> process_;
 };
-
-/// From now on, Ctrl-C and SIGTERM only raise a flag. A second one ends the process.
-void catchInterrupts();
-bool interrupted();
 
 }  // namespace kfcheck

@@ -1,5 +1,6 @@
 #include "harness/checks/catalogue.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "harness/checks/cube_checks.h"
@@ -9,9 +10,20 @@ namespace kfcheck {
 std::span<const CheckInfo> allChecks() {
   static const std::vector<CheckInfo> checks = [] {
     std::vector<CheckInfo> all;
-    for (const std::vector<CheckInfo>& part : {invariantChecks(), contractChecks(), tilingChecks(), cubeChecks()}) {
-      all.insert(all.end(), part.begin(), part.end());
-    }
+    const auto append = [&](const std::vector<CheckInfo>& part, bool areRules, const CheckTraits& usual) {
+      for (CheckInfo check : part) {
+        const auto row = std::find_if(traitTable().begin(), traitTable().end(),
+                                      [&](const TraitsOfCheck& each) { return each.id == check.id; });
+        check.isRule = areRules;
+        check.traits = row != traitTable().end() ? row->traits : usual;
+        all.push_back(check);
+      }
+    };
+    append(invariantChecks(), false, {});
+    append(contractChecks(), true, {});
+    append(tilingChecks(), true, {});
+    // An engine with the wrong settings gives the cube unit instructions that it refuses.
+    append(cubeChecks(), false, {.follows = kWrongSettings, .harmsOwnCore = kWrongData});
     return all;
   }();
   return checks;

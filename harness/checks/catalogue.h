@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/checks/traits.h"
+
 namespace kfcheck {
 
 /// An error can be reached by a caller who keeps the documented rules, or is a rule that a scenario breaks. A warning
@@ -17,8 +19,13 @@ struct CheckInfo {
   std::string_view holds;
   /// What to look at, or to change, when it does not.
   std::string_view advice;
-  /// Of most of its findings.
+  /// The highest that a finding of this check can have.
   Severity severity = Severity::Error;
+
+  // allChecks() fills these in.
+  /// Whether the caller must keep to it, and not the code under test.
+  bool isRule = false;
+  CheckTraits traits{};
 };
 
 /// In the order of the manual.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/checks/catalogue.h"
 #include "harness/reference/request.h"
@@ -25,6 +26,16 @@ struct Place {
   CallNumber call{};
 };
 
+/// One time that a finding came up in a case.
+struct Occurrence {
+  std::optional<CoreId> core;
+  CallNumber call{};
+  /// A hash of the message, which gives the values.
+  size_t values = 0;
+
+  bool operator==(const Occurrence&) const = default;
+};
+
 struct Finding {
   /// An id of the catalogue.
   std::string check;
@@ -42,15 +53,24 @@ struct Finding {
   SourceLocation code;
   /// The call that it happened for.
   Place place;
-  /// The identity of an earlier error of the same case that this may follow from.
+  /// The identity of an earlier error of the same case that this follows from.
   std::string cause;
   /// The quirk of the shipped client that it comes from.
   std::optional<Quirk> quirk;
+  /// Where it came up again in the same case.
+  std::vector<Occurrence> repeats;
 
   [[nodiscard]] bool isError() const { return severity == Severity::Error; }
-  [[nodiscard]] bool isRule() const { return check.starts_with("contract.") || check.starts_with("tiling."); }
+  [[nodiscard]] bool isRule() const;
+  [[nodiscard]] const CheckTraits& traits() const;
+  /// The first, and then the repeats.
+  [[nodiscard]] std::vector<Occurrence> occurrences() const;
   /// The same for every case that hits one cause, wherever its lines move.
   [[nodiscard]] std::string identity() const { return check + "|" + code.function + "|" + subject; }
 };
+
+Occurrence firstOccurrenceOf(const Finding& finding);
+/// Whether two findings of different cases have the same cause, as far as their identities tell.
+bool haveOneCause(const Finding& left, const Finding& right);
 
 }  // namespace kfcheck

@@ -16,8 +16,14 @@ void Findings::add(Finding finding) {
   }
   ++complaints_;
   finding.severity = std::min(finding.severity, check->severity);
-  if (std::none_of(findings_.begin(), findings_.end(), repeats)) {
+  const auto earlier = std::find_if(findings_.begin(), findings_.end(), repeats);
+  if (earlier == findings_.end()) {
     findings_.push_back(std::move(finding));
+    return;
+  }
+  const Occurrence again = firstOccurrenceOf(finding);
+  if (again != (earlier->repeats.empty() ? firstOccurrenceOf(*earlier) : earlier->repeats.back())) {
+    earlier->repeats.push_back(again);
   }
 }
 

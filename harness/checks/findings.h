@@ -6,7 +6,7 @@
 
 namespace kfcheck {
 
-/// The findings of one case, in the order in which they came up. A repeat of one is dropped.
+/// The findings of one case, in the order in which they came up. A repeat of one is noted in it.
 class Findings {
  public:
   /// Notes the call that a core is working for. For the cube core, the one that posted the message in hand.

@@ -33,6 +33,8 @@ Reach& Reach::operator+=(const Reach& other) {
     std::transform(sums.begin(), sums.end(), terms.begin(), sums.begin(), std::plus<>());
   };
   cases += other.cases;
+  resultsCompared += other.resultsCompared;
+  resultsNotFollowed += other.resultsNotFollowed;
   add(calls, other.calls);
   add(messages, other.messages);
   add(corners, other.corners);

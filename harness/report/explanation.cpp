@@ -47,26 +47,47 @@ std::string Witness::noteOn(CoreId core, const Call& call, const Effect& effect)
   return note;
 }
 
-Explanation Witness::explain(const Case& prepared, const Finding& finding) const {
-  constexpr size_t kStepsShown = 8;
-  Explanation explanation{.cores = cores_};
-  if (prepared.scenario.cube) {
-    for (auto& [line, text] : cubeStatementsUpTo(*prepared.scenario.cube, finding.place.line, kStepsShown)) {
-      explanation.steps.push_back({line, std::move(text)});
-    }
-  }
-  if (!finding.place.core || finding.place.call == CallNumber{}) {
-    return explanation;
-  }
-  const CoreId core = *finding.place.core;
+std::vector<Explanation::Step> Witness::stepsUpTo(const Case& prepared, CoreId core, size_t lastCall,
+                                                  size_t most) const {
+  std::vector<Explanation::Step> steps;
   Intent intent(prepared.scenario, prepared.plan.types.positions);
   interpret(prepared.scenario, core, [&](const Call& call) {
     const Effect effect = intent.apply(call);
-    if (effect.number <= finding.place.call && ordinal(finding.place.call) - ordinal(effect.number) < kStepsShown) {
-      explanation.steps.push_back({call.line, call.print(prepared.scenario), noteOn(core, call, effect)});
+    if (ordinal(effect.number) <= lastCall && lastCall - ordinal(effect.number) < most) {
+      steps.push_back({call.line, call.print(prepared.scenario), noteOn(core, call, effect)});
     }
     return effect.iterate;
   });
+  return steps;
+}
+
+Explanation Witness::explain(const Case& prepared, const Finding& finding) const {
+  constexpr size_t kStepsShown = 8;
+  constexpr size_t kStepsOfOtherCore = 6;
+  const Scenario& scenario = prepared.scenario;
+  Explanation explanation{.cores = cores_};
+  if (scenario.cube) {
+    for (auto& [line, text] : cubeStatementsUpTo(*scenario.cube, finding.place.line, kStepsShown)) {
+      explanation.steps.push_back({line, std::move(text)});
+    }
+  }
+  const std::optional<CoreId> own = finding.place.core;
+  if (own && finding.place.call != CallNumber{}) {
+    explanation.steps = stepsUpTo(prepared, *own, ordinal(finding.place.call), kStepsShown);
+  }
+  // Cores that run the same calls on objects of their own have nothing to add to each other.
+  const bool coresMeet = std::any_of(scenario.objects.begin(), scenario.objects.end(), [](const ObjectDecl& object) {
+    return object.signature.isShared() || object.signature.sharesInput();
+  });
+  if (!coresMeet && (scenario.sameOnBoth || finding.isRule())) {
+    return explanation;
+  }
+  for (const CoreId core : kVectorCores) {
+    // Calls are numbered from 1.
+    if (const size_t records = records_[ordinal(core)].size(); core != own && records > 1) {
+      explanation.otherCores.emplace_back(core, stepsUpTo(prepared, core, records - 1, kStepsOfOtherCore));
+    }
+  }
   return explanation;
 }
 

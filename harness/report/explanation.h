@@ -15,6 +15,8 @@ struct Explanation {
 
   /// The last calls of the core concerned, up to the one that the finding is about.
   std::vector<Step> steps;
+  /// The last calls of each other vector core that may have a part in it.
+  std::vector<std::pair<CoreId, std::vector<Step>>> otherCores;
   /// By core. Empty if the kernel finished.
   std::array<std::string, kCoreCount> cores;
 };
@@ -26,6 +28,8 @@ class Witness : public Spectator {
   [[nodiscard]] Explanation explain(const Case& prepared, const Finding& finding) const;
 
  private:
+  [[nodiscard]] std::vector<Explanation::Step> stepsUpTo(const Case& prepared, CoreId core, size_t lastCall,
+                                                         size_t most) const;
   [[nodiscard]] std::string noteOn(CoreId core, const Call& call, const Effect& effect) const;
 
   std::array<std::vector<CallRecord>, kMaxVectorCores> records_;

@@ -44,6 +44,7 @@ Json jsonOf(const ReportedFinding& entry) {
                {"core", orNull(place.core.has_value(), name(place.core.value_or(CoreId::Aic)))},
                {"replay", entry.replay},
                {"also_concerns", entry.alsoConcerns},
+               {"before", orNull(!entry.before.empty(), entry.before)},
                {"consequences", jsonOf(entry.consequences)}});
   return json;
 }
@@ -60,7 +61,31 @@ Json statsOf(const Report& report) {
   for (size_t corner = 0; corner < kCornerCount; ++corner) {
     reached["corners"][std::string(name(static_cast<Corner>(corner)))] = report.reach.corners[corner];
   }
-  return {{"cases", report.reach.cases}, {"seconds", report.seconds}, {"reached", reached}};
+  Json lines = Json::object();
+  for (const auto& [file, coverage] : report.sources.coverage) {
+    lines[file] = {{"executed", countExecuted(coverage)}, {"total", coverage.size()}};
+  }
+  return {{"cases", report.reach.cases},
+          {"seconds", report.seconds},
+          {"results_compared", report.reach.resultsCompared},
+          {"results_not_followed", report.reach.resultsNotFollowed},
+          {"reached", reached},
+          {"lines", lines}};
+}
+
+Json jsonOf(const Comparison& comparison) {
+  Json unexecuted = Json::array();
+  Json uncompiled = Json::array();
+  for (const UnexecutedChange& change : comparison.unexecutedChanges) {
+    unexecuted.push_back(fmt::format("{}:{}", change.file, change.line));
+    if (!change.compiled) {
+      uncompiled.push_back(unexecuted.back());
+    }
+  }
+  return {{"repaired", jsonOf(comparison.repaired)},
+          {"wire_changes", comparison.wireChanges},
+          {"unexecuted_changes", unexecuted},
+          {"uncompiled_changes", uncompiled}};
 }
 
 }  // namespace
@@ -76,10 +101,13 @@ std::string formatJson(const Report& report) {
   for (const Stage& stage : report.stages) {
     json["stages"].push_back({{"name", stage.name}, {"summary", stage.summary}, {"seconds", stage.seconds}});
   }
-  if (const std::optional<Comparison>& comparison = report.comparison) {
-    json.update({{"repaired", jsonOf(comparison->repaired)},
-                 {"wire_changes", comparison->wireChanges},
-                 {"unexecuted_changes", comparison->unexecutedChanges}});
+  json["interrupted"] = report.interrupted;
+  json["notes"] = report.notes;
+  json["files"] = {{"tested", report.sources.tested},
+                   {"stood_in", report.sources.stoodIn},
+                   {"changed_untested", report.sources.changedUntested}};
+  if (report.comparison) {
+    json.update(jsonOf(*report.comparison));
   }
   if (report.searches) {
     json["never_reached"] = report.neverReached();

@@ -1,11 +1,12 @@
 #include "harness/report/junit_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/report/escape.h"
-#include "harness/report/text_report.h"
+#include "harness/report/finding_text.h"
+#include "harness/report/summaries.h"
 
 namespace kfcheck {
 namespace {
@@ -99,10 +100,19 @@ std::string formatJunit(const Report& report) {
   for (const std::string& reason : report.undecided) {
     tests.push_back({"undecided", reason, 0, {}, JunitCase::Result::Error, "undecided", reason, reason});
   }
-  return junitDocument(report.command, tests,
-                       fmt::format(R"(    <properties><property name="target" value="{}"/>)"
-                                   R"(<property name="seed" value="{}"/></properties>{})",
-                                   markupText(report.target), report.seed, '\n'));
+  for (const std::string& warning : warningsOf(report)) {
+    tests.push_back({"warning", warning, 0, {}, JunitCase::Result::Skipped, "warning", warning, warning});
+  }
+  std::string properties;
+  const auto addProperty = [&](std::string_view key, const std::string& value) {
+    properties += fmt::format(R"(<property name="{}" value="{}"/>)", key, markupText(value));
+  };
+  addProperty("target", report.target);
+  addProperty("seed", std::to_string(report.seed));
+  addProperty("interrupted", report.interrupted ? "true" : "false");
+  addProperty("files", fmt::format("{}", fmt::join(describeSources(report.sources), "; ")));
+  addProperty("results", describeResults(report.reach));
+  return junitDocument(report.command, tests, fmt::format("    <properties>{}</properties>\n", properties));
 }
 
 std::string catalogueAsJunit(std::span<const CheckInfo> checks) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/report/escape.h"
+#include "harness/report/summaries.h"
 #include "harness/report/text_report.h"
 
 namespace kfcheck {
@@ -75,6 +76,7 @@ std::string formatMarkdown(const Report& report) {
                        markdownText(formatConclusion(report)) + "\n"});
   summary.section("New findings", fresh, kFindingColumns);
   summary.list("Undecided", report.undecided);
+  summary.list("Warnings", warningsOf(report));
   summary.section("Explanations", details);
   if (const std::optional<Comparison>& comparison = report.comparison) {
     std::vector<std::string> repaired;
@@ -83,13 +85,16 @@ std::string formatMarkdown(const Report& report) {
     }
     summary.section("Repaired by the change", repaired, kFindingColumns);
     summary.list("Changes on the wire", comparison->wireChanges);
-    summary.list("Changed lines that no case executed", comparison->unexecutedChanges);
   }
-  summary.section("Known findings", known, kFindingColumns);
-  std::vector<std::string> stages;
-  stages.reserve(report.stages.size());
+  if (report.showsKnown) {
+    summary.section("Known findings", known, kFindingColumns);
+  }
+  std::vector<std::string> stages = describeSources(report.sources);
   for (const Stage& stage : report.stages) {
     stages.push_back(formatStage(stage));
+  }
+  if (const std::string results = describeResults(report.reach); !results.empty()) {
+    stages.push_back(results);
   }
   summary.list("Checked", stages);
   if (report.searches && report.reach.cases != 0) {

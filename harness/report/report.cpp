@@ -8,7 +8,15 @@ namespace kfcheck {
 
 std::string_view name(Status status) { return status == Status::New ? "new" : "known"; }
 std::string_view name(Verdict verdict) {
-  return verdict == Verdict::Pass ? "pass" : (verdict == Verdict::Fail ? "fail" : "undecided");
+  switch (verdict) {
+    case Verdict::Pass:
+      return "pass";
+    case Verdict::Fail:
+      return "fail";
+    case Verdict::Undecided:
+      break;
+  }
+  return "undecided";
 }
 std::string_view name(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
 std::string_view name(Blame blame) { return blame == Blame::Caller ? "caller" : "implementation"; }
@@ -22,11 +30,15 @@ std::string_view ReportedFinding::advice() const {
   return finding.advice.empty() && check != nullptr ? check->advice : finding.advice;
 }
 
+size_t countExecuted(const FileCoverage& lines) {
+  return static_cast<size_t>(std::count_if(lines.begin(), lines.end(), [](const auto& line) { return line.second; }));
+}
+
 Verdict Report::verdict() const {
   if (std::any_of(findings.begin(), findings.end(), [&](const ReportedFinding& entry) { return fails(entry); })) {
     return Verdict::Fail;
   }
-  return undecided.empty() ? Verdict::Pass : Verdict::Undecided;
+  return undecided.empty() && !interrupted ? Verdict::Pass : Verdict::Undecided;
 }
 
 std::vector<std::string> Report::neverReached() const {

@@ -1,6 +1,8 @@
 // What a command has to say, before it takes any format.
 #pragma once
 
+#include <map>
+
 #include "harness/report/explanation.h"
 
 namespace kfcheck {
@@ -26,6 +28,9 @@ struct ReportedFinding {
   std::vector<Finding> consequences;
   /// Other subjects of the same check at the same line.
   std::vector<std::string> alsoConcerns;
+  /// With `--against`: what the old code does with the reproducer, in a sentence.
+  std::string before;
+  bool onChangedLine = false;
 
   /// The header's line if there is one, or else the scenario's.
   [[nodiscard]] SourceLocation location() const;
@@ -41,12 +46,34 @@ struct Stage {
   double seconds = 0;
 };
 
+/// A changed line with a statement that no case executed.
+struct UnexecutedChange {
+  std::string file;
+  int line = 0;
+  /// False if no build has code for it.
+  bool compiled = true;
+};
+
+/// By line with code: whether any case has executed it.
+using FileCoverage = std::map<int, bool>;
+size_t countExecuted(const FileCoverage& lines);
+
+/// The files that a verdict is about. All is empty for the model.
+struct SourceSummary {
+  std::vector<std::string> tested;
+  /// Those of `tested` that make up the KFC layer.
+  std::vector<std::string> testedProtocol;
+  /// The files in whose place kfcheck's own code was compiled.
+  std::vector<std::string> stoodIn;
+  std::vector<std::string> changedUntested;
+  std::map<std::string, FileCoverage> coverage;
+};
+
 /// What `--against` says besides which findings are new.
 struct Comparison {
   std::vector<Finding> repaired;
   std::vector<std::string> wireChanges;
-  /// As "file:line", or "file:first-last".
-  std::vector<std::string> unexecutedChanges;
+  std::vector<UnexecutedChange> unexecutedChanges;
 };
 
 struct Report {
@@ -68,6 +95,17 @@ struct Report {
   bool searches = false;
   /// Spent running cases, without compiling.
   double seconds = 0;
+
+  SourceSummary sources;
+  /// What the user may take to have been checked, and was not. They do not change the verdict.
+  std::vector<std::string> notes;
+  /// Whether a signal cut the work short.
+  bool interrupted = false;
+  /// Whether the findings come from kfcheck's own cases and proofs, and not from files of the user's.
+  bool isTriaged = false;
+  /// Whether there was old code or a baseline to tell known findings by.
+  bool knowsEarlierFindings = false;
+  bool showsKnown = false;
 
   [[nodiscard]] bool fails(const ReportedFinding& entry) const {
     return entry.status == Status::New && (strict || entry.finding.isError());

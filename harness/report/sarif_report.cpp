@@ -7,7 +7,7 @@
 
 #include "harness/report/escape.h"
 #include "harness/report/listing.h"
-#include "harness/report/text_report.h"
+#include "harness/report/summaries.h"
 
 namespace kfcheck {
 namespace {
@@ -52,33 +52,70 @@ std::string sarifDocument(const Sarif& rules, const Sarif& rest) {
   return document.dump(2, ' ', false, Sarif::error_handler_t::replace) + "\n";
 }
 
+constexpr CheckInfo kUnexecutedChange{
+    "change.unexecuted", "Every changed line is executed by some case.",
+    "kfcheck says nothing of this line. Test it with a scenario, or with the -D setting that compiles it.",
+    Severity::Warning};
+
 class SarifResults {
  public:
-  Sarif resultOf(const Report& report, const ReportedFinding& entry) {
+  explicit SarifResults(const Report& report) : report_(report) {}
+
+  Sarif resultOf(const ReportedFinding& entry) {
     const Finding& finding = entry.finding;
+    const bool known = entry.status == Status::Known;
     const std::string text =
         fmt::format("{}{} {}{}", finding.message, finding.quirk ? " Quirk " + describeQuirk(*finding.quirk) : "",
                     entry.advice(), entry.replay.empty() ? "" : "\nReplay: " + entry.replay);
     Sarif result{{"ruleId", finding.check},
-                 {"level", name(report.fails(entry) ? Severity::Error : finding.severity)},
+                 {"level", known ? "note" : name(report_.fails(entry) ? Severity::Error : finding.severity)},
                  {"message", sarifMessage(text)},
-                 {"locations", Sarif::array({locationOf(entry.location())})},
-                 {"baselineState", entry.status == Status::New ? "new" : "unchanged"},
+                 {"locations", Sarif::array({locationOf(placeInRepository(entry))})},
+                 {"baselineState", known ? "unchanged" : "new"},
                  {"partialFingerprints", {{"kfcheckIdentity/v1", finding.identity()}}},
                  {"properties", {{"blame", name(finding.blame)}, {"reproducer", entry.reproducer}}}};
-    Sarif flow = Sarif::array();
-    for (const Explanation::Step& step : entry.explanation.steps) {
-      Sarif location = locationOf({entry.reproducer, step.line});
-      location["message"] = sarifMessage(step.note.empty() ? step.call : step.call + ": " + step.note);
-      flow.push_back({{"location", location}});
+    if (known) {
+      result["suppressions"][0] = {{"kind", "external"}, {"justification", "Known before this change."}};
     }
-    if (!flow.empty()) {
-      result["codeFlows"][0]["threadFlows"][0]["locations"] = flow;
+    addFlow(result, entry, entry.explanation.steps);
+    for (const auto& [core, steps] : entry.explanation.otherCores) {
+      addFlow(result, entry, steps);
     }
     return result;
   }
 
+  Sarif resultOf(const UnexecutedChange& change) {
+    return {{"ruleId", kUnexecutedChange.id},
+            {"level", name(kUnexecutedChange.severity)},
+            {"message", sarifMessage(change.compiled ? "No case executed this changed line."
+                                                     : "This changed line was never compiled.")},
+            {"locations", Sarif::array({locationOf({change.file, change.line})})}};
+  }
+
  private:
+  /// A search writes its own reproducers, which the repository does not have.
+  [[nodiscard]] SourceLocation placeInRepository(const ReportedFinding& entry) const {
+    if (!report_.isTriaged || !entry.finding.code.file.empty()) {
+      return entry.location();
+    }
+    const SourceSummary& sources = report_.sources;
+    const std::vector<std::string>& files = sources.testedProtocol.empty() ? sources.tested : sources.testedProtocol;
+    return {files.empty() ? "" : files.front()};
+  }
+
+  void addFlow(Sarif& result, const ReportedFinding& entry, const std::vector<Explanation::Step>& steps) {
+    Sarif flow = Sarif::array();
+    for (const Explanation::Step& step : steps) {
+      Sarif location =
+          locationOf(report_.isTriaged ? placeInRepository(entry) : SourceLocation{entry.reproducer, step.line});
+      location["message"] = sarifMessage(step.note.empty() ? step.call : step.call + ": " + step.note);
+      flow.push_back({{"location", location}});
+    }
+    if (!flow.empty()) {
+      result["codeFlows"][0]["threadFlows"].push_back({{"locations", flow}});
+    }
+  }
+
   Sarif locationOf(const SourceLocation& where) {
     // Code scanning refuses a result without a file, such as a proof that fails on the model.
     const std::string file = where.file.empty() ? "kfcheck-model" : where.file;
@@ -94,6 +131,7 @@ class SarifResults {
               {"region", {{"startLine", line}, {"startColumn", 1}, {"endLine", line}, {"endColumn", letters + 1}}}}}};
   }
 
+  const Report& report_;
   std::map<std::string, Listing> listings_;
 };
 
@@ -103,24 +141,41 @@ std::string formatSarif(const Report& report) {
   Sarif rules = Sarif::array();
   Sarif results = Sarif::array();
   std::map<std::string_view, size_t> ruleIndex;
-  SarifResults writer;
-  for (const ReportedFinding& entry : report.findings) {
-    const Finding& finding = entry.finding;
-    const auto [rule, isNew] = ruleIndex.emplace(finding.check, rules.size());
+  const auto add = [&](Sarif result, const CheckInfo& check) {
+    const auto [rule, isNew] = ruleIndex.emplace(check.id, rules.size());
     if (isNew) {
-      const CheckInfo* check = findCheck(finding.check);
-      rules.push_back(sarifRule(check != nullptr ? *check : CheckInfo{finding.check, finding.check, finding.check}));
+      rules.push_back(sarifRule(check));
     }
-    results.push_back(writer.resultOf(report, entry));
-    results.back()["ruleIndex"] = rule->second;
+    result["ruleIndex"] = rule->second;
+    results.push_back(std::move(result));
+  };
+  SarifResults writer(report);
+  for (const ReportedFinding& entry : report.findings) {
+    const std::string& id = entry.finding.check;
+    const CheckInfo* check = findCheck(id);
+    add(writer.resultOf(entry), check != nullptr ? *check : CheckInfo{id, id, id});
+  }
+  if (report.comparison) {
+    for (const UnexecutedChange& change : report.comparison->unexecutedChanges) {
+      add(writer.resultOf(change), kUnexecutedChange);
+    }
   }
   Sarif invocation{{"executionSuccessful", report.undecided.empty()}, {"exitCode", ordinal(report.verdict())}};
   for (const std::string& reason : report.undecided) {
     invocation["toolExecutionNotifications"].push_back({{"level", "error"}, {"message", sarifMessage(reason)}});
   }
-  return sarifDocument(rules, {{"invocations", Sarif::array({invocation})},
-                               {"results", results},
-                               {"properties", {{"target", report.target}, {"seed", report.seed}}}});
+  for (const std::string& note : report.notes) {
+    invocation["toolExecutionNotifications"].push_back({{"level", "warning"}, {"message", sarifMessage(note)}});
+  }
+  const Sarif properties{{"target", report.target},
+                         {"seed", report.seed},
+                         {"interrupted", report.interrupted},
+                         {"tested", report.sources.tested},
+                         {"stoodIn", report.sources.stoodIn},
+                         {"resultsCompared", report.reach.resultsCompared},
+                         {"resultsNotFollowed", report.reach.resultsNotFollowed}};
+  return sarifDocument(rules,
+                       {{"invocations", Sarif::array({invocation})}, {"results", results}, {"properties", properties}});
 }
 
 std::string catalogueAsSarif(std::span<const CheckInfo> checks) {

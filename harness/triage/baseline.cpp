@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
+#include "harness/support/limits.h"
 
 namespace kfcheck {
 
@@ -13,7 +15,16 @@ Baseline Baseline::load(const std::filesystem::path& path) {
   const std::string text = readText(path);
   Baseline baseline;
   try {
-    const nlohmann::json json = nlohmann::json::parse(text);
+    // Copying a value recurses, so the depth is limited while parsing.
+    const nlohmann::json json = nlohmann::json::parse(text, [&](int depth, auto /*event*/, auto& /*value*/) {
+      if (depth > limits::kNesting) {
+        throw InputError(path.string(), 0, "not a baseline: it is nested too deeply");
+      }
+      return true;
+    });
+    if (json.contains("verdict")) {
+      throw InputError(path.string(), 0, "not a baseline but a report of --json. --write-baseline writes a baseline");
+    }
     if (const int version = json.at("version"); version > kFormatVersion) {
       throw InputError(path.string(), 0,
                        fmt::format("the baseline has format version {}; this kfcheck reads up to version {}", version,
@@ -45,7 +56,11 @@ void Baseline::save(const std::filesystem::path& path) const {
 void Baseline::add(const Finding& finding) { entries_.insert({finding.check, finding.code.function, finding.subject}); }
 
 bool Baseline::contains(const Finding& finding) const {
-  return entries_.contains({finding.check, finding.code.function, finding.subject});
+  return std::any_of(entries_.lower_bound({finding.check, "", ""}), entries_.end(), [&](const auto& entry) {
+    const auto& [check, function, subject] = entry;
+    return check == finding.check &&
+           haveOneCause({.check = check, .subject = subject, .code = {.function = function}}, finding);
+  });
 }
 
 }  // namespace kfcheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <set>
 
@@ -17,6 +18,8 @@ class Baseline {
   void save(const std::filesystem::path& path) const;
 
   void add(const Finding& finding);
+  void add(const Baseline& other) { entries_.insert(other.entries_.begin(), other.entries_.end()); }
+  /// Whether it lists a finding with the same cause.
   [[nodiscard]] bool contains(const Finding& finding) const;
 
  private:

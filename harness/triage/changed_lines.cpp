@@ -1,31 +1,29 @@
 #include "harness/triage/changed_lines.h"
 
 #include <algorithm>
-#include <cctype>
 #include <string>
 #include <unordered_map>
 
+#include "harness/triage/code_text.h"
+
 namespace kfcheck {
-namespace {
 
-std::vector<std::string> squeezedLines(std::string_view text) {
-  std::vector<std::string> lines(1);
-  for (const char letter : text) {
-    if (letter == '\n') {
-      lines.emplace_back();
-    } else if (std::isspace(static_cast<unsigned char>(letter)) == 0) {
-      lines.back() += letter;
+bool differInCode(std::string_view before, std::string_view after) {
+  const auto joined = [](std::string_view text) {
+    std::string code;
+    for (const std::string& line : codeLines(text)) {
+      // A directive ends with its line.
+      code += line.starts_with('#') ? line + '\n' : line;
     }
-  }
-  return lines;
+    return code;
+  };
+  return before != after && joined(before) != joined(after);
 }
-
-}  // namespace
 
 // The longest common subsequence, by the method of Hunt and Szymanski, which is quick when few lines repeat.
 std::vector<int> changedLines(std::string_view before, std::string_view after) {
-  const std::vector<std::string> oldLines = squeezedLines(before);
-  const std::vector<std::string> newLines = squeezedLines(after);
+  const std::vector<std::string> oldLines = codeLines(before);
+  const std::vector<std::string> newLines = codeLines(after);
   std::unordered_map<std::string_view, std::vector<size_t>> placesInOld;
   for (size_t line = oldLines.size(); line-- > 0;) {
     placesInOld[oldLines[line]].push_back(line);

@@ -5,11 +5,11 @@
 
 #include "harness/sim/seeded_chooser.h"
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
 
 namespace kfcheck {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 std::set<std::string> rulesBrokenIn(const std::vector<Finding>& findings) {
   std::set<std::string> rules;
@@ -24,8 +24,11 @@ std::set<std::string> rulesBrokenIn(const std::vector<Finding>& findings) {
 }  // namespace
 
 Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal) {
+  if (wasInterrupted()) {
+    return scenario;
+  }
   const Reach counted = runner.reach();
-  const auto deadline = Clock::now() + goal.patience;
+  Effort left = goal.budget;
   const Case original = runner.prepare(scenario);
   const std::set<std::string> excused =
       rulesBrokenIn(runner.run(original, *scenario.seed, *scenario.schedule).findings);
@@ -40,19 +43,22 @@ Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal
   Scenario smallest = minimise(
       scenario,
       [&](Scenario& candidate) {
-        if (Clock::now() > deadline) {
+        if (left <= 0 || wasInterrupted()) {
           return false;
         }
+        left -= kEffortOfEmptyCase;
         try {
           const Case prepared = runner.prepare(candidate);
           for (uint64_t attempt = 0; attempt < tries && breaksNoMore(prepared.rules); ++attempt) {
             candidate.schedule = attempt == 0 ? candidate.schedule : nthSchedule(0, attempt - 1);
+            left -= effortOf(prepared.plan);
             const Outcome outcome = runner.run(prepared, *candidate.seed, *candidate.schedule);
             if (breaksNoMore(outcome.findings) && goal.shows(prepared, outcome)) {
               return true;
             }
           }
-        } catch (const InputError&) {  // The step made the scenario meaningless.
+        } catch (const InputError&) {   // The step made the scenario meaningless.
+        } catch (const NotModelled&) {  // The step led to code that kfcheck cannot run.
         }
         return false;
       },
@@ -65,9 +71,10 @@ void unpinIfNeedless(Runner& runner, Scenario& scenario, const ShrinkGoal& goal,
   constexpr uint64_t kSchedules = 16;
   const Reach counted = runner.reach();
   const Case prepared = runner.prepare(scenario);
-  bool always = true;
+  // A long case keeps its schedule, which also keeps its replay short.
+  bool always = effortOf(prepared.plan) < kEffortOfASecond / 100;
   for (uint64_t i = 0; i < kSchedules && always; ++i) {
-    always = goal.shows(prepared, runner.run(prepared, seed + i, nthSchedule(seed, i)));
+    always = !wasInterrupted() && goal.shows(prepared, runner.run(prepared, seed + i, nthSchedule(seed, i)));
   }
   if (always) {
     scenario.seed.reset();

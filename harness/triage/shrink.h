@@ -1,18 +1,17 @@
 // Minimising a scenario for its findings.
 #pragma once
 
-#include <chrono>
-
 #include "harness/scenario/minimiser.h"
 #include "harness/sim/runner.h"
+#include "harness/triage/effort.h"
 
 namespace kfcheck {
 
 struct ShrinkGoal {
   /// Whether a run still shows what is wanted.
   std::function<bool(const Case&, const Outcome&)> shows;
-  /// After this the best so far is the result.
-  std::chrono::duration<double> patience;
+  /// When it is spent, or a signal comes, the best so far is the result.
+  Effort budget;
   Retype retype = Retype::No;
 };
 

@@ -5,223 +5,265 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
-#include "harness/sim/seeded_chooser.h"
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
-#include "harness/triage/shrink.h"
+#include "harness/support/not_modelled.h"
 
 namespace kfcheck {
 namespace {
 
 std::string kindOf(const Finding& finding) { return finding.check + "|" + finding.subject; }
 
-const Finding* sameKindIn(const Outcome& outcome, const Finding& wanted) {
-  const auto found = std::find_if(outcome.findings.begin(), outcome.findings.end(), [&](const Finding& finding) {
-    return finding.check == wanted.check && finding.subject == wanted.subject && finding.severity >= wanted.severity;
-  });
-  return found == outcome.findings.end() ? nullptr : &*found;
+enum class Worth : uint8_t { None, IfNew, Always };
+
+/// Whether a finding in a search's own scenario says anything of the target.
+Worth worthOf(const Finding& finding, const Scenario& scenario) {
+  // Generated scenarios bend the advisory rules, and generated cube programs break rules on purpose.
+  if (finding.isRule() || (finding.blame == Blame::Caller && (!finding.isError() || scenario.cube))) {
+    return Worth::None;
+  }
+  if (!scenario.postsRawMessages()) {
+    return Worth::Always;
+  }
+  switch (finding.traits().raw) {
+    case UnderRawMessages::Expected:
+      return Worth::None;
+    case UnderRawMessages::ErrorOnChangedLine:
+      return Worth::IfNew;
+    case UnderRawMessages::ReportedInCode:
+      return finding.code.line != 0 ? Worth::Always : Worth::IfNew;
+    case UnderRawMessages::Reported:
+    case UnderRawMessages::Error:
+      break;
+  }
+  return Worth::Always;
 }
 
-bool isOneOf(const Finding& finding, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return finding.check.starts_with(prefix); });
-}
+bool isBrokenRule(const Finding& finding) { return finding.isRule() && finding.isError(); }
 
-/// Whether it points at a fault of its own, even when it comes after another. The rest are mostly symptoms.
-bool pointsAtCode(const Finding& finding) {
-  return isOneOf(finding, {"cache.", "workspace.", "arith.", "iterate.setting-lost", "event.missing", "event.stray",
-                           "event.early", "staging.unreleased"});
-}
-
-bool haveSameSizes(const TransportLimits& left, const TransportLimits& right) {
-  return left.ringSlots == right.ringSlots && left.stagingBytes == right.stagingBytes &&
-         left.eventWindow == right.eventWindow && left.maxBlocks == right.maxBlocks;
+/// Without the rules, and with nothing put down to them.
+FindingList behaviourIn(FindingList findings) {
+  std::erase_if(findings, [](const Finding& finding) { return finding.isRule(); });
+  for (Finding& finding : findings) {
+    finding.cause.clear();
+  }
+  return findings;
 }
 
 }  // namespace
 
-/// One scenario on the headers before the change, run only as often as a question needs.
-class Triage::OldSide {
- public:
-  OldSide(Triage& triage, const Scenario& scenario) : triage_(triage), scenario_(scenario) {}
-
-  bool gives(const Finding& finding) {
-    // An edit that adds or drops an access shifts the whole schedule, so the same one proves little.
-    constexpr size_t kSchedules = 24;
-    for (size_t i = 0; i < kSchedules && (i < outcomes_.size() || runAnother()); ++i) {
-      if (const Finding* same = sameKindIn(outcomes_[i], finding)) {
-        triage_.givenBefore_.try_emplace(kindOf(finding), *same);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /// Whether they had the same chance to give a finding. For use after gives().
-  [[nodiscard]] bool isComparable(const Case& now) const {
-    return !outcomes_.empty() && outcomes_.front().ending == Ending::Completed && prepared_->keepsTheRules() &&
-           haveSameSizes(triage_.before_->target().limits(now.build), triage_.runner_.target().limits(now.build));
-  }
-
- private:
-  bool runAnother() {
-    try {
-      if (!prepared_) {
-        prepared_.emplace(triage_.before_->prepare(scenario_));
-      }
-    } catch (const BrokenTarget&) {
-      return false;
-    } catch (const InputError&) {
-      return false;
-    }
-    outcomes_.push_back(triage_.before_->run(
-        *prepared_, *scenario_.seed, outcomes_.empty() ? *scenario_.schedule : nthSchedule(0, outcomes_.size())));
-    return true;
-  }
-
-  Triage& triage_;
-  const Scenario& scenario_;
-  std::optional<Case> prepared_;
-  std::vector<Outcome> outcomes_;
-};
-
-Triage::Triage(Runner& runner, Settings settings) : runner_(runner), settings_(std::move(settings)) {
+Triage::Triage(Runner& runner, Settings settings)
+    : runner_(runner), settings_(std::move(settings)), reproducers_(runner.target(), settings_.seed) {
   if (settings_.before != nullptr) {
-    before_.emplace(*settings_.before);
+    old_.emplace(*settings_.before, runner.target());
   }
 }
 
-bool Triage::counts(const Scenario& scenario, const Finding& finding) const {
-  // What a search's own scenario bends or relies on is not news of the target. Its cube programs break rules on
-  // purpose.
-  if (finding.blame == Blame::Caller && (!finding.isError() || scenario.cube)) {
-    return false;
+void Triage::note(std::string news) {
+  if (news_.insert(news).second) {
+    lastNews_.push_back(std::move(news));
   }
-  if (finding.isError() || !scenario.postsRawMessages()) {
-    return !finding.isRule() || finding.isError();
-  }
-  // A malformed message may be refused, or ask for nonsense. It should not trap, or be passed over in silence.
-  return finding.check == "queue.unknown-accepted" ||
-         (finding.code.line != 0 &&
-          isOneOf(finding, {"crash.", "arith.", "memory.outside-message", "memory.wild-access"}));
 }
 
-bool Triage::needsNoLuck(const Case& prepared, const Finding& finding) {
-  constexpr uint64_t kSchedules = 4;
-  for (uint64_t i = 1; i <= kSchedules; ++i) {
-    if (sameKindIn(runner_.run(prepared, *prepared.scenario.seed, nthSchedule(0, i)), finding) == nullptr) {
-      return false;
+void Triage::record(const std::string& key, Entry entry) {
+  note(fmt::format("found {} {} {}", key, name(entry.severity), ordinal(entry.standing)));
+  entries_.insert_or_assign(key, std::move(entry));
+}
+
+void Triage::noteGivenBefore(const Scenario& scenario, const FindingList& findings) {
+  for (const Finding& finding : findings) {
+    if (worthOf(finding, scenario) == Worth::None) {
+      continue;
+    }
+    const auto [known, isFirst] = givenBefore_.try_emplace(kindOf(finding), finding);
+    if (isFirst || known->second.severity < finding.severity) {
+      known->second = finding;
+      note(fmt::format("before {} {}", known->first, name(finding.severity)));
     }
   }
-  return true;
 }
 
-std::optional<Triage::Standing> Triage::standingOf(const Case& prepared, const Outcome& outcome, const Finding& finding,
-                                                   OldSide& old) {
-  if (finding.cause.empty()) {
-    if ((settings_.baseline && settings_.baseline->contains(finding)) || (before_ && old.gives(finding))) {
-      return Standing::Known;
-    }
-    return before_ && !old.isComparable(prepared) ? Standing::Doubtful : Standing::New;
+Triage::Result Triage::examining(const std::function<bool()>& work) {
+  lastNews_.clear();
+  bool ran = true;
+  try {
+    ran = work();
+  } catch (const InputError&) {
+    ran = false;
+  } catch (const NotModelled& gap) {
+    undecided_.emplace(gap.what());
+    note(gap.what());
   }
-  // A finding that follows a known one is its symptom, unless the old headers show that one without it.
-  const auto root = std::find_if(outcome.findings.begin(), outcome.findings.end(),
-                                 [](const Finding& each) { return each.isError(); });
-  if (before_ && pointsAtCode(finding) && old.gives(*root) && !old.gives(finding) && needsNoLuck(prepared, finding)) {
-    return Standing::Doubtful;
+  if (!ran) {
+    return Result::Dropped;
   }
-  return std::nullopt;
+  return lastNews_.empty() ? Result::Nothing : Result::News;
 }
 
 Triage::Result Triage::examine(const Scenario& scenario, Spectator* spectator) {
-  std::optional<Case> prepared;
-  try {
-    prepared.emplace(runner_.prepare(scenario));
-  } catch (const InputError&) {
-    return Result::Dropped;
+  effort_ += kEffortOfEmptyCase;
+  return examining([&] {
+    const Case prepared = runner_.prepare(scenario);
+    if (!prepared.keepsTheRules()) {
+      return false;
+    }
+    effort_ += effortOf(prepared.plan) - kEffortOfEmptyCase;
+    const FindingList findings = runner_.run(prepared, *scenario.seed, *scenario.schedule, spectator).findings;
+    if (std::any_of(findings.begin(), findings.end(), isBrokenRule)) {
+      return false;
+    }
+    if (old_) {
+      judgeAgainstOldCode(prepared, findings);
+    } else {
+      judgeAlone(scenario, findings);
+    }
+    return true;
+  });
+}
+
+std::optional<Standing> Triage::standingOnRecord(const Finding& finding, Severity severity) const {
+  const auto entry = entries_.find(finding.identity());
+  if (entry == entries_.end() || entry->second.severity < severity) {
+    return std::nullopt;
   }
-  if (!prepared->keepsTheRules()) {
-    return Result::Dropped;
+  // A warning does not take the place of an error.
+  return entry->second.severity > severity ? Standing::New : entry->second.standing;
+}
+
+bool Triage::isAccepted(const Finding& finding) const {
+  return settings_.baseline && settings_.baseline->contains(finding);
+}
+
+bool Triage::isOnChangedLine(const Finding& finding) const {
+  const auto file = changedLines_.find(finding.code.file);
+  return file != changedLines_.end() && std::binary_search(file->second.begin(), file->second.end(), finding.code.line);
+}
+
+void Triage::judgeAlone(const Scenario& scenario, const FindingList& findings) {
+  for (const Finding& finding : findings) {
+    if (finding.cause.empty() && worthOf(finding, scenario) == Worth::Always &&
+        !standingOnRecord(finding, finding.severity)) {
+      record(finding.identity(),
+             {finding, finding.severity, isAccepted(finding) ? Standing::Known : Standing::New, scenario});
+    }
   }
-  const Outcome outcome = runner_.run(*prepared, *scenario.seed, *scenario.schedule, spectator);
-  if (!outcome.findings.empty() &&
-      std::any_of(outcome.findings.begin(), outcome.findings.end(),
-                  [](const Finding& finding) { return finding.isRule() && finding.isError(); })) {
-    return Result::Dropped;
-  }
-  Result result = Result::Nothing;
-  OldSide old(*this, scenario);
-  for (const Finding& finding : outcome.findings) {
-    if (!counts(scenario, finding)) {
+}
+
+void Triage::judgeAgainstOldCode(const Case& prepared, const FindingList& findings) {
+  const Scenario& scenario = prepared.scenario;
+  std::optional<OldCode::CaseComparison> comparison;
+  std::set<std::string> knownCauses;
+  for (const Finding& finding : findings) {
+    const Worth worth = worthOf(finding, scenario);
+    // What follows from a new fault is told with it. What follows from a known one must have followed before too.
+    const bool isEffect = !finding.cause.empty();
+    if (worth == Worth::None || (isEffect && !knownCauses.contains(finding.cause))) {
       continue;
     }
-    const auto entry = entries_.find(finding.identity());
-    const bool seen = entry != entries_.end() && entry->second.finding.severity >= finding.severity;
-    // The same identity may have a second cause, so each case of a known one is put to the old headers again.
-    if (seen && (!before_ || entry->second.standing == Standing::New || !finding.isError())) {
+    const bool isPromoted = finding.traits().raw == UnderRawMessages::ErrorOnChangedLine && isOnChangedLine(finding);
+    const Severity severity = isPromoted ? Severity::Error : finding.severity;
+    std::optional<Standing> onRecord = standingOnRecord(finding, severity);
+    if (isEffect || worth == Worth::IfNew) {
+      onRecord = std::max(onRecord.value_or(Standing::Unclear), Standing::Unclear);
+    }
+    if (onRecord == Standing::New) {
       continue;
     }
-    const size_t knownKinds = givenBefore_.size();
-    const std::optional<Standing> standing = standingOf(*prepared, outcome, finding, old);
-    if (standing && (!seen || *standing > entry->second.standing)) {
-      entries_.insert_or_assign(finding.identity(), Entry{finding, *standing, scenario});
-      result = Result::News;
+    if (!comparison) {
+      comparison.emplace(*old_, prepared, findings);
     }
-    result = givenBefore_.size() != knownKinds ? Result::News : result;
+    const Standing standing =
+        isAccepted(finding) ? Standing::Known : comparison->judge(finding, onRecord.value_or(Standing::Known));
+    if (standingOf(finding, comparison->evidence()) == Standing::Known) {
+      knownCauses.insert(finding.identity());
+    }
+    if (!onRecord || standing > *onRecord) {
+      record(finding.identity(), {finding, severity, standing, scenario});
+    }
   }
-  return result;
+  if (comparison) {
+    for (const FindingList& run : comparison->evidence().before) {
+      noteGivenBefore(scenario, run);
+    }
+  }
 }
 
 Triage::Result Triage::examineBefore(const Scenario& scenario) {
-  Result result = Result::Nothing;
-  try {
-    const Case prepared = before_->prepare(scenario);
-    if (!prepared.keepsTheRules()) {
-      return Result::Dropped;
+  return examining([&] {
+    const std::optional<Case> prepared = old_->prepare(scenario);
+    if (!prepared || !prepared->keepsTheRules()) {
+      return false;
     }
-    for (const Finding& finding : before_->run(prepared, *scenario.seed, *scenario.schedule).findings) {
-      if (finding.isRule() || !counts(scenario, finding)) {
-        continue;
-      }
-      result = givenBefore_.try_emplace(kindOf(finding), finding).second ? Result::News : result;
-      if (finding.cause.empty() && !goneInSomeCase_.contains(kindOf(finding)) && !isGivenNow(kindOf(finding)) &&
-          sameKindIn(runner_.run(runner_.prepare(scenario), *scenario.seed, *scenario.schedule), finding) == nullptr) {
+    FindingList findings;
+    try {
+      findings = old_->runner().run(*prepared, *scenario.seed, *scenario.schedule).findings;
+    } catch (const NotModelled&) {
+      return false;
+    }
+    std::erase_if(findings, [&](const Finding& finding) { return worthOf(finding, scenario) != Worth::Always; });
+    noteGivenBefore(scenario, findings);
+    for (const Finding& finding : findings) {
+      if (finding.cause.empty() && !goneInSomeCase_.contains(kindOf(finding)) && !isGivenNow(finding) &&
+          !reproducers_.givesSameKind(scenario, finding)) {
         goneInSomeCase_.insert(kindOf(finding));
-        result = Result::News;
+        note("gone " + kindOf(finding));
       }
     }
-  } catch (const BrokenTarget& broken) {
-    givenBefore_.try_emplace(kindOf(broken.finding), broken.finding);
-    goneInSomeCase_.insert(kindOf(broken.finding));
-  } catch (const InputError&) {
-    return Result::Dropped;
-  }
-  return result;
+    return true;
+  });
 }
 
-bool Triage::isGivenNow(const std::string& kind) const {
-  return std::any_of(entries_.begin(), entries_.end(),
-                     [&](const auto& entry) { return kindOf(entry.second.finding) == kind; });
+Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
+  return examining([&] {
+    const Case prepared = runner_.prepare(scenario);
+    const auto rule = std::find_if(prepared.rules.begin(), prepared.rules.end(), isBrokenRule);
+    if (rule == prepared.rules.end()) {
+      return false;
+    }
+    const FindingList findings = behaviourIn(runner_.run(prepared, *scenario.seed, *scenario.schedule).findings);
+    OldCode::CaseComparison comparison(*old_, prepared, findings);
+    if (comparison.evidence().before.empty() || !comparison.evidence().sameLimits) {
+      return false;
+    }
+    const auto changed = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
+      return finding.isError() && comparison.judge(finding, Standing::Known) != Standing::Known &&
+             std::all_of(comparison.evidence().now.begin(), comparison.evidence().now.end(),
+                         [&](const FindingList& run) { return findSameKind(run, finding) != nullptr; });
+    });
+    // A fault that shows within the rules has been reported there.
+    if (changed != findings.end() && !entries_.contains(rule->check) &&
+        standingOnRecord(*changed, Severity::Error).value_or(Standing::Known) == Standing::Known) {
+      record(rule->check, {*changed, Severity::Warning, Standing::New, scenario, rule->check});
+    }
+    return true;
+  });
+}
+
+bool Triage::isGivenNow(const Finding& finding) const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) {
+    return entry.second.finding.check == finding.check && entry.second.finding.subject == finding.subject;
+  });
 }
 
 void Triage::add(const Finding& finding, bool givenBefore, Replay replay) {
-  const Standing standing =
-      givenBefore || (settings_.baseline && settings_.baseline->contains(finding)) ? Standing::Known : Standing::New;
-  Entry& entry = entries_.try_emplace(finding.identity(), Entry{finding, standing}).first->second;
+  const Standing standing = givenBefore || isAccepted(finding) ? Standing::Known : Standing::New;
+  Entry& entry = entries_.try_emplace(finding.identity(), Entry{finding, finding.severity, standing}).first->second;
   entry.standing = std::max(entry.standing, standing);
   entry.replay = std::move(replay);
 }
 
 Status Triage::statusOf(const Entry& entry) const {
-  const bool excused = entry.standing == Standing::Doubtful && givenBefore_.contains(kindOf(entry.finding));
-  return entry.standing == Standing::Known || excused ? Status::Known : Status::New;
+  // The repair of a hang lets a case go on to a fault that the old code shows in other cases.
+  const auto before = givenBefore_.find(kindOf(entry.finding));
+  const bool isGivenElsewhere = before != givenBefore_.end() && before->second.severity >= entry.finding.severity;
+  return entry.standing == Standing::Known || (entry.standing == Standing::Unclear && isGivenElsewhere) ? Status::Known
+                                                                                                        : Status::New;
 }
 
 bool Triage::hasFailure() const {
   return std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) {
-    return entry.second.standing == Standing::New && (settings_.strict || entry.second.finding.isError());
+    return entry.second.standing >= Standing::Worse && (settings_.strict || entry.second.severity == Severity::Error);
   });
 }
 
@@ -234,14 +276,17 @@ Baseline Triage::asBaseline() const {
   // A short run may miss what an earlier one accepted.
   Baseline baseline = settings_.baseline.value_or(Baseline());
   for (const auto& [identity, entry] : entries_) {
-    baseline.add(entry.finding);
+    // Accepting what a broken rule gives would accept the same finding within the rules.
+    if (entry.brokenRule.empty()) {
+      baseline.add(entry.finding);
+    }
   }
   return baseline;
 }
 
 std::filesystem::path Triage::pathOf(const Entry& entry) const {
   uint64_t hash = 0;
-  for (const char letter : entry.finding.identity()) {
+  for (const char letter : entry.finding.identity() + entry.brokenRule) {
     hash = scramble(hash, static_cast<unsigned char>(letter));
   }
   return settings_.out / fmt::format("{}-{:08x}.toml", entry.finding.check, static_cast<uint32_t>(hash));
@@ -249,99 +294,122 @@ std::filesystem::path Triage::pathOf(const Entry& entry) const {
 
 void Triage::saveReproducers() {
   for (auto& [identity, entry] : entries_) {
-    if (entry.scenario && !std::exchange(entry.saved, true)) {
-      writeFile(pathOf(entry), printScenario(*entry.scenario));
+    try {
+      if (entry.scenario && !std::exchange(entry.saved, true)) {
+        writeFile(pathOf(entry), printScenario(*entry.scenario));
+      }
+    } catch (const InputError&) {  // conclude() tries again, and reports it.
     }
   }
 }
 
-void Triage::reproduce(const Entry& entry, ReportedFinding& into, double patience) {
-  const std::string identity = entry.finding.identity();
-  const auto find = [&](const Outcome& outcome) {
-    return std::find_if(outcome.findings.begin(), outcome.findings.end(), [&](const Finding& finding) {
-      return finding.identity() == identity && finding.severity == entry.finding.severity &&
-             (finding.cause.empty() || !entry.finding.cause.empty());
+void Triage::settleUnclearFindings() {
+  for (const auto& [identity, entry] : entries_) {
+    if (entry.standing != Standing::Unclear || statusOf(entry) == Status::Known) {
+      continue;
+    }
+    // The smallest case that gives it is unlikely to meet whatever stopped the old code.
+    examining([&, &unclear = entry] {
+      const Scenario smallest = reproducers_.minimise(*unclear.scenario, unclear.finding, kEffortOfASecond, {});
+      const Case prepared = runner_.prepare(smallest);
+      OldCode::CaseComparison comparison(*old_, prepared, reproducers_.findingsOf(prepared));
+      if (const Finding* finding = findSameKind(comparison.evidence().now.front(), unclear.finding)) {
+        comparison.judge(Finding(*finding), Standing::Known);
+      }
+      for (const FindingList& run : comparison.evidence().before) {
+        noteGivenBefore(smallest, run);
+      }
+      return true;
     });
-  };
-  // A smaller case must not slide from a new fault to a known one of the same kind.
-  const bool mustStayNew = before_ && into.status == Status::New && givenBefore_.contains(kindOf(entry.finding));
-  const ShrinkGoal goal{[&](const Case& prepared, const Outcome& outcome) {
-                          return find(outcome) != outcome.findings.end() &&
-                                 !(mustStayNew && OldSide(*this, prepared.scenario).gives(entry.finding));
-                        },
-                        std::chrono::duration<double>(patience)};
-  Scenario smallest = shrink(runner_, *entry.scenario, goal);
-  const uint64_t seed = *smallest.seed;
-  const Schedule schedule = *smallest.schedule;
-  if (!mustStayNew) {
-    unpinIfNeedless(runner_, smallest, goal, settings_.seed);
   }
-  smallest.expect = entry.finding.check;
-  smallest.expectOnHeaders.clear();
+}
 
-  // The report quotes the file's own lines, so it comes from running what was written.
-  const std::string text = printScenario(smallest);
+void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget) {
+  const bool isNew = into.status == Status::New;
+  Scenario smallest = *entry.scenario;
+  if (entry.brokenRule.empty()) {
+    smallest = old_ && isNew ? reproducers_.minimiseKeepingNew(smallest, entry.finding, budget, *old_, entry.standing)
+                             : reproducers_.minimiseKeepingBlame(smallest, entry.finding, budget);
+  }
+  if (old_ && isNew) {
+    into.before = reproducers_.describeOnOldCode(smallest, entry.finding, *old_);
+  }
+  // A case that goes wrong on the old code too is told from it by its values, which need its data.
+  if (entry.standing != Standing::Worse) {
+    reproducers_.unpinIfNeedless(smallest, entry.finding);
+  }
   into.reproducer = pathOf(entry);
   into.replay = settings_.replayCommand(into.reproducer);
-  writeFile(into.reproducer, text);
-  const Scenario written = parseScenario(text, into.reproducer);
-  const Case prepared = runner_.prepare(written);
-  Witness witness;
-  const Outcome outcome = written.schedule
-                              ? runner_.run(prepared, seed, schedule, &witness)
-                              : runner_.run(prepared, settings_.seed, nthSchedule(settings_.seed, 0), &witness);
-  if (const auto finding = find(outcome); finding != outcome.findings.end()) {
-    into.finding = *finding;
-    into.finding.cause.clear();
-    into.explanation = witness.explain(prepared, *finding);
-    std::copy_if(outcome.findings.begin(), outcome.findings.end(), std::back_inserter(into.consequences),
-                 [&](const Finding& each) { return each.cause == identity && each.isError(); });
+  const std::string text = reproducers_.explain(smallest, entry.finding, into);
+  into.finding.severity = entry.severity;
+  into.onChangedLine = isOnChangedLine(into.finding);
+  if (!entry.brokenRule.empty()) {
+    into.finding.message = fmt::format("The change alters what happens to a caller who breaks {}. {}", entry.brokenRule,
+                                       into.finding.message);
+    into.finding.advice = "No caller who keeps the rules is affected. Check that no guard was dropped by accident.";
+  }
+  try {
+    writeFile(into.reproducer, text);
+  } catch (const InputError& error) {
+    undecided_.insert(fmt::format("A reproducer could not be saved: {}", error.what()));
   }
 }
 
 void Triage::conclude(Report& report) {
+  settleUnclearFindings();
   std::vector<const Entry*> leaders;
   std::vector<ReportedFinding> merged;
-  std::error_code ignored;
   for (const auto& [identity, entry] : entries_) {
     const Finding& finding = entry.finding;
     const Status status = statusOf(entry);
-    // One line of a header that fails one check is one cause, whatever it was asked to do.
-    const auto same = std::find_if(merged.begin(), merged.end(), [&](const ReportedFinding& each) {
-      return each.status == status && each.finding.check == finding.check &&
-             each.finding.severity == finding.severity && finding.code.line != 0 &&
-             each.finding.code.file == finding.code.file && each.finding.code.line == finding.code.line &&
-             !isOneOf(finding, {"iterate.setting-lost", "arith.offset"});
+    const auto same = std::find_if(merged.begin(), merged.end(), [&, &own = entry](const ReportedFinding& each) {
+      const bool sameLine = finding.traits().grouping == Grouping::ByLine && finding.code.line != 0 &&
+                            each.finding.code.file == finding.code.file && each.finding.code.line == finding.code.line;
+      return each.status == status && each.finding.check == finding.check && each.finding.severity == own.severity &&
+             (sameLine || haveOneCause(each.finding, finding));
     });
     if (same == merged.end()) {
       leaders.push_back(&entry);
       merged.push_back({.finding = finding,
                         .status = status,
                         .reproducer = entry.replay.reproducer,
-                        .replay = entry.replay.command});
-    } else {
+                        .replay = entry.replay.command,
+                        .onChangedLine = isOnChangedLine(finding)});
+      merged.back().finding.severity = entry.severity;
+      continue;
+    }
+    if (finding.subject != same->finding.subject &&
+        std::count(same->alsoConcerns.begin(), same->alsoConcerns.end(), finding.subject) == 0) {
       same->alsoConcerns.push_back(finding.subject);
-      if (entry.saved) {
-        std::filesystem::remove(pathOf(entry), ignored);
-      }
+    }
+    if (std::error_code ignored; entry.saved) {
+      std::filesystem::remove(pathOf(entry), ignored);
     }
   }
-  const auto fresh = static_cast<double>(std::count_if(
-      merged.begin(), merged.end(), [](const ReportedFinding& each) { return each.status == Status::New; }));
-  // Known findings share a second and a half, since few readers will open them.
-  const double knownPatience = std::min(0.15, 1.5 / std::max(1.0, static_cast<double>(merged.size()) - fresh));
+  const Effort fresh = std::count_if(merged.begin(), merged.end(),
+                                     [](const ReportedFinding& each) { return each.status == Status::New; });
+  // Few readers open the reproducer of a known finding.
+  const Effort forKnown = kEffortOfASecond / 40;
+  const Effort forNew =
+      std::clamp(4 * kEffortOfASecond / std::max<Effort>(1, fresh), 6 * forKnown, 2 * kEffortOfASecond);
   for (size_t i = 0; i < merged.size(); ++i) {
     if (leaders[i]->scenario) {
-      reproduce(*leaders[i], merged[i],
-                merged[i].status == Status::New ? std::clamp(6 / fresh, 0.3, 2.0) : knownPatience);
+      examining([&] {
+        reproduce(*leaders[i], merged[i], merged[i].status == Status::New ? forNew : forKnown);
+        return true;
+      });
     }
   }
   report.findings.insert(report.findings.end(), merged.begin(), merged.end());
+  report.undecided.insert(report.undecided.end(), undecided_.begin(), undecided_.end());
 
-  if (before_) {
+  if (old_) {
     Comparison& comparison = report.comparison ? *report.comparison : report.comparison.emplace();
+    if (old_->breakage() && !isGivenNow(*old_->breakage())) {
+      comparison.repaired.push_back(*old_->breakage());
+    }
     for (const std::string& kind : goneInSomeCase_) {
-      if (!isGivenNow(kind)) {
+      if (!isGivenNow(givenBefore_.at(kind))) {
         comparison.repaired.push_back(givenBefore_.at(kind));
       }
     }

@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "harness/sim/seeded_chooser.h"
+#include "harness/support/interrupt.h"
+#include "harness/triage/effort.h"
 
 namespace kfcheck {
 namespace {
 
 int64_t affordableSchedules(const Plan& plan) {
-  // In multiply-adds, of which a call costs about as much as a small tile.
-  constexpr int64_t kAboutASecond = 400'000'000;
   constexpr int64_t kMostSchedules = 2000;
-  return std::clamp<int64_t>(kAboutASecond / (plan.work + 4096 * plan.calls + 100'000), 1, kMostSchedules);
+  return std::clamp<int64_t>(kEffortOfASecond / effortOf(plan), 1, kMostSchedules);
 }
 
 void addNew(Trial& trial, const Case& prepared, const Witness& witness, const Finding& finding) {
@@ -41,10 +41,13 @@ Trial runTrial(Runner& runner, const Scenario& scenario, const TrialOptions& opt
   Trial trial;
   try {
     const Case prepared = runner.prepare(scenario);
+    if (!scenario.cube && prepared.plan.calls == 0) {
+      trial.notes.push_back(scenario.file + " makes no call, so only the start and the end of a kernel were run.");
+    }
     const uint64_t dataSeed = scenario.seed.value_or(options.seed);
     const int64_t wanted =
         scenario.schedule || scenario.cube ? 1 : options.schedules.value_or(affordableSchedules(prepared.plan));
-    for (; trial.schedules < wanted; ++trial.schedules) {
+    for (; trial.schedules < wanted && (trial.schedules == 0 || !wasInterrupted()); ++trial.schedules) {
       const Schedule schedule =
           scenario.schedule.value_or(nthSchedule(options.seed, static_cast<uint64_t>(trial.schedules)));
       const bool passedSoFar = trial.passed();
@@ -65,6 +68,10 @@ Trial runTrial(Runner& runner, const Scenario& scenario, const TrialOptions& opt
   } catch (const BrokenTarget& broken) {
     trial.findings.push_back({.finding = broken.finding, .reproducer = scenario.file});
   }
+  // A reproducer may meet a known fault on its way to the one that it was written for.
+  std::stable_partition(trial.findings.begin(), trial.findings.end(), [&](const ReportedFinding& entry) {
+    return entry.finding.check == scenario.expect && entry.finding.cause.empty();
+  });
   return trial;
 }
 

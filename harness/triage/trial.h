@@ -20,6 +20,8 @@ struct Trial {
   int64_t schedules = 0;
   /// The one that the spectator would see.
   Schedule telling;
+  /// For the notes of the report.
+  std::vector<std::string> notes;
 
   [[nodiscard]] bool found(std::string_view check) const;
   [[nodiscard]] bool passed() const;

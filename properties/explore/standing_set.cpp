@@ -1,51 +1,101 @@
 #include "properties/explore/standing_set.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
 
 namespace kfcheck {
+namespace {
+
+/// Nothing if the target refuses the scenario, as a header may refuse a small ring.
+std::optional<Exploration> exploreAndExamine(Runner& runner, const Scenario& scenario, const ExploreOptions& options,
+                                             const std::function<void(const Scenario&)>& examine) {
+  try {
+    const Case prepared = runner.prepare(scenario);
+    if (!prepared.keepsTheRules()) {
+      return std::nullopt;
+    }
+    const Exploration exploration = explore(runner, prepared, options);
+    for (const FailingSchedule& failing : exploration.counterexamples) {
+      Scenario pinned = scenario;
+      pinned.seed = scenario.seed.value_or(options.seed);
+      pinned.schedule = failing.schedule;
+      examine(pinned);
+    }
+    return exploration;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void compareExploration(const Exploration& now, const Scenario& scenario, ExploreOptions options,
+                        StandingSetComparison& comparison) {
+  using enum Exploration::Stop;
+  const bool metLimit = now.stop != Complete && now.stop != FoundError && now.stop != OutOfTime;
+  if (!metLimit && now.counterexamples.empty()) {
+    return;
+  }
+  // A harmless edit may add some states, so only a search that grows several times over counts as lost.
+  options.memoryBytes /= now.counterexamples.empty() ? 4 : 1;
+  try {
+    const std::optional<Exploration> old =
+        exploreAndExamine(comparison.before, scenario, options, comparison.examineBefore);
+    if (metLimit && now.counterexamples.empty() && old && old->stop == Complete) {
+      comparison.lostScenarios.push_back(fmt::format("{} ({})", scenario.file, now.summary()));
+    }
+  } catch (const BrokenTarget&) {  // The old code reaches nothing.
+  }
+}
+
+}  // namespace
 
 bool isInStandingSet(const Scenario& scenario) { return scenario.file.starts_with("corpus/explore/"); }
 
 std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenarios, const ExploreOptions& options,
-                               const std::function<void(const Scenario&)>& examine) {
+                               const std::function<void(const Scenario&)>& examine, StandingSetComparison* comparison) {
   auto toGo = std::count_if(scenarios.begin(), scenarios.end(), isInStandingSet);
   auto timeLeft = options.time;
   ExploreOptions each = options;
+  each.progress = [](const Exploration& /*sofar*/) { throwIfInterrupted(); };
   int complete = 0;
   uint64_t states = 0;
-  std::string shortfalls;
+  std::vector<std::string> unfinished;
   for (const Scenario& scenario : scenarios) {
     if (!isInStandingSet(scenario)) {
       continue;
     }
-    // Most need far less than an even share, so each may take two.
-    each.time = timeLeft ? std::optional(*timeLeft * 2 / (toGo + 1)) : std::nullopt;
+    throwIfInterrupted();
+    if (timeLeft) {
+      // Most need far less than an even share, so each may take two.
+      each.time = *timeLeft * 2 / (toGo + 1);
+    }
     --toGo;
-    try {
-      const Exploration exploration = explore(runner, runner.prepare(scenario), each);
-      timeLeft =
-          timeLeft ? std::optional(*timeLeft - std::chrono::duration<double>(exploration.seconds)) : std::nullopt;
-      states += exploration.states;
-      if (exploration.stop == Exploration::Stop::Complete) {
-        ++complete;
-      } else {
-        shortfalls += fmt::format("; {} ({})", scenario.file, exploration.summary());
-      }
-      for (const FailingSchedule& failing : exploration.counterexamples) {
-        Scenario pinned = scenario;
-        pinned.seed = scenario.seed.value_or(options.seed);
-        pinned.schedule = failing.schedule;
-        examine(pinned);
-      }
-    } catch (const InputError&) {  // A header may refuse the small ring.
-      shortfalls += fmt::format("; {} does not suit this build", scenario.file);
+    const std::string stem = std::filesystem::path(scenario.file).stem();
+    const std::optional<Exploration> exploration = exploreAndExamine(runner, scenario, each, examine);
+    if (!exploration) {
+      unfinished.push_back(stem + " (does not suit this build)");
+      continue;
+    }
+    if (timeLeft) {
+      *timeLeft -= std::chrono::duration<double>(exploration->seconds);
+    }
+    states += exploration->states;
+    if (exploration->stop == Exploration::Stop::Complete) {
+      ++complete;
+    } else {
+      const std::optional<int> bound = exploration->completedBound;
+      unfinished.push_back(bound ? fmt::format("{} (up to {} pre-emptions)", stem, *bound) : stem);
+    }
+    if (comparison != nullptr) {
+      compareExploration(*exploration, scenario, each, *comparison);
     }
   }
-  return fmt::format("every schedule of {} scenarios, {} states{}", complete, states, shortfalls);
+  return fmt::format("every schedule of {} scenarios, {} states{}{}", complete, states,
+                     unfinished.empty() ? "" : "; not finished: ", fmt::join(unfinished, ", "));
 }
 
 }  // namespace kfcheck

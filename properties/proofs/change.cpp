@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/proofs/suite.h"
 #include "properties/proofs/summary.h"
 
 namespace kfcheck {
@@ -33,6 +34,36 @@ Finding findingOf(const ObligationResult& result, const LabelResult& label) {
           .message = describeRefutation(result, label),
           .severity = unsupported ? Severity::Warning : (check != nullptr ? check->severity : Severity::Error),
           .code = label.code};
+}
+
+/// Runs a counterexample of the new headers on the old ones.
+bool oldHeadersPass(const HeaderFiles& before, const ProofSettings& settings, const ObligationResult& result,
+                    const LabelResult& label) {
+  for (const proof::SuiteEntry& entry : proof::suiteEntries(settings.defines, settings.sweep)) {
+    if (result.name.starts_with(entry.name + ".") &&
+        (!entry.variesWithRing || entry.build.ringSlots == result.ringSlots) &&
+        (!entry.variesWithRatio || entry.build.mixNum == result.ratio)) {
+      const CompileCache cache(proof::headersFor(entry.subject, before), obligationFiles());
+      return proof::programFor(entry, cache, before, settings.sweep)
+                 .run(result.name, label.awaited, label.inputs)
+                 .outcome == "passed";
+    }
+  }
+  return false;
+}
+
+/// The old headers may refute a label for other inputs than the new ones do, which makes the new refutation a new one.
+void dropUnlikeRefutations(ProofOutcome& outcome, const HeaderFiles& before, const ProofSettings& settings) {
+  for (ObligationResult& old : outcome.before) {
+    const ObligationResult* now = counterpartOf(old, outcome.results);
+    std::erase_if(old.labels, [&](const LabelResult& label) {
+      if (label.status != ProofStatus::Refuted || !refutes(now, label.label)) {
+        return false;
+      }
+      const LabelResult& counterexample = *now->find(label.label);
+      return counterexample.inputs != label.inputs && oldHeadersPass(before, settings, *now, counterexample);
+    });
+  }
 }
 
 }  // namespace
@@ -82,34 +113,58 @@ std::vector<Finding> repairsOf(const ProofOutcome& outcome) {
   return findings;
 }
 
+std::vector<std::string> lostProofsOf(const ProofOutcome& outcome) {
+  std::set<std::string> sentences;
+  for (const ObligationResult& old : outcome.before) {
+    const ObligationResult* now = counterpartOf(old, outcome.results);
+    if (now == nullptr && old.status() == ProofStatus::Proved) {
+      sentences.insert(fmt::format("The proofs of {}{} hold for the old code, but do not compile with the new.",
+                                   old.name.substr(0, old.name.find('.')),
+                                   old.ringSlots != 0 ? fmt::format(" with MAX_MSG_COUNT {}", old.ringSlots) : ""));
+    }
+    for (const LabelResult& label : old.labels) {
+      if (now != nullptr && now->status() == ProofStatus::Proved && label.isRequirement &&
+          label.status == ProofStatus::Proved && now->find(label.label) == nullptr) {
+        sentences.insert(fmt::format("The proof of {} no longer reaches \"{}\", which it proves for the old code.",
+                                     old.name, label.label));
+      }
+    }
+  }
+  return {sentences.begin(), sentences.end()};
+}
+
 ProofOutcome proveChange(const HeaderFiles& files, ProofSettings settings, const ChangeSettings& change) {
   ProofSettings forOld = settings;
   forOld.smt2.clear();
-  const auto proveOld = [&](const std::vector<ObligationResult>& results) -> std::vector<ObligationResult> {
+  forOld.audit = proof::Audit::No;
+  const auto compare = [&](std::vector<ObligationResult> results, bool withAllOfOld) {
+    ProofOutcome outcome{std::move(results), {}};
     std::set<std::string> refuted;
-    for (const ObligationResult& result : results) {
+    for (const ObligationResult& result : outcome.results) {
       if (result.status() == ProofStatus::Refuted && !result.name.ends_with(kInterfaceSuffix)) {
         refuted.insert(result.name);
       }
     }
-    forOld.names.assign(refuted.begin(), refuted.end());
-    return change.before && !refuted.empty() ? proveTarget(*change.before, forOld) : std::vector<ObligationResult>();
+    forOld.names = withAllOfOld ? settings.names : std::vector(refuted.begin(), refuted.end());
+    if (change.before && (withAllOfOld || !refuted.empty())) {
+      outcome.before = proveTarget(*change.before, forOld);
+      dropUnlikeRefutations(outcome, *change.before, forOld);
+    }
+    return outcome;
   };
 
   bool stopped = false;
   if (change.stopsAt) {
     settings.stopAfter = [&](const ObligationResult& result) {
-      const std::vector<Refutation> found = refutationsOf({{result}, proveOld({result})});
-      return stopped = std::any_of(found.begin(), found.end(), [&](const Refutation& refutation) {
-               return !refutation.known && change.stopsAt(refutation.finding);
-             });
+      const std::vector<Refutation> found = refutationsOf(compare({result}, false));
+      stopped = std::any_of(found.begin(), found.end(), [&](const Refutation& refutation) {
+        return !refutation.known && change.stopsAt(refutation.finding);
+      });
+      return stopped;
     };
   }
-  ProofOutcome outcome{proveTarget(files, settings), {}};
-  forOld.names = settings.names;
-  outcome.before =
-      change.before && change.findRepairs && !stopped ? proveTarget(*change.before, forOld) : proveOld(outcome.results);
-  return outcome;
+  std::vector<ObligationResult> results = proveTarget(files, settings);
+  return compare(std::move(results), change.findRepairs && !stopped);
 }
 
 }  // namespace kfcheck

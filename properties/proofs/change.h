@@ -8,7 +8,8 @@ namespace kfcheck {
 
 struct ProofOutcome {
   std::vector<ObligationResult> results;
-  /// On the headers before the change, as far as they were needed.
+  /// On the headers before the change, as far as they were needed. A label that is refuted on both sides is left out
+  /// here if the old headers pass the new counterexample.
   std::vector<ObligationResult> before;
 };
 
@@ -26,7 +27,7 @@ ProofOutcome proveChange(const HeaderFiles& files, ProofSettings settings, const
 /// One label, in all the builds where it is refuted.
 struct Refutation {
   Finding finding;
-  /// Whether it is refuted before the change too, in each of those builds.
+  /// Whether its counterexample fails before the change too, in each of those builds.
   bool known = false;
   std::string obligation;
   /// The build of the counterexample, or 0.
@@ -37,5 +38,7 @@ struct Refutation {
 std::vector<Refutation> refutationsOf(const ProofOutcome& outcome);
 /// What was refuted before the change, and is proved now.
 std::vector<Finding> repairsOf(const ProofOutcome& outcome);
+/// A sentence for each obligation and requirement that was proved before the change, and is no longer even tried.
+std::vector<std::string> lostProofsOf(const ProofOutcome& outcome);
 
 }  // namespace kfcheck

@@ -92,8 +92,9 @@ LabelResult replayWitness(const ObligationProgram& program, const std::string& o
     result.reason = "the proof needs this, and it does not hold";
     return result;
   }
-  NativeRun run = program.run(obligation, goal.kind == Goal::Kind::Hazard ? nameOf(goal.hazard).native : goal.label,
-                              inputsOf(witness));
+  result.awaited = goal.kind == Goal::Kind::Hazard ? nameOf(goal.hazard).native : goal.label;
+  result.inputs = inputsOf(witness);
+  const NativeRun run = program.run(obligation, result.awaited, result.inputs);
   if (run.outcome != "failed") {
     result.reason = "a counterexample was found, but its native run " + run.outcome;
     return result;

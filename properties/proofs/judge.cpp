@@ -21,8 +21,9 @@ std::string rangeText(const Variable& variable) { return fmt::format("{} to {}",
 /// One pass over all the cases.
 class Judge {
  public:
-  Judge(const ObligationProgram& program, const Module& module, const Declaration& declaration, std::string smt2)
-      : program_(program), module_(module), declaration_(declaration), smt2_(std::move(smt2)) {}
+  Judge(const ObligationProgram& program, const Module& module, const Declaration& declaration, std::string smt2,
+        Audit audit)
+      : program_(program), module_(module), declaration_(declaration), smt2_(std::move(smt2)), solver_(terms_, audit) {}
 
   ObligationResult run(LoopTreatment loops) {
     for (const Hazard hazard : {Hazard::SignedOverflow, Hazard::DivisionByZero, Hazard::OutsideObject}) {
@@ -46,6 +47,7 @@ class Judge {
     if (!requiresSomething_ && result_.status() == ProofStatus::Proved) {
       result_.leaveUndecided("no input reaches a requirement");
     }
+    result_.audit = solver_.audited();
     return std::move(result_);
   }
 
@@ -115,7 +117,9 @@ class Judge {
       anyFails = !holds(execution, group) || anyFails;
       if (reached || isReachable(group.failures)) {
         reached_.insert(label);
-        requiresSomething_ = requiresSomething_ || group.goals.front()->kind == Goal::Kind::Requirement;
+        const Goal& goal = *group.goals.front();
+        requiresSomething_ = requiresSomething_ || goal.kind == Goal::Kind::Requirement;
+        entry(goal.check, goal.label).isRequirement = goal.kind == Goal::Kind::Requirement;
       }
     }
     if (!found.back() && !anyFails && result_.status() == ProofStatus::Proved && !isReachable({questions.back()})) {
@@ -176,7 +180,7 @@ class Judge {
   std::string smt2_;
   unsigned exported_ = 0;
   Terms terms_;
-  Solver solver_{terms_};
+  Solver solver_;
   ObligationResult result_{declaration_.name, declaration_.claim};
   std::set<std::string> reached_;
   std::set<Term> listedInputs_;
@@ -225,17 +229,25 @@ void adoptUnrolled(ObligationResult& result, const ObligationResult& unrolled) {
 }  // namespace
 
 ObligationResult judge(const ObligationProgram& program, const Module& module, const Declaration& declaration,
-                       const std::filesystem::path& smt2) {
+                       const std::filesystem::path& smt2, Audit audit) {
   const auto start = std::chrono::steady_clock::now();
-  Judge summarising(program, module, declaration, smt2);
+  Judge summarising(program, module, declaration, smt2, audit);
   ObligationResult result = summarising.run(LoopTreatment::Summarise);
   const auto needsMore = [&] { return summarising.summarisedLoop() && hasUndecidedLabel(result); };
   if (needsMore()) {
-    adoptRefutations(result, Judge(program, module, declaration, "").run(LoopTreatment::TrustGuess));
+    // This pass gives only refutations, and those are replayed.
+    adoptRefutations(result, Judge(program, module, declaration, "", Audit::No).run(LoopTreatment::TrustGuess));
   }
   if (needsMore()) {
     const std::string unrolledSmt2 = smt2.empty() ? "" : smt2.string() + ".unrolled";
-    adoptUnrolled(result, Judge(program, module, declaration, unrolledSmt2).run(LoopTreatment::Unroll));
+    const ObligationResult unrolled =
+        Judge(program, module, declaration, unrolledSmt2, audit).run(LoopTreatment::Unroll);
+    adoptUnrolled(result, unrolled);
+    result.audit += unrolled.audit;
+  }
+  if (result.audit.contradicted != 0) {
+    result.leaveUndecided(
+        fmt::format("a fault in kfcheck: Z3 contradicts {} of its lemmas", result.audit.contradicted));
   }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;

@@ -65,16 +65,18 @@ struct Unit {
     return result;
   }
 
-  [[nodiscard]] std::string prove(const std::string& name, const fs::path& smt2) const {
+  [[nodiscard]] std::string prove(const std::string& name, const fs::path& smt2, Audit audit) const {
     const Module module = program.read(bitcode);
     const std::vector<Declaration> declarations = declarationsOf(module);
     const auto declaration = std::find_if(declarations.begin(), declarations.end(),
                                           [&](const Declaration& candidate) { return candidate.name == name; });
     const std::string build =
         entry.variesWithRing ? fmt::format(".{}x{}", entry.build.ringSlots, entry.build.mixNum) : "";
-    std::string stored =
-        storeResults({inThisBuild(judge(program, module, *declaration, smt2.empty() ? smt2 : smt2 / (name + build)))});
-    writeFile(cacheFile(name), stored);
+    std::string stored = storeResults(
+        {inThisBuild(judge(program, module, *declaration, smt2.empty() ? smt2 : smt2 / (name + build), audit))});
+    if (audit == Audit::No) {
+      writeFile(cacheFile(name), stored);
+    }
     return stored;
   }
 };
@@ -170,7 +172,9 @@ class Prover {
         if (!settings_.names.empty() && std::none_of(settings_.names.begin(), settings_.names.end(), named)) {
           continue;
         }
-        std::optional<Results> cached = settings_.smt2.empty() ? loadCached(unit.cacheFile(blank.name)) : std::nullopt;
+        std::optional<Results> cached = settings_.smt2.empty() && settings_.audit == Audit::No
+                                            ? loadCached(unit.cacheFile(blank.name))
+                                            : std::nullopt;
         if (cached && cached->size() == 1) {
           cached->front().seconds = 0;
           finish(std::move(cached->front()));
@@ -194,7 +198,7 @@ class Prover {
         Job& job = running.back();
         job.deadline = std::min(settings_.deadline, Clock::now() + settings_.timePerObligation);
         if (Clock::now() < job.deadline) {
-          job.worker.emplace([&] { return job.unit->prove(job.blank.name, settings_.smt2); });
+          job.worker.emplace([&] { return job.unit->prove(job.blank.name, settings_.smt2, settings_.audit); });
         }
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(2));

@@ -20,6 +20,8 @@ struct ProofSettings {
   bool sweep = false;
   /// A folder for the queries. Cached results are then not used.
   std::filesystem::path smt2;
+  /// Cached results are then not used either.
+  proof::Audit audit = proof::Audit::No;
   unsigned jobs = 1;
   /// The outer timers. What they stop is undecided, and is not cached.
   Clock::duration timePerObligation = std::chrono::minutes(3);

@@ -6,14 +6,14 @@
 namespace kfcheck {
 namespace {
 
-constexpr int kResultsVersion = 1;
+constexpr int kResultsVersion = 2;
 
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LabelResult, check, label, status, reason, values, code.file, code.line,
-                                   code.function, scenario)
+                                   code.function, scenario, awaited, inputs, isRequirement)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObligationResult, name, claim, ringSlots, ratio, assumptions, inputs, labels,
-                                   onlyShortLoops, cases, seconds)
+                                   onlyShortLoops, cases, seconds, audit.confirmed, audit.open, audit.contradicted)
 
 ProofStatus ObligationResult::status() const {
   ProofStatus worst = ProofStatus::Proved;

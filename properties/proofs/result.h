@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/checks/finding.h"
+#include "properties/proofs/solver/audit.h"
 
 namespace kfcheck {
 
@@ -33,6 +34,13 @@ struct LabelResult {
   SourceLocation code;
   /// The text of a scenario file, if the obligation has one for the counterexample.
   std::string scenario;
+  /// What the native program takes to run the counterexample: the label or hazard to wait for, and the inputs.
+  std::string awaited;
+  NamedValues inputs;
+
+  /// Whether the obligation states it. The other labels are hazards and steps of the proof, which come and go with
+  /// the code.
+  bool isRequirement = false;
 };
 
 struct ObligationResult {
@@ -52,6 +60,7 @@ struct ObligationResult {
   uint32_t cases = 0;
   /// 0 if the result is from the cache.
   double seconds = 0;
+  proof::AuditTally audit;
 
   [[nodiscard]] ProofStatus status() const;
   [[nodiscard]] const LabelResult* find(std::string_view label) const;

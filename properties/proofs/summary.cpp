@@ -106,6 +106,14 @@ std::vector<std::string> describeUndecided(std::span<const ObligationResult> res
 std::string describeTally(std::span<const ObligationResult> results) {
   std::map<ProofStatus, size_t> counts;
   std::string caveats;
+  proof::AuditTally audit;
+  for (const ObligationResult& result : results) {
+    audit += result.audit;
+  }
+  if (const uint64_t lemmas = audit.confirmed + audit.open + audit.contradicted; lemmas != 0) {
+    caveats = fmt::format("; of {} audited lemmas Z3 confirms {}, leaves {} open and contradicts {}", lemmas,
+                          audit.confirmed, audit.open, audit.contradicted);
+  }
   for (const auto builds : byObligation(results)) {
     ++counts[worstOf(builds)];
     caveats += builds.front().onlyShortLoops ? fmt::format("; {} only for short loops", builds.front().name) : "";

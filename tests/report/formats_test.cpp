@@ -5,6 +5,7 @@
 #include "harness/report/escape.h"
 #include "harness/report/json_report.h"
 #include "harness/report/junit_report.h"
+#include "harness/report/lcov_report.h"
 #include "harness/report/markdown_report.h"
 #include "harness/report/sarif_report.h"
 #include "harness/report/text_report.h"
@@ -30,7 +31,9 @@ Report mixedReport(const std::string& text) {
                        {.finding = {"queue.lost", "slot", text}, .status = Status::Known}},
           .undecided = {text},
           .stages = {{"corpus", text, 1.5}},
-          .comparison = Comparison{{stale}, {text}, {text}}};
+          .comparison = Comparison{{stale}, {text}, {}},
+          .sources = {{text}, {text}, {text}},
+          .showsKnown = true};
 }
 
 TEST(Printable, ShowsTextAndEscapesTheRest) {
@@ -68,6 +71,7 @@ TEST(Sarif, PointsAtTheLineWithARelativeUri) {
   EXPECT_EQ(results[0]["locations"][0]["physicalLocation"]["region"]["startLine"], 7);
   EXPECT_EQ(results[0]["level"], "error");
   EXPECT_EQ(results[1]["level"], "warning");
+  EXPECT_EQ(results[2]["level"], "note");
   EXPECT_EQ(results[2]["baselineState"], "unchanged");
   for (const nlohmann::json& result : results) {
     EXPECT_EQ(run["tool"]["driver"]["rules"][result["ruleIndex"].get<size_t>()]["id"], result["ruleId"]);
@@ -79,6 +83,76 @@ TEST(Sarif, PointsAtTheLineWithARelativeUri) {
 TEST(Sarif, MakesNoLinkOrPlaceholder) {
   const nlohmann::json sarif = nlohmann::json::parse(formatSarif(mixedReport(kHostile)));
   EXPECT_THAT(sarif["runs"][0]["results"][0]["message"]["text"].get<std::string>(), HasSubstr(R"(\[x\](y) {{0}})"));
+}
+
+/// A search with many faults, each of which shows under three subjects.
+Report searchReport(Status status) {
+  Report report{.command = "verify", .target = "include", .searches = true};
+  report.isTriaged = true;
+  report.knowsEarlierFindings = status == Status::Known;
+  report.sources = {{"q.h", "other.h"}, {"q.h"}, {"engine.h"}, {}, {{"q.h", {{3, true}, {5, false}}}}};
+  for (int i = 0; i < 60; ++i) {
+    report.findings.push_back({.finding = {.check = "event.stray",
+                                           .subject = "subject " + std::to_string(i),
+                                           .message = std::string(100, 'x') + " " + std::string(100, 'x'),
+                                           .place = {CoreId::Aiv0}},
+                               .status = status,
+                               .reproducer = "out/r.toml",
+                               .explanation = {{{4, "mm.End()"}}, {{CoreId::Aiv1, {{9, "SyncAll()"}}}}}});
+    report.findings.back().finding.code = {i < 3 ? "" : "q.h", 0, "F" + std::to_string(i / 3)};
+  }
+  return report;
+}
+
+TEST(Text, OfASearchStartsWithTheVerdictAndExplainsOnlyTheFirstFew) {
+  const std::string text = formatText(searchReport(Status::New), Colour::Off);
+  EXPECT_THAT(text, testing::StartsWith("FAIL include: 60 errors"));
+  EXPECT_LE(std::count(text.begin(), text.end(), '\n'), 120);
+  for (const char* part : {"F19", "first 3 of 20", "--write-baseline", "aiv1:\n   9 | SyncAll()", "\n    xxx",
+                           "tested: q.h (1 of 2 lines), 1 other file", "stood in for: engine.h"}) {
+    EXPECT_THAT(text, HasSubstr(part));
+  }
+}
+
+TEST(Text, CountsKnownFindingsAndListsThemOnRequest) {
+  Report report = searchReport(Status::Known);
+  EXPECT_THAT(formatText(report, Colour::Off), testing::AllOf(HasSubstr("60 known"), Not(HasSubstr("subject 7"))));
+  report.showsKnown = true;
+  EXPECT_THAT(formatText(report, Colour::Off), HasSubstr("subject 7"));
+}
+
+TEST(Formats, AllWarnOfChangedLinesThatWereNotRun) {
+  Report report = searchReport(Status::Known);
+  report.comparison = Comparison{.unexecutedChanges = {{"q.h", 5}, {"q.h", 6}, {"q.h", 9, false}}};
+  for (const std::string& text : {formatText(report, Colour::Off), formatJunit(report), formatMarkdown(report)}) {
+    EXPECT_THAT(text, testing::ContainsRegex("no case executed:.* q.*h:.*5.?-6"));
+    EXPECT_THAT(text, HasSubstr("never compiled"));
+  }
+  const nlohmann::json json = nlohmann::json::parse(formatJson(report));
+  EXPECT_EQ(json["unexecuted_changes"], nlohmann::json({"q.h:5", "q.h:6", "q.h:9"}));
+  EXPECT_EQ(json["uncompiled_changes"], nlohmann::json({"q.h:9"}));
+  EXPECT_EQ(json["files"]["stood_in"], nlohmann::json({"engine.h"}));
+  EXPECT_EQ(json["verdict"], "pass");
+  const nlohmann::json last = nlohmann::json::parse(formatSarif(report))["runs"][0]["results"].back();
+  EXPECT_EQ(last["ruleId"], "change.unexecuted");
+  EXPECT_EQ(last["locations"][0]["physicalLocation"]["region"]["startLine"], 9);
+}
+
+TEST(Formats, AnInterruptedRunIsNoPass) {
+  Report report = searchReport(Status::Known);
+  report.interrupted = true;
+  const nlohmann::json json = nlohmann::json::parse(formatJson(report));
+  EXPECT_EQ(json["verdict"], "undecided");
+  EXPECT_EQ(json["interrupted"], true);
+}
+
+TEST(Sarif, OfASearchPointsAtNoReproducer) {
+  EXPECT_THAT(formatSarif(searchReport(Status::New)), Not(HasSubstr(R"("uri": "out/r.toml")")));
+}
+
+TEST(Lcov, HasEachLineWithCode) {
+  EXPECT_THAT(formatLcov(searchReport(Status::New)),
+              testing::EndsWith("/q.h\nDA:3,1\nDA:5,0\nLF:2\nLH:1\nend_of_record\n"));
 }
 
 TEST(Markdown, KeepsTextAsText) {

@@ -7,6 +7,7 @@
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/input_error.h"
 #include "properties/generate/generator.h"
+#include "properties/generate/long_history.h"
 #include "properties/rapid/properties.h"
 #include "tests/support/files.h"
 
@@ -100,10 +101,26 @@ TEST(MessageFuzzer, TheModelRefusesMalformedMessagesWithItsRingIntact) {
     ASSERT_NE(outcome.ending, Ending::Halted) << printScenario(scenario);
     for (const Finding& finding : outcome.findings) {
       ASSERT_TRUE(!finding.isError() || finding.isRule()) << finding.message << "\n" << printScenario(scenario);
-      refusals.insert(finding.check == "queue.refused" ? finding.subject : "");
+      if (finding.check == "queue.refused") {
+        refusals.insert(finding.subject);
+      }
     }
   }
-  EXPECT_GE(refusals.size(), 8U);
+  // The harness refuses a wild address for any target, so that one is no credit to the model.
+  refusals.erase("an address or a size in it leads outside memory");
+  EXPECT_GE(refusals.size(), 6U);
+}
+
+TEST(LongHistories, KeepTheRulesAndPassAThousandRequests) {
+  ModelTarget model;
+  Ground ground(model);
+  const std::vector<Scenario> histories = generateLongHistories(1, ground.terrain);
+  ASSERT_EQ(histories.size(), 9U);
+  for (const Scenario& history : histories) {
+    const Case prepared = ground.runner.prepare(history);
+    EXPECT_TRUE(prepared.keepsTheRules()) << printScenario(history);
+    EXPECT_GT(prepared.plan.calls, 2 * (&history == histories.data() ? kRunsOfLongestHistory : kRunsOfLongHistory));
+  }
 }
 
 TEST(FuzzerInputs, AreKnownByTheirTagOrTheirFolder) {

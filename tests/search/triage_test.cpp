@@ -1,17 +1,15 @@
-// New and known findings, minimising, and campaigns.
+// New and known findings on real headers, and minimising.
 #include "harness/triage/triage.h"
 
 #include <gmock/gmock.h>
 
-#include "fuzz/campaign/campaign.h"
 #include "harness/foreign/headers/header_target.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/input_error.h"
-#include "harness/triage/changed_lines.h"
 #include "harness/triage/shrink.h"
-#include "harness/triage/trial.h"
-#include "tests/support/files.h"
+#include "harness/triage/source_change.h"
+#include "tests/support/header_edits.h"
 
 namespace kfcheck {
 namespace {
@@ -45,10 +43,16 @@ struct Verdicts {
     }
     Triage triage(runner, {before ? &*before : nullptr, std::move(accepted), false, out.path(), 1,
                            [](const std::string& file) { return file; }});
+    if (before) {
+      triage.setChangedLines(SourceChange(*before, target).lines());
+    }
     for (const Scenario& scenario : scenarios) {
       triage.examine(scenario);
-      before ? void(triage.examineBefore(scenario)) : void();
+      if (before) {
+        triage.examineBefore(scenario);
+      }
     }
+    failsFast = triage.hasFailure();
     triage.conclude(report);
     baseline = triage.asBaseline();
   }
@@ -63,6 +67,15 @@ struct Verdicts {
     return found;
   }
 
+  /// The first new finding of a check, or an empty one.
+  [[nodiscard]] ReportedFinding fresh(std::string_view check) const {
+    const auto found = std::find_if(report.findings.begin(), report.findings.end(), [&](const ReportedFinding& entry) {
+      return entry.status == Status::New && entry.finding.check == check;
+    });
+    return found != report.findings.end() ? *found : ReportedFinding();
+  }
+
+  bool failsFast = false;
   TempDir out;
   HeaderTarget target;
   Runner runner;
@@ -106,6 +119,112 @@ TEST(Triage, ABaselineSurvivesMovedLines) {
   EXPECT_THAT(moved.subjects(Status::New), ElementsAre("int8 to half"));
 }
 
+/// The first core sets an org shape on a shared object, and the second relies on the tiling's.
+Scenario leakingOrgShape() {
+  return parseScenario(R"(client = 'intended'
+seed = 1
+schedule = { seed = 1 }
+matmul = [{ name = 'mm', a = 'half', b = 'half', c = 'float', config = { enableInit = false }, tiling = { M = 16, N = 48, Ka = 16, singleCoreN = 32 } }]
+calls.aiv0 = 'mm.SetOrgShape(16, 32, 16); mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(c); SyncAll()'
+calls.aiv1 = 'SyncAll(); mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(d)')",
+                       "leak.toml");
+}
+
+HeaderEdit defaultOrgShape(const std::string& kc) {
+  return inService(
+      "void IterateSetMessage(", "msgAux.msg1.orgKc);",
+      "msgAux.msg1.orgKc); } else { mul.SetOrgShape(tiling_->M, tiling_->N, tiling_->Ka, tiling_->Kb, " + kc + ");");
+}
+
+TEST(Triage, AWrongRepairIsNewAndARightOneIsARepair) {
+  REQUIRE_VENDOR_HEADERS();
+  const Verdicts right(EditedHeaders({defaultOrgShape("tiling_->N")}).path(), vendorHeaders(), {}, {leakingOrgShape()});
+  EXPECT_THAT(right.report.findings, IsEmpty());
+  EXPECT_EQ(right.report.comparison->repaired.size(), 1U);
+
+  const Verdicts wrong(EditedHeaders({defaultOrgShape("tiling_->M")}).path(), vendorHeaders(), {}, {leakingOrgShape()});
+  EXPECT_TRUE(wrong.failsFast);
+  EXPECT_TRUE(wrong.fresh("iterate.setting-lost").onChangedLine);
+  EXPECT_EQ(wrong.fresh("iterate.setting-lost").before, "this case passed.");
+}
+
+TEST(Triage, ACrashBehindAKnownFaultIsNew) {
+  REQUIRE_VENDOR_HEADERS();
+  const Verdicts known(vendorHeaders(), {}, {}, {leakingOrgShape()});
+  EXPECT_EQ(known.report.findings.size(), 1U);
+  EXPECT_EQ(known.fresh("iterate.setting-lost").explanation.otherCores.size(), 1U);
+
+  const EditedHeaders edited({addToService("offset += offsetSize;", "mul.End();",
+                                           "if constexpr (!MM_CFG.enableInit) { if (mul.GetSubBlockIdx() == 1 && "
+                                           "msgAux.msg0.setOrgShape) { size /= msgAux.msg1.setOrgShape; } }")});
+  for (const bool byBaseline : {true, false}) {
+    const Verdicts changed(edited.path(), byBaseline ? "" : vendorHeaders(),
+                           byBaseline ? std::optional(known.baseline) : std::nullopt, {leakingOrgShape()});
+    EXPECT_THAT(changed.subjects(Status::Known), ElementsAre("shared"));
+    EXPECT_EQ(changed.fresh("arith.division-by-zero").finding.code.line, edited.line());
+    EXPECT_TRUE(changed.failsFast);
+  }
+}
+
+TEST(Triage, TheReproducerOfANewHangPassesOnTheOldCode) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders edited({inService("Init(msg);", "return true;", "return false;")});
+  const Scenario scenario = parseScenario(R"(client = 'intended'
+seed = 1
+schedule = { seed = 1 }
+matmul = [{ name = 'mm', a = 'half', b = 'half', c = 'float', tiling = { M = 16, N = 16, Ka = 16 } }]
+calls.aiv0 = 'mm.Init(); mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(c); mm.Init(); SyncAll()'
+calls.aiv1 = 'repeat 3 { mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(d) }; SyncAll()')",
+                                          "lock.toml");
+  HeaderTarget old(HeaderFiles::find(vendorHeaders()));
+  for (const std::filesystem::path& against : {vendorHeaders(), std::filesystem::path()}) {
+    const Verdicts changed(edited.path(), against, {}, {scenario});
+    const std::string reproducer = changed.fresh("liveness.deadlock").reproducer;
+    ASSERT_NE(reproducer, "");
+    EXPECT_THAT(trialOn(old, loadScenario(reproducer), 4), Gives("pass")) << readText(reproducer);
+  }
+}
+
+TEST(Triage, RawMessagesShowHangsAndCacheFaultsOnChangedLines) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders edited({addToService("bool Process(", "ASSERT(\"illegal",
+                                           "if ((int)funID == 0x330) { instID += 0 * msg->body.batchLoop; }\nwhile "
+                                           "((int)funID == 0x331) { devEvtID++; }\n")});
+  const auto raw = [](const std::string& calls) { return pinnedKernel("a = 'half'\nb = 'half'\nc = 'float'", calls); };
+  const Verdicts changed(edited.path(), vendorHeaders(), {}, {raw("repeat 20 { PostRaw(0x330, 0) }\n")});
+  EXPECT_EQ(changed.fresh("cache.stale-read").finding.code.line, edited.line());
+  EXPECT_TRUE(changed.fresh("cache.stale-read").finding.isError());
+
+  HeaderTarget target(HeaderFiles::find(edited.path()));
+  Runner runner(target);
+  Triage triage(runner, {});
+  triage.examine(raw("PostRaw(0x331, 0)\n"));
+  EXPECT_THAT(triage.lastNews(), ElementsAre(testing::HasSubstr("liveness.livelock|Process|loop warning")));
+}
+
+TEST(Baseline, HoldsACauseAtEitherOfItsLinesAndUnderEachMessage) {
+  const auto lost = [](const std::string& subject, const std::string& function) {
+    return Finding{.check = "iterate.setting-lost", .subject = subject, .code = {.function = function}};
+  };
+  Baseline baseline;
+  baseline.add(lost("the org shape, ALL, shared", "Iterate"));
+  EXPECT_TRUE(baseline.contains(lost("the org shape, ALL, shared", "SetMessage")));
+  EXPECT_TRUE(baseline.contains(lost("the org shape, TILES, shared", "Iterate")));
+  EXPECT_FALSE(baseline.contains(lost("the org shape, ALL", "Iterate")));
+  EXPECT_FALSE(baseline.contains(lost("the org shape, LOOPS, shared", "Loops")));
+  EXPECT_FALSE(baseline.contains(lost("the tail, ALL, shared", "Iterate")));
+}
+
+TEST(Baseline, RefusesAReportAndEndlessNesting) {
+  const TempDir folder;
+  const auto errorOf = [&](const std::string& text) {
+    return inputErrorOf([&] { Baseline::load(folder.write("bad.json", text)); });
+  };
+  EXPECT_THAT(errorOf(R"({"version": 1, "verdict": "pass", "findings": []})"), testing::HasSubstr("--write-baseline"));
+  EXPECT_THAT(errorOf(R"({"version": 1, "findings": )" + std::string(300'000, '[') + std::string(300'000, ']') + "}"),
+              testing::HasSubstr("nested too deeply"));
+}
+
 TEST(Baseline, ReadsFormatOneAndRefusesWhatItCannotRead) {
   const TempDir folder;
   const Baseline baseline = Baseline::load(folder.write(
@@ -130,54 +249,11 @@ TEST(Minimiser, DigsAHangOutOfFourHundredCalls) {
     return outcome.ending == Ending::Standstill;
   };
   Scenario smallest =
-      shrink(runner, pinnedKernel("a = 'half'\nb = 'half'\nc = 'float'", calls), {hangs, std::chrono::minutes(5)});
+      shrink(runner, pinnedKernel("a = 'half'\nb = 'half'\nc = 'float'", calls), {hangs, 100 * kEffortOfASecond});
   EXPECT_LE(smallest.programs[0].size() + smallest.programs[1].size(), 4U) << printScenario(smallest);
   EXPECT_THAT(smallest.defines, IsEmpty());
   EXPECT_EQ(smallest.objects[0].tiling[&Tiling::N], 16);
   EXPECT_TRUE(runTrial(runner, parseScenario(printScenario(smallest), "small.toml")).found("liveness.deadlock"));
-}
-
-TEST(ChangedLines, AreThoseThatAShortestEditAdds) {
-  EXPECT_THAT(changedLines("a\nb\n}\nc\n}\n", "a\n  b\n}\nnew\n}\nC\n}\n"),
-              testing::AnyOf(ElementsAre(4, 5, 6), ElementsAre(4, 6, 7), ElementsAre(3, 4, 6)));
-  EXPECT_THAT(changedLines("a\nb\nc\n", "a\n\nc\n"), IsEmpty());
-  EXPECT_THAT(changedLines("", "a\nb"), ElementsAre(1, 2));
-}
-
-TEST(Campaign, KeepsItsCorpusAndFindsNothingOnTheModel) {
-  ModelTarget model;
-  Runner runner(model);
-  const Terrain terrain(model, {}, ClientKind::Intended);
-  const TempDir folder;
-  const std::array fuzzers{&fuzzerNamed("queue")};
-  const std::filesystem::path inherited = folder.write("corpus/queue/old", taggedInput(*fuzzers[0], {}));
-  Triage triage(runner, {.out = folder.path()});
-  Report report;
-  const CorpusFolder corpus(folder.path() / "corpus");
-  Campaign campaign(triage, terrain, report, {.jobs = 2});
-  while (report.reach.cases < 200 && report.undecided.empty()) {
-    campaign.fuzz(fuzzers, std::chrono::milliseconds(500), corpus);
-  }
-  campaign.merge(fuzzers, corpus);
-  EXPECT_THAT(report.undecided, IsEmpty());
-  EXPECT_EQ(triage.count(Status::New), 0U);
-  EXPECT_GT(corpus.count(*fuzzers[0]), 3U);
-  EXPECT_TRUE(std::filesystem::exists(inherited));
-}
-
-TEST(Campaign, FailsFastOnAFaultThatOnlyGeneratedCasesShow) {
-  REQUIRE_VENDOR_HEADERS();
-  const EditedHeaders edited({{"kfc_comm_gm.h", "struct MatmulOrgShape", "uint32_t orgKb;", "uint16_t orgKb;"}});
-  HeaderTarget target(HeaderFiles::find({}, edited.path() / "kfc_comm_gm.h"));
-  Runner runner(target);
-  const Terrain terrain(target, {}, ClientKind::Intended);
-  Triage triage(runner, {.out = edited.path() / "out", .replayCommand = [](const std::string& file) { return file; }});
-  Report report;
-  Campaign(triage, terrain, report, {.jobs = 2, .failFast = true}).generate(std::chrono::minutes(5));
-  triage.conclude(report);
-  ASSERT_EQ(report.findings.size(), 1U);
-  EXPECT_EQ(report.findings[0].finding.check, "arith.truncation");
-  EXPECT_TRUE(runTrial(runner, loadScenario(report.findings[0].reproducer)).found("arith.truncation"));
 }
 
 }  // namespace

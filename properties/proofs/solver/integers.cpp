@@ -10,6 +10,7 @@ namespace {
 
 /// For the encoding's own questions, whose failure costs only precision.
 constexpr unsigned kSideQuestionWork = 20'000;
+constexpr unsigned kAuditWork = 200'000;
 
 z3::expr opposite(const z3::expr& formula) {
   return formula.is_true() || formula.is_false() ? formula.ctx().bool_val(formula.is_false()) : !formula;
@@ -93,7 +94,7 @@ void IntegerEncoding::learn(Term fact, bool holds) {
   } else if (fact->op == Op::Equal) {
     const Polynomial difference = word(left, Reading::Unsigned) - word(right, Reading::Unsigned);
     for (const Polynomial& gap : {difference, Polynomial(0) - difference}) {
-      if (holds || bounds_.showsNonNegative(gap)) {
+      if (holds || isPlainlyNonNegative(gap)) {
         learnNonNegative(gap - (holds ? 0 : 1));
       }
     }
@@ -103,6 +104,40 @@ void IntegerEncoding::learn(Term fact, bool holds) {
 void IntegerEncoding::learnNonNegative(const Polynomial& polynomial) {
   scope_->nonNegative.push_back(polynomial);
   bounds_.assume(polynomial);
+}
+
+bool IntegerEncoding::isPlainlyNonNegative(const Polynomial& polynomial) {
+  const bool shown = bounds_.showsNonNegative(polynomial);
+  if (shown && audit_ == Audit::Yes && !polynomial.isConstant()) {
+    auditLemma(polynomial);
+  }
+  return shown;
+}
+
+// Z3 gets what `bounds_` had: the ranges of the atoms, and the polynomials that are known not to be negative.
+void IntegerEncoding::auditLemma(const Polynomial& nonNegative) {
+  const auto ask = [&](bool withFacts, const char* tactic) {
+    z3::expr_vector query(context_);
+    query.push_back(expression(nonNegative) < 0);
+    for (const Scope* scope = withFacts ? scope_ : nullptr; scope != nullptr; scope = scope->outer) {
+      for (const Polynomial& fact : scope->nonNegative) {
+        query.push_back(expression(fact) >= 0);
+      }
+    }
+    addRangesOfAtoms(query);
+    return check(query, tactic, kAuditWork, {}).kind;
+  };
+  // Most lemmas need no facts, and Z3 is much quicker without them.
+  Answer::Kind answer = ask(false, "smt");
+  if (answer != Answer::Kind::Impossible) {
+    answer = ask(true, "smt");
+  }
+  if (answer == Answer::Kind::Unknown && ask(true, "qfnra-nlsat") == Answer::Kind::Impossible) {
+    answer = Answer::Kind::Impossible;
+  }
+  audited_.confirmed += answer == Answer::Kind::Impossible ? 1 : 0;
+  audited_.open += answer == Answer::Kind::Unknown ? 1 : 0;
+  audited_.contradicted += answer == Answer::Kind::Possible ? 1 : 0;
 }
 
 z3::expr IntegerEncoding::formula(Term term) {
@@ -149,8 +184,7 @@ z3::expr IntegerEncoding::translateFormula(Term term) {
       const Polynomial difference =
           (word(first, Reading::Congruent) - word(second, Reading::Congruent)).reduced(first->width);
       const Polynomial largest(maskOf(first->width));
-      const bool small =
-          bounds_.showsNonNegative(largest - difference) && bounds_.showsNonNegative(largest + difference);
+      const bool small = isPlainlyNonNegative(largest - difference) && isPlainlyNonNegative(largest + difference);
       return within(small ? difference : word(first, Reading::Unsigned) - word(second, Reading::Unsigned), 0, 0);
     }
     case Op::ULess:
@@ -176,10 +210,10 @@ z3::expr IntegerEncoding::translateFormula(Term term) {
 }
 
 z3::expr IntegerEncoding::nonNegative(const Polynomial& polynomial) {
-  if (bounds_.showsNonNegative(polynomial)) {
+  if (isPlainlyNonNegative(polynomial)) {
     return context_.bool_val(true);
   }
-  return bounds_.showsNonNegative(Polynomial(-1) - polynomial) ? context_.bool_val(false) : expression(polynomial) >= 0;
+  return isPlainlyNonNegative(Polynomial(-1) - polynomial) ? context_.bool_val(false) : expression(polynomial) >= 0;
 }
 
 z3::expr IntegerEncoding::within(const Polynomial& polynomial, const Polynomial& least, const Polynomial& most) {
@@ -214,14 +248,18 @@ z3::expr_vector IntegerEncoding::queryFor(const z3::expr& condition, bool linear
       }
     }
   }
+  nonlinear = addRangesOfAtoms(query);
+  return query;
+}
+
+bool IntegerEncoding::addRangesOfAtoms(z3::expr_vector& query) {
   const QueryShape shape(z3::mk_and(query));
   for (size_t atom = 0; atom < atoms_.size(); ++atom) {
     if (shape.parts.contains(atoms_[atom].id())) {
       query.push_back(atoms_[atom] >= number(ranges_[atom].least) && atoms_[atom] <= number(ranges_[atom].most));
     }
   }
-  nonlinear = shape.nonlinear;
-  return query;
+  return shape.nonlinear;
 }
 
 Answer IntegerEncoding::check(const z3::expr_vector& query, const char* tactic, unsigned work, const QuerySink& sink) {

@@ -9,16 +9,19 @@
 #include <memory>
 
 #include "properties/proofs/solver/answer.h"
+#include "properties/proofs/solver/audit.h"
 #include "properties/proofs/solver/bounds.h"
 
 namespace kfcheck::proof {
 
 class IntegerEncoding {
  public:
-  IntegerEncoding(z3::context& context, const Terms& terms) : context_(context), terms_(terms) {}
+  IntegerEncoding(z3::context& context, const Terms& terms, Audit audit)
+      : context_(context), terms_(terms), audit_(audit) {}
 
   /// `work` is Z3's rlimit.
   Answer ask(Question question, unsigned work, const QuerySink& sink = {});
+  [[nodiscard]] const AuditTally& audited() const { return audited_; }
 
  private:
   enum class Reading : uint8_t { Congruent, Unsigned, Signed };
@@ -38,6 +41,9 @@ class IntegerEncoding {
   void enter(Term path);
   void learn(Term fact, bool holds);
   void learnNonNegative(const Polynomial& polynomial);
+  /// The one way to ask `bounds_`, so that an audit sees every lemma.
+  bool isPlainlyNonNegative(const Polynomial& polynomial);
+  void auditLemma(const Polynomial& nonNegative);
 
   Polynomial word(Term term, Reading reading);
   Polynomial congruent(Term term);
@@ -63,10 +69,14 @@ class IntegerEncoding {
   Answer solve(const z3::expr& condition, unsigned work, const QuerySink& sink);
   /// The condition, the facts of the scope and the ranges of their atoms.
   z3::expr_vector queryFor(const z3::expr& condition, bool linearFactsOnly, bool& nonlinear);
+  /// Returns whether the query multiplies unknowns.
+  bool addRangesOfAtoms(z3::expr_vector& query);
   Answer check(const z3::expr_vector& query, const char* tactic, unsigned work, const QuerySink& sink);
 
   z3::context& context_;
   const Terms& terms_;
+  Audit audit_;
+  AuditTally audited_;
   std::vector<z3::expr> atoms_;
   std::vector<Interval> ranges_;
   /// By the index of the variable.

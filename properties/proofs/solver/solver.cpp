@@ -37,15 +37,17 @@ Answer checked(const Answer& answer, std::span<const Question> questions) {
 }  // namespace
 
 struct Solver::Encodings {
-  explicit Encodings(const Terms& terms) : bitVectors(context, terms), integers(context, terms) {}
+  Encodings(const Terms& terms, Audit audit) : bitVectors(context, terms), integers(context, terms, audit) {}
 
   z3::context context;
   BitVectorEncoding bitVectors;
   IntegerEncoding integers;
 };
 
-Solver::Solver(const Terms& terms) : encodings_(std::make_unique<Encodings>(terms)) {}
+Solver::Solver(const Terms& terms, Audit audit) : encodings_(std::make_unique<Encodings>(terms, audit)) {}
 Solver::~Solver() = default;
+
+const AuditTally& Solver::audited() const { return encodings_->integers.audited(); }
 
 Answer Solver::ask(std::span<const Question> questions, const QuerySink& sink) {
   if (sink) {

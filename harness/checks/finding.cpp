@@ -1,0 +1,49 @@
+#include "harness/checks/finding.h"
+
+#include <functional>
+
+namespace kfcheck {
+namespace {
+
+/// "setting, message, object" becomes "setting, object".
+std::string withoutMessageKind(std::string subject) {
+  const size_t first = subject.find(", ");
+  return first == std::string::npos ? subject : subject.erase(first, subject.find(", ", first + 1) - first);
+}
+
+}  // namespace
+
+bool Finding::isRule() const {
+  const CheckInfo* info = findCheck(check);
+  return info != nullptr && info->isRule;
+}
+
+const CheckTraits& Finding::traits() const {
+  static constexpr CheckTraits kDefaults;
+  const CheckInfo* info = findCheck(check);
+  return info != nullptr ? info->traits : kDefaults;
+}
+
+std::vector<Occurrence> Finding::occurrences() const {
+  std::vector<Occurrence> all{firstOccurrenceOf(*this)};
+  all.insert(all.end(), repeats.begin(), repeats.end());
+  return all;
+}
+
+Occurrence firstOccurrenceOf(const Finding& finding) {
+  return {finding.place.core, finding.place.call, std::hash<std::string>()(finding.message)};
+}
+
+bool haveOneCause(const Finding& left, const Finding& right) {
+  if (left.check != right.check) {
+    return false;
+  }
+  const bool sameFunction = left.code.function == right.code.function;
+  if (left.traits().grouping != Grouping::BySetting) {
+    return sameFunction && left.subject == right.subject;
+  }
+  return left.subject == right.subject ||
+         (sameFunction && withoutMessageKind(left.subject) == withoutMessageKind(right.subject));
+}
+
+}  // namespace kfcheck

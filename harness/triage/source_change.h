@@ -1,0 +1,29 @@
+#pragma once
+
+#include "harness/foreign/source_target.h"
+#include "harness/report/report.h"
+#include "harness/triage/changed_lines.h"
+
+namespace kfcheck {
+
+/// How two versions of the code under test differ, as far as they have been compiled.
+class SourceChange {
+ public:
+  SourceChange(const SourceTarget& before, const SourceTarget& now);
+
+  /// Of the tested files.
+  [[nodiscard]] const ChangedLines& lines() const { return lines_; }
+  /// The changed files of the KFC layer that have not been compiled.
+  [[nodiscard]] const std::vector<std::string>& untestedFiles() const { return untested_; }
+  [[nodiscard]] bool isEmpty() const { return lines_.empty() && untested_.empty(); }
+
+  [[nodiscard]] std::vector<UnexecutedChange> unexecuted(const SourceTarget::LineCoverage& coverage) const;
+
+ private:
+  /// A file that only lost lines has an empty list.
+  ChangedLines lines_;
+  std::map<std::string, std::string> texts_;
+  std::vector<std::string> untested_;
+};
+
+}  // namespace kfcheck
