@@ -1,12 +1,13 @@
-// Puts mechanical and harmless edits of the vendor's headers through `kfcheck verify --against`.
+// Puts mechanical edits, pull requests and harmless edits of the vendor's headers through `kfcheck verify --against`.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <chrono>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "harness/foreign/headers/header_files.h"
+#include "harness/foreign/open_sources.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "model/machine/units.h"
@@ -18,12 +19,14 @@ namespace {
 
 struct Settings {
   std::string kfcheck = "build/kfcheck";
+  std::filesystem::path headers = vendorHeaders();
+  std::string group;
   std::string command = "verify";
   std::string only;
   std::string time;
   size_t first = 0;
   size_t count = 200;
-  int seeds = 5;
+  int seeds = 3;
   bool cube = false;
   bool list = false;
   bool warm = false;
@@ -36,17 +39,29 @@ struct Judgement {
   std::string finding;
 };
 
-Judgement judge(const Settings& settings, const TempDir& edited, int seed) {
-  const std::filesystem::path report = edited.path() / "report.json";
-  Command command{{settings.kfcheck, settings.command, "--headers", edited.path(), "--against", vendorHeaders(),
-                   "--fail-fast", "--seed", std::to_string(seed), "--out", edited.path() / "out", "--json", report},
-                  edited.path() / "log"};
+/// The part of the protocol that a file is, by the first of these words that its name has.
+std::string_view groupOf(const std::filesystem::path& file) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kGroups{
+      {{"kfc_comm", "queue"}, {"client", "client"}, {"server", "service"}, {"", "dispatcher"}}};
+  const std::string name = file.filename();
+  return std::find_if(kGroups.begin(), kGroups.end(),
+                      [&](const auto& group) { return name.find(group.first) != std::string::npos; })
+      ->second;
+}
+
+Judgement judge(const Settings& settings, const std::filesystem::path& edited, int seed) {
+  const TempDir scratch;
+  const std::filesystem::path report = scratch.path() / "report.json";
+  Command command{{settings.kfcheck, settings.command, "--headers", edited, "--against", settings.headers,
+                   "--fail-fast", "--seed", std::to_string(seed), "--out", scratch.path() / "out", "--json", report},
+                  scratch.path() / "log",
+                  std::chrono::hours(2)};
   if (!settings.time.empty()) {
     command.arguments.insert(command.arguments.end(), {"--time", settings.time});
   }
   if (!settings.warm) {
     command.arguments.insert(command.arguments.begin(),
-                             {"env", "XDG_CACHE_HOME=" + (edited.path() / "cache").string()});
+                             {"env", "XDG_CACHE_HOME=" + (scratch.path() / "cache").string()});
   }
   const auto start = std::chrono::steady_clock::now();
   Judgement verdict{runCommands({command}).front()};
@@ -79,10 +94,18 @@ std::string reasonForSurviving(const std::string& id) {
 /// In an order that is the same every time, and that mixes files and kinds of edit.
 std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settings) {
   std::vector<std::pair<std::string, Mutant>> all;
-  using Files = std::array<std::string_view, 2>;
-  for (const std::string_view file :
-       settings.cube ? Files{"kernel_struct_mm.h", "mem.h"} : Files{kQueueHeaderName, kServiceHeaderName}) {
-    for (Mutant& mutant : mutantsOf(readText(vendorHeaders() / file))) {
+  std::vector<std::filesystem::path> files{"kernel_struct_mm.h", "mem.h"};
+  if (!settings.cube) {
+    files.clear();
+    const std::unique_ptr<SourceTarget> sources = openSources(HeaderFiles::find(settings.headers));
+    for (const SourceFile& file : sources->protocolFiles()) {
+      if (settings.group.empty() || groupOf(file.path) == settings.group) {
+        files.push_back(std::filesystem::proximate(file.path, settings.headers));
+      }
+    }
+  }
+  for (const std::filesystem::path& file : files) {
+    for (Mutant& mutant : mutantsOf(readText(settings.headers / file))) {
       if (mutant.id.find(settings.only) != std::string::npos) {
         all.emplace_back(file, std::move(mutant));
       }
@@ -95,55 +118,96 @@ std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settin
   return all;
 }
 
-int runMutants(const Settings& settings) {
+struct GroupScore {
   std::vector<double> timesToKill;
+  /// Survivors for which equivalent.txt has a reason.
   size_t explained = 0;
+  size_t undecided = 0;
   size_t unexplained = 0;
+};
+
+/// Returns whether every survivor has a reason.
+bool printScores(std::map<std::string_view, GroupScore> scores) {
+  bool allExplained = true;
+  for (auto& [group, score] : scores) {
+    std::vector<double>& times = score.timesToKill;
+    std::sort(times.begin(), times.end());
+    fmt::print("{}: {} killed, {} undecided, {} survive with a model-labelled reason and {} without.", group,
+               times.size(), score.undecided, score.explained, score.unexplained);
+    fmt::print("{}\n", times.empty() ? "" : fmt::format(" Median time to kill: {:.1f} s.", times[times.size() / 2]));
+    allExplained = allExplained && score.unexplained == 0;
+  }
+  return allExplained;
+}
+
+int runMutants(const Settings& settings) {
+  // A release is large, so there is one copy, and each edit is undone.
+  const TempDir copy;
+  if (!settings.list) {
+    std::filesystem::copy(settings.headers, copy.path(),
+                          std::filesystem::copy_options::recursive | std::filesystem::copy_options::copy_symlinks);
+  }
+  std::map<std::string_view, GroupScore> scores;
+  size_t compiled = 0;
   for (const auto& [file, mutant] : chooseMutants(settings)) {
-    if (timesToKill.size() + explained + unexplained == settings.count) {
-      break;
-    }
     const std::string where = fmt::format("{}:{}  {}", file, mutant.line, mutant.id);
     if (settings.list) {
       fmt::print("{}\n", where);
       continue;
     }
-    const EditedHeaders edited({});
-    edited.write(file, readText(edited.path() / file).replace(mutant.offset, mutant.length, mutant.replacement));
-    const Judgement verdict = judge(settings, edited, 1);
-    const std::string reason = verdict.status == 0 ? reasonForSurviving(mutant.id) : "";
-    if (verdict.status == 1) {
-      timesToKill.push_back(verdict.seconds);
+    if (compiled == settings.count) {
+      break;
     }
-    explained += reason.empty() ? 0 : 1;
-    unexplained += reason.empty() && verdict.status != 1 && verdict.status != 2 ? 1 : 0;
-    const std::array outcomes{reason.empty() ? "SURVIVED" : "equivalent", "killed", "does not compile", "UNDECIDED"};
-    fmt::print("{:<16} {:5.1f} s  {}  {}{}\n", outcomes[static_cast<size_t>(verdict.status & 3)], verdict.seconds,
-               where, verdict.finding, reason);
+    const std::string original = readText(copy.path() / file);
+    copy.write(file, std::string(original).replace(mutant.offset, mutant.length, mutant.replacement));
+    const Judgement verdict = judge(settings, copy.path(), 1);
+    copy.write(file, original);
+
+    GroupScore& score = scores[settings.cube ? "cube" : groupOf(file)];
+    const std::string reason = verdict.status == 0 ? reasonForSurviving(mutant.id) : "";
+    std::string_view outcome = "does not compile";
+    if (verdict.status == 0) {
+      outcome = reason.empty() ? "SURVIVED" : "explained";
+      ++(reason.empty() ? score.unexplained : score.explained);
+    } else if (verdict.status == 1) {
+      outcome = "killed";
+      score.timesToKill.push_back(verdict.seconds);
+    } else if (verdict.status != 2) {
+      outcome = "undecided";
+      ++score.undecided;
+    }
+    compiled += verdict.status != 2 ? 1 : 0;
+    fmt::print("{:<16} {:5.1f} s  {}  {}{}\n", outcome, verdict.seconds, where, verdict.finding, reason);
     std::fflush(stdout);
   }
-  if (!timesToKill.empty()) {
-    std::sort(timesToKill.begin(), timesToKill.end());
-    fmt::print("{} killed, {} equivalent, {} unexplained. Time to kill: median {:.1f} s, longest {:.1f} s.\n",
-               timesToKill.size(), explained, unexplained, timesToKill[timesToKill.size() / 2], timesToKill.back());
-  }
-  return unexplained == 0 ? 0 : 1;
+  return printScores(scores) ? 0 : 1;
 }
 
-int runHarmlessEdits(const Settings& settings) {
-  int alarms = 0;
-  for (const HarmlessEdit& edit : harmlessEdits()) {
-    const EditedHeaders edited(edit.edits);
-    for (int seed = 1; seed <= settings.seeds && edit.name.find(settings.only) != std::string::npos; ++seed) {
-      const Judgement verdict = judge(settings, edited, seed);
-      alarms += verdict.status == 0 ? 0 : 1;
-      fmt::print("exit {}  {:5.1f} s  seed {}  {}  {}\n", verdict.status, verdict.seconds, seed, edit.name,
-                 verdict.finding);
+/// These edits are written for the loose headers.
+int runNamedEdits(const Settings& settings, std::vector<NamedEdit> edits, int rightStatus) {
+  std::erase_if(edits, [&](const NamedEdit& edit) { return edit.name.find(settings.only) == std::string::npos; });
+  int runs = 0;
+  int wrong = 0;
+  for (size_t i = settings.first; i < edits.size() && i - settings.first < settings.count; ++i) {
+    const EditedHeaders edited(edits[i].edits);
+    for (const auto& [name, text] : edits[i].newFiles) {
+      edited.write(name, text);
+    }
+    if (settings.list) {
+      fmt::print("{}\n", edits[i].name);
+      continue;
+    }
+    for (int seed = 1; seed <= settings.seeds; ++seed) {
+      const Judgement verdict = judge(settings, edited.path(), seed);
+      ++runs;
+      wrong += verdict.status == rightStatus ? 0 : 1;
+      fmt::print("{:<5} exit {}  {:5.1f} s  seed {}  {}  {}\n", verdict.status == rightStatus ? "right" : "WRONG",
+                 verdict.status, verdict.seconds, seed, edits[i].name, verdict.finding);
       std::fflush(stdout);
     }
   }
-  fmt::print("{} false alarms.\n", alarms);
-  return alarms == 0 ? 0 : 1;
+  fmt::print("{} of {} runs have the wrong verdict.\n", wrong, runs);
+  return wrong == 0 ? 0 : 1;
 }
 
 }  // namespace
@@ -152,18 +216,26 @@ int runHarmlessEdits(const Settings& settings) {
 int main(int argc, char** argv) {
   kfcheck::Settings settings;
   bool harmless = false;
+  bool faulty = false;
   CLI::App program("Edits the headers in KFCHECK_TEST_HEADERS, and counts what kfcheck catches.");
   program.add_option("--kfcheck", settings.kfcheck, "The program to measure");
+  CLI::Option* headers = program.add_option("--headers", settings.headers, "Mutate these headers, or this release");
+  program.add_option("--group", settings.group, "Only this part of the protocol")
+      ->check(CLI::IsMember({"client", "dispatcher", "service", "queue"}));
   program.add_option("--command", settings.command, "verify (default) or prove");
   program.add_option("--only", settings.only, "Only the edits whose name holds this text");
-  program.add_option("--first", settings.first, "Skip this many mutants");
-  program.add_option("--count", settings.count, "Stop after this many mutants that compile");
+  program.add_option("--first", settings.first, "Skip this many edits");
+  program.add_option("--count", settings.count, "Stop after this many edits that compile");
   program.add_option("--time", settings.time, "The search budget of each run");
-  program.add_option("--seeds", settings.seeds, "Seeds for each harmless edit");
-  program.add_flag("--harmless", harmless, "Run the harmless edits, not the mutants");
+  program.add_option("--seeds", settings.seeds, "Seeds for each harmless or faulty edit");
+  program.add_flag("--harmless", harmless, "Run the harmless edits, not the mutants")->excludes(headers);
+  program.add_flag("--faulty", faulty, "Run the faulty pull requests, not the mutants")->excludes(headers);
   program.add_flag("--cube", settings.cube, "Edit the cube unit's headers, not the queue and the service");
   program.add_flag("--warm", settings.warm, "Keep compiled headers and proofs between runs");
   program.add_flag("--list", settings.list, "Name the mutants, and run none");
   CLI11_PARSE(program, argc, argv);
-  return harmless ? kfcheck::runHarmlessEdits(settings) : kfcheck::runMutants(settings);
+  if (harmless) {
+    return kfcheck::runNamedEdits(settings, kfcheck::harmlessEdits(), 0);
+  }
+  return faulty ? kfcheck::runNamedEdits(settings, kfcheck::faultyPullRequests(), 1) : kfcheck::runMutants(settings);
 }

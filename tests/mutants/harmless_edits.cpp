@@ -8,7 +8,7 @@ namespace {
 constexpr const char* kRefresh =
     "dcci((__gm__ int64_t*)msg + 8, cache_line_t::SINGLE_CACHE_LINE, dcci_dst_t::CACHELINE_OUT);";
 
-std::vector<HarmlessEdit> refactoredQueues() {
+std::vector<NamedEdit> refactoredQueues() {
   return {
       {"move every line, and add assertions",
        {inQueue("", "namespace AscendC {", "\n#include <algorithm>\n// A note.\nnamespace AscendC {"),
@@ -43,7 +43,7 @@ std::vector<HarmlessEdit> refactoredQueues() {
   };
 }
 
-std::vector<HarmlessEdit> refactoredServices() {
+std::vector<NamedEdit> refactoredServices() {
   const std::string signal = "NotifyEvent<PIPE_FIX>(eventID);";
   return {
       {"rename methods with known faults",
@@ -79,7 +79,7 @@ std::vector<HarmlessEdit> refactoredServices() {
   };
 }
 
-std::vector<HarmlessEdit> renumberedAndResized() {
+std::vector<NamedEdit> renumberedAndResized() {
   return {
       {"other ids, and another valid bit",
        {inQueue("", "MMFUN_INIT = 0x0301", "MMFUN_INIT = 0x0321, MMFUN_SPARE"),
@@ -101,7 +101,7 @@ std::vector<HarmlessEdit> renumberedAndResized() {
   };
 }
 
-std::vector<HarmlessEdit> repairs() {
+std::vector<NamedEdit> repairs() {
   return {
       {"refresh both lines on receiving, and widen the positions",
        {inQueue("RcvMessageImpl", "msgRcvPos++;", kRefresh + std::string("msgRcvPos++;")),
@@ -123,9 +123,10 @@ std::vector<HarmlessEdit> repairs() {
 
 }  // namespace
 
-std::vector<HarmlessEdit> harmlessEdits() {
-  std::vector<HarmlessEdit> all;
-  for (const auto& group : {refactoredQueues(), refactoredServices(), renumberedAndResized(), repairs()}) {
+std::vector<NamedEdit> harmlessEdits() {
+  std::vector<NamedEdit> all;
+  for (const auto& group :
+       {refactoredQueues(), refactoredServices(), renumberedAndResized(), repairs(), harmlessPullRequests()}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

@@ -1,15 +1,10 @@
 #pragma once
 
-#include "tests/support/files.h"
+#include "tests/mutants/pull_requests.h"
 
 namespace kfcheck {
 
-struct HarmlessEdit {
-  std::string name;
-  std::vector<HeaderEdit> edits;
-};
-
 /// Changes that a maintainer might make, and that break nothing. Each must pass `verify --against`.
-std::vector<HarmlessEdit> harmlessEdits();
+std::vector<NamedEdit> harmlessEdits();
 
 }  // namespace kfcheck
