@@ -12,14 +12,14 @@ std::vector<CheckInfo> contractChecks() {
        "shared one never calls Init.",
        "Give the tiling at registration."},
       {"contract.C3",
-       "A kernel has at most 4 objects. With N objects it leaves the event ids 0 to 2N-1, and 15, to them.",
+       "A kernel has at most 8 objects. With N objects it leaves the event ids 0 to 2N-1 to them, and 14 to SyncAll.",
        "Use a flag id from 8 to 10."},
       {"contract.C4",
        "The code is built for the ratio that is launched, the block exists, and only launched cores make calls.",
        "Make mix_num equal ratio, and keep block below the chip's number of cube cores."},
       {"contract.C5",
-       "SetOrgShape and SetSelfDefineData come before a run's operands. With the shipped client so do Init, SetHF32, "
-       "SetUserDefInfo and the previous run's End.",
+       "SetOrgShape comes before a run's operands. With the shipped client so do Init, SetHF32, SetUserDefInfo and the "
+       "previous run's End.",
        "Move the call above the run's other setters."},
       {"contract.C6",
        "Each run sets A or B as a tensor, and all that it needs was set at some time. On a shared object each run sets "
@@ -34,11 +34,13 @@ std::vector<CheckInfo> contractChecks() {
        "Partial sums need a single tile.",
        "Write while (mm.Iterate()) { mm.GetTensorC(c); } mm.End();"},
       {"contract.C9",
-       "A run is synchronous or asynchronous throughout. GetTensorC to GM needs a synchronous run, and a copy into UB "
-       "is awaited and not atomic.",
+       "A run is synchronous or asynchronous throughout. GetTensorC to GM needs a synchronous run, a copy into UB is "
+       "awaited and not atomic, and a padded one has the tile's width.",
        "Use the form of GetTensorC that belongs to the run."},
-      {"contract.C10", "A core does not wait for its sibling while its synchronous run holds the cube core.",
-       "Call End before SyncAll or CrossCoreWaitFlag."},
+      {"contract.C10",
+       "A core does not wait for its sibling while its synchronous run holds the cube core, and never waits for the "
+       "cube core in SyncAll.",
+       "Call End before SyncAll or CrossCoreWaitFlag, and write SyncAll without <false>."},
       {"contract.C11",
        "An asynchronous Iterate and every IterateNBatch have a workspace with room for all results. An asynchronous "
        "Iterate has C in UB.",
@@ -51,16 +53,16 @@ std::vector<CheckInfo> contractChecks() {
        "An asynchronous IterateAll signals only with waitIterateAll=true, and a batch call only with "
        "waitIterateBatch."},
       {"contract.C14",
-       "With ibShare, two vector cores make the same IterateAll calls in the same order, on the same shared matrix, "
-       "which fits in L1.",
+       "With ibShare, two vector cores make their IterateAll calls in turn, and the shared matrix fits in L1. With A "
+       "and B both shared, both cores name the same matrices.",
        "Pad the shorter program with fakeMsg=true calls."},
       {"contract.C15", "fakeMsg is for ibShare objects only.", "Drop the call, or declare ibShare."},
       {"contract.C16",
        "Batch calls need a layout and the other calls need none. No call is made that the configuration switches off.",
        "Change the layout or the configuration, or drop the call."},
       {"contract.C17",
-       "A batch call has no quantisation, one layout for A and B, and at least one loop. It is synchronous if C is "
-       "local. With NORMAL, one count divides the other.",
+       "A batch call has no quantisation vector, and at least one loop. It is synchronous if C is local. With NORMAL, "
+       "one count divides the other.",
        "Change the batch call's arguments."},
       {"contract.C18",
        "An operand is transposed only if its type says so, a bias needs isBias, and tensors lie where their types say.",
@@ -72,15 +74,19 @@ std::vector<CheckInfo> contractChecks() {
        "Wait for the request first."},
       {"contract.C21",
        "What one object staged is sent before another stages, and a UB operand is staged anew for each run. With the "
-       "shipped client a message stages less than half the ring.",
+       "shipped client a message stages less than half the ring, unless all blocks are equal and each is awaited.",
        "Set UB operands just before their run, or pass large ones through GM."},
       {"contract.C22",
        "With the shipped client, blocks that nobody releases (of Init, a fake message or a synchronous Iterate) do not "
        "add up to a lap of the staging ring.",
        "Pass the operands through GM, or call Init less often."},
-      {"contract.C23", "An object calls End before another computes.", "Call End when the run is over."},
-      {"contract.C24", "If one object shares both A and B then all do, and they only call IterateAll into GM.",
+      {"contract.C23", "An object ends its synchronous Iterate with End before another computes.",
+       "Call End when the run is over."},
+      {"contract.C24",
+       "If one object shares both A and B then all do, with the NORM template, and they only call IterateAll into GM.",
        "Share one operand, or change the other objects."},
+      {"contract.C25", "SetFlag and WaitFlag of one event and id alternate, with an id from 0 to 7.",
+       "Give each SetFlag its WaitFlag."},
   };
 }
 
@@ -88,23 +94,30 @@ std::vector<CheckInfo> tilingChecks() {
   constexpr Severity kAdvisory = Severity::Warning;
   return {
       {"tiling.T1", "Shapes, base sizes, depths, steps and usedCoreNum are at least 1.", "Fill in the field."},
-      {"tiling.T2", "isBias and iterateOrder are 0 or 1, the db fields 0, 1 or 2, and the share fields not negative.",
-       "Correct the field."},
+      {"tiling.T2", "iterateOrder is 0 or 1, and isBias and the share fields are not negative.", "Correct the field."},
       {"tiling.T3", "The single-core shape is no larger than the whole.", "Call SetTail with the true size.",
        kAdvisory},
       {"tiling.T4", "usedCoreNum is the number of single-core blocks, and the chip has that many cores.",
        "Recompute usedCoreNum.", kAdvisory},
       {"tiling.T5", "baseM and baseN are multiples of 16.", "Round them up."},
-      {"tiling.T6", "baseK is a multiple of C0 if B alone is transposed, and otherwise of 16.", "Round baseK up."},
-      {"tiling.T7", "A base piece of A fits in L0A, dbL0A times.", "Lower baseM, baseK or dbL0A."},
-      {"tiling.T8", "A base piece of B fits in L0B, dbL0B times.", "Lower baseN, baseK or dbL0B."},
+      {"tiling.T6",
+       "baseK is a multiple of 8 for float. For other types it is a multiple of C0 if B alone is transposed, and "
+       "otherwise of 16.",
+       "Round baseK up."},
+      {"tiling.T7", "A base piece of A fits in L0A, twice if neither dbL0A nor dbL0B is 1.",
+       "Lower baseM, baseK or dbL0A."},
+      {"tiling.T8", "A base piece of B fits in L0B, twice if neither dbL0A nor dbL0B is 1.",
+       "Lower baseN, baseK or dbL0B."},
       {"tiling.T9", "A tile of C fits in L0C, dbL0C times.", "Lower baseM, baseN or dbL0C."},
       {"tiling.T10", "baseN values of the bias fit in the bias table.", "Lower baseN."},
-      {"tiling.T11", "depthA1 is stepM * stepKa, or twice that.", "Change depthA1 or the steps."},
-      {"tiling.T12", "depthB1 is stepN * stepKb, or twice that.", "Change depthB1 or the steps."},
+      {"tiling.T11", "With MDL, depthA1 is stepM * stepKa, or twice that.", "Change depthA1 or the steps."},
+      {"tiling.T12", "With MDL, depthB1 is stepN * stepKb, or twice that.", "Change depthB1 or the steps."},
       {"tiling.T13", "The pieces of A and B and the bias fit in L1 together.", "Lower the depths or the base sizes."},
-      {"tiling.T14", "NZ matrices and their single-core blocks are whole fractals.", "Pad the matrix, or use ND."},
-      {"tiling.T15", "A stored row of an ND input has at most 65535 elements.",
+      {"tiling.T14",
+       "Each tile of an 8-bit C in NZ begins a fractal. The manual also asks that NZ matrices and their single-core "
+       "blocks are whole fractals.",
+       "Pad the matrix, or use ND."},
+      {"tiling.T15", "On chip 2201, a stored row of an ND input has at most 65535 elements.",
        "Set intrinsicsCheck in the configuration."},
       {"tiling.T16", "A in VECTOR or SCALAR format has M = 1 and is not transposed.", "Use ND for a matrix."},
       {"tiling.T17", "With int4, A is not transposed and the stored rows of both blocks have even length.",
@@ -116,11 +129,12 @@ std::vector<CheckInfo> tilingChecks() {
       {"tiling.T20", "With MDL, of the numbers of L1 loads along K for A and for B, one divides the other.",
        "Change stepKa or stepKb."},
       {"tiling.T21",
-       "The types, positions and formats are a supported combination, and compile-time sizes equal the tiling's.",
+       "The types, positions, formats and configuration are a supported combination, and compile-time sizes equal the "
+       "tiling's.",
        "See the table of types in docs/scenarios.md."},
       {"tiling.T22",
-       "A batch uses the NORM template, one layout for A and B, no int4 and no quantisation. BSNGD and SBNGD are ND "
-       "and never written sequentially.",
+       "A batch uses the NORM template, layouts for both A and B, and no int4. BSNGD and SBNGD are ND and never "
+       "written sequentially.",
        "Change the types or the template."},
       {"tiling.T23", "For a batch, BatchNum and all LayoutInfo fields are at least 1.", "Fill in the field."},
       {"tiling.T24",
@@ -130,10 +144,10 @@ std::vector<CheckInfo> tilingChecks() {
        "Batch counts are at least 1, within BatchNum, and one divides the other. In a 5-axis layout they are in the "
        "ratio of the G axes.",
        "Change the batch counts."},
-      {"tiling.T26", "With BSNGD, a batch count divides N * G, so that no call spans two values of b.",
-       "Change the batch counts."},
+      {"tiling.T26", "With BSNGD, no batch call spans two values of b.", "Change the batch counts."},
       {"tiling.T27",
-       "The IBShare template shares exactly one operand, from GM, and its depth and step hold its whole block.",
+       "The IBShare template shares exactly one operand, which is not in L1, and its depth and step hold its whole "
+       "block.",
        "Raise the shared operand's depth and step."},
   };
 }

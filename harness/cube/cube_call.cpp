@@ -1,5 +1,6 @@
 #include "harness/cube/cube_call.h"
 
+#include "harness/cube/cube_tensors.h"
 #include "model/cube/operand_checks.h"
 
 namespace kfcheck {
@@ -18,39 +19,35 @@ void requireWritable(const CubeState& state, const CubeCall& call) {
   }
 }
 
-void readAll(CubeState& state, const CubeOperand& tensor) {
-  const Walk all = Walk::run(std::max<int64_t>(1, tensor.bytesLeft()));
-  const ByteWindow window = openOperand(state, tensor, all);
-  requireUnwatched(state, tensor, all, &WatchParams::isScalarRead);
-  requireDefined(tensor, window, 0, all.pieceBytes);
+/// What Read or Write covers: its count, or else the rest of the tensor.
+Walk coveredBy(const CubeCall& call) {
+  const CubeOperand& tensor = call.operands[0];
+  const int64_t count = call.values[0][0];
+  return Walk::run(count > 0 ? byteCount(tensor.type, count) : std::max<int64_t>(1, tensor.bytesLeft()));
 }
 
-void writeRegister(CubeState& state, const CubeCall& call) {
-  const FieldValues& values = call.values[0];
-  switch (call.op) {
-    case CubeOp::SetFmatrix:
-      return setFmatrix(state, call.params<FeatureMap>(), static_cast<FmatrixMode>(values[6]));
-    case CubeOp::SetPadValue:
-      state.registers.padValue = static_cast<uint32_t>(values[0]);
-      return;
-    case CubeOp::SetBoundary:
-      return setLoadDataBoundary(state, values[0]);
-    case CubeOp::SetRepeat:
-    case CubeOp::SetRepeatWithStride:
-      return setLoadDataRepeat(state, call.params<RepeatParams>());
-    case CubeOp::SetAipp:
-      return setAippFunctions(state, {call.operands[0], call.optionalOperand(1), call.params<AippParams>()});
-    case CubeOp::Watch:
-      return checkLocalMemoryIa(state, call.params<WatchParams>());
-    case CubeOp::SetHf32:
-      state.registers.hf32 = {values[0] != 0, values[1] != 0};
-      return;
-    default:
-      state.registers.atomic = static_cast<Atomic>(ordinal(call.op) - ordinal(CubeOp::AtomicNone));
-  }
+void readTensor(CubeState& state, const CubeOperand& tensor, const Walk& part) {
+  const ByteWindow window = openOperand(state, tensor, part);
+  requireUnwatched(state, tensor, part, &WatchParams::isScalarRead);
+  requireDefined(tensor, window, 0, part.pieceBytes);
+}
+
+void writeTensor(CubeState& state, const CubeOperand& tensor, const Walk& part) {
+  const ByteWindow window = openOperand(state, tensor, part);
+  requireUnwatched(state, tensor, part, &WatchParams::isScalarWrite);
+  fillWithCubeData({window.data(0), static_cast<size_t>(part.pieceBytes)}, tensor.type,
+                   static_cast<uint64_t>(tensor.offset));
+  window.mark(0, part.pieceBytes, true);
 }
 
 }  // namespace
+
+bool CubeCall::usesUnitFlag() const {
+  if (op == CubeOp::Fixpipe) {
+    return params<FixpipeParams>().unitFlag != 0;
+  }
+  return (op == CubeOp::Mmad || op == CubeOp::MmadMx) && params<MmadParams>().unitFlag != 0;
+}
 
 int64_t CubeCall::copiedElements() const {
   if (values[0][0] >= 0) {
@@ -63,9 +60,23 @@ int64_t CubeCall::copiedElements() const {
   return std::max<int64_t>(1, std::min(room, from.bytesLeft() * 8 / from.bits()));
 }
 
+std::optional<Atomic> atomicSetBy(CubeOp op) {
+  constexpr std::array<std::pair<CubeOp, Atomic>, 4> kSetters{{{CubeOp::AtomicNone, Atomic::Store},
+                                                               {CubeOp::AtomicAdd, Atomic::Add},
+                                                               {CubeOp::AtomicMax, Atomic::Max},
+                                                               {CubeOp::AtomicMin, Atomic::Min}}};
+  for (const auto& [setter, atomic] : kSetters) {
+    if (setter == op) {
+      return atomic;
+    }
+  }
+  return std::nullopt;
+}
+
 void execute(CubeState& state, const CubeCall& call) {
   requireWritable(state, call);
   const std::vector<CubeOperand>& x = call.operands;
+  const FieldValues& values = call.values[0];
   switch (call.op) {
     case CubeOp::Load2d:
       return loadData(state, x[0], x[1], call.params<Load2dParams>());
@@ -103,9 +114,32 @@ void execute(CubeState& state, const CubeCall& call) {
     case CubeOp::Fixpipe:
       return fixpipe(state, x[0], x[1], call.params<FixpipeParams>(), call.optionalOperand(2));
     case CubeOp::Read:
-      return readAll(state, x[0]);
-    default:
-      return writeRegister(state, call);
+      return readTensor(state, x[0], coveredBy(call));
+    case CubeOp::Write:
+      return writeTensor(state, x[0], coveredBy(call));
+    case CubeOp::SetFmatrix:
+      return setFmatrix(state, call.params<FeatureMap>(), static_cast<FmatrixMode>(values[6]));
+    case CubeOp::SetPadValue:
+      state.registers.padValue = static_cast<uint32_t>(values[0]);
+      return;
+    case CubeOp::SetBoundary:
+      return setLoadDataBoundary(state, values[0]);
+    case CubeOp::SetRepeat:
+    case CubeOp::SetRepeatWithStride:
+      return setLoadDataRepeat(state, call.params<RepeatParams>());
+    case CubeOp::SetAipp:
+      return setAippFunctions(state, {x[0], call.optionalOperand(1), call.params<AippParams>()});
+    case CubeOp::Watch:
+      return checkLocalMemoryIa(state, call.params<WatchParams>());
+    case CubeOp::SetHf32:
+      state.registers.hf32 = {values[0] != 0, values[1] != 0};
+      return;
+    case CubeOp::AtomicNone:
+    case CubeOp::AtomicAdd:
+    case CubeOp::AtomicMax:
+    case CubeOp::AtomicMin:
+      state.registers.atomic = *atomicSetBy(call.op);
+      return;
   }
 }
 

@@ -20,9 +20,12 @@ struct CubeCall {
     return index < operands.size() ? std::optional(operands[index]) : std::nullopt;
   }
   [[nodiscard]] RegisterWrites registerWrites() const { return {values[1][0] != 0, values[1][1] != 0}; }
+  [[nodiscard]] bool usesUnitFlag() const;
   /// What a DataCopy with no struct moves: its count, or else as much as both tensors hold.
   [[nodiscard]] int64_t copiedElements() const;
 };
+
+std::optional<Atomic> atomicSetBy(CubeOp op);
 
 /// Throws CubeFault.
 void execute(CubeState& state, const CubeCall& call);

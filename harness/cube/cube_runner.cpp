@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/checks/cube_checks.h"
 #include "harness/checks/findings.h"
+#include "harness/cube/access_history.h"
 #include "harness/cube/cube_tensors.h"
 #include "harness/cube/expectation.h"
+#include "harness/cube/pipe_scheduler.h"
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
 
@@ -20,18 +24,28 @@ class CubeRun {
   CubeRun(const Scenario& scenario, CubeHeaders* headers, uint64_t dataSeed)
       : scenario_(scenario),
         headers_(headers),
-        state_(scenario.launch.chip),
-        tensors_(scenario, state_, headers, dataSeed, fresh_) {
+        chip_(scenario.launch.chip),
+        states_{CubeState(chip_, CoreId::Aiv0), CubeState(chip_, CoreId::Aiv1), CubeState(chip_, CoreId::Aic)},
+        tensors_(scenario, states_, headers, dataSeed, fresh_) {
     tainted_ = !fresh_.empty();
     report(0);
+    const CubeProgram& program = *scenario.cube;
+    if (usesPipeFlags(program.statements) || !program.of(CoreId::Aiv0).empty() || !program.of(CoreId::Aiv1).empty() ||
+        tensors_.overlap()) {
+      history_.emplace(program, findings_);
+      for (CubeState& each : states_) {
+        each.accesses = &accesses_;
+      }
+    }
   }
 
   CubeOutcome run() {
-    runAll(scenario_.cube->statements);
-    for (const WatchParams& watch : state_.registers.watches) {
-      if (watch.isEnable != 0) {
-        warn({"CheckLocalMemoryIA", "the program ends with a watchpoint armed; it must be disarmed after use"});
-        report(watchLines_[static_cast<size_t>(watch.enableBit)]);
+    PipeScheduler scheduler(
+        scenario_, findings_,
+        [this](const ProgramStep& step, PipeTick tick, const PipeClock& before) { runCall(step, tick, before); });
+    if (scheduler.run()) {
+      for (const CoreId core : kCores) {
+        warnOfRegistersLeftSet(core);
       }
     }
     outcome_.findings = findings_.take();
@@ -45,38 +59,48 @@ class CubeRun {
   }
 
  private:
-  void runAll(const std::vector<CubeStatement>& statements) {
-    for (const CubeStatement& statement : statements) {
-      line_ = statement.line;
-      spend(1, 0);
-      statement.op ? runCall(statement) : runLoop(statement);
-    }
-  }
+  /// What a core's registers were last set by.
+  struct RegisterLines {
+    std::array<int, 4> watches{};
+    int atomic = 0;
+  };
 
-  void runLoop(const CubeStatement& loop) {
-    const size_t depth = indices_.size();
-    for (int64_t index = valueOf(loop.from), end = valueOf(loop.to); index < end; ++index) {
-      spend(1, 0);
-      if (!loop.indexName.empty()) {
-        indices_.push_back(index);
+  CubeState& state() { return states_[ordinal(core_)]; }
+
+  void warnOfRegistersLeftSet(CoreId core) {
+    core_ = core;
+    const RegisterLines& lines = registerLines_[ordinal(core)];
+    for (const WatchParams& watch : state().registers.watches) {
+      if (watch.isEnable != 0) {
+        warn({"CheckLocalMemoryIA", "the program ends with a watchpoint armed; it must be disarmed after use"});
+        report(lines.watches[static_cast<size_t>(watch.enableBit)]);
       }
-      runAll(loop.body);
-      indices_.resize(depth);
+    }
+    if (state().registers.atomic != Atomic::Store) {
+      warn({"atomic", "the program ends with an atomic mode on, which the next kernel inherits; call SetAtomicNone"});
+      report(lines.atomic);
     }
   }
 
-  void runCall(const CubeStatement& statement) {
+  void runCall(const ProgramStep& step, PipeTick tick, const PipeClock& before) {
+    const CubeStatement& statement = *step.statement;
+    core_ = tick.core;
+    line_ = statement.line;
     const std::string_view instruction = specOf(*statement.op).name;
     try {
       std::array<uint32_t, 2> written{};
-      const CubeCall asked = resolve(statement, written);
+      const CubeCall asked = resolve(step, written);
       const CubeCall built = throughHeaders(asked, written);
       std::optional<Expectation> expectation;
       if (writesTensor(asked.op)) {
-        spend(0, kWorkPerByte * (asked.operands[0].tensor.end - asked.operands[0].tensor.begin));
-        expectation.emplace(state_, asked);
+        spend(kWorkPerByte * (asked.operands[0].tensor.end - asked.operands[0].tensor.begin));
+        expectation.emplace(state(), asked);
       }
-      execute(state_, built);
+      accesses_.clear();
+      execute(state(), built);
+      if (history_) {
+        recordAccesses(statement, built, tick, before);
+      }
       accepted(asked, built, expectation);
       noteFeature(statement,
                   std::accumulate(asked.values[0].begin(), asked.values[0].end(), uint64_t{0},
@@ -95,11 +119,35 @@ class CubeRun {
     report(statement.line);
   }
 
+  void recordAccesses(const CubeStatement& statement, const CubeCall& call, PipeTick tick, const PipeClock& before) {
+    for (const OperandAccess& access : accesses_) {
+      const auto named = std::find_if(call.operands.begin(), call.operands.end(), [&](const CubeOperand& operand) {
+        return operand.buffer == access.operand.buffer && operand.offset == access.operand.offset;
+      });
+      // The others are what registers point to, and the scales that travel with an operand.
+      if (named == call.operands.end()) {
+        continue;
+      }
+      const auto index = static_cast<size_t>(named - call.operands.begin());
+      const bool writes = index == 0 && (writesTensor(call.op) || call.op == CubeOp::Write);
+      history_->record(
+          {&statement, statement.tensors[index].tensor, tick, writes, handshakeOf(call, named->space(), writes)},
+          before, access);
+    }
+  }
+
+  TensorUse::Handshake handshakeOf(const CubeCall& call, Space space, bool writes) {
+    if (space == Space::Gm && writes && state().registers.atomic != Atomic::Store) {
+      return TensorUse::Handshake::Atomic;
+    }
+    return space == Space::L0c && call.usesUnitFlag() ? TensorUse::Handshake::UnitFlag : TensorUse::Handshake::None;
+  }
+
   void noteFeature(const CubeStatement& statement, uint64_t verdict) {
     constexpr size_t kMostFeatures = 256;
     if (outcome_.features.size() < kMostFeatures) {
-      const int64_t bits = statement.tensors.empty() ? 0 : tensors_[statement.tensors[0].tensor].bits();
-      const uint64_t form = scramble(2 * ordinal(*statement.op) + ordinal(state_.chip()), static_cast<uint64_t>(bits));
+      const int64_t bits = statement.tensors.empty() ? 0 : tensors_.operand(statement.tensors[0].tensor, core_).bits();
+      const uint64_t form = scramble(2 * ordinal(*statement.op) + ordinal(chip_), static_cast<uint64_t>(bits));
       outcome_.features.push_back(scramble(form, verdict));
     }
   }
@@ -107,12 +155,14 @@ class CubeRun {
   void accepted(const CubeCall& asked, const CubeCall& built, std::optional<Expectation>& expectation) {
     ++outcome_.executed;
     if (asked.op == CubeOp::Watch) {
-      watchLines_[static_cast<size_t>(built.params<WatchParams>().enableBit)] = line_;
+      registerLines_[ordinal(core_)].watches[static_cast<size_t>(built.params<WatchParams>().enableBit)] = line_;
+    } else if (atomicSetBy(asked.op)) {
+      registerLines_[ordinal(core_)].atomic = line_;
     } else if (asked.op == CubeOp::Mmad || asked.op == CubeOp::MmadMx) {
       const auto shape = built.params<MmadParams>();
-      spend(0, (shape.m * shape.n + 64 * (shape.m + shape.n)) * shape.k);
+      spend((shape.m * shape.n + 64 * (shape.m + shape.n)) * shape.k);
     }
-    if (const std::optional<Caveat> caveat = caveatOf(state_.chip(), asked)) {
+    if (const std::optional<Caveat> caveat = caveatOf(chip_, asked)) {
       warn(*caveat);
     }
     // The reference takes only parameters that have been accepted.
@@ -124,11 +174,12 @@ class CubeRun {
     }
   }
 
-  CubeCall resolve(const CubeStatement& statement, std::array<uint32_t, 2>& written) {
+  CubeCall resolve(const ProgramStep& step, std::array<uint32_t, 2>& written) {
+    const CubeStatement& statement = *step.statement;
     CubeCall call{*statement.op};
     for (const TensorArgument& argument : statement.tensors) {
-      const CubeOperand& tensor = tensors_[argument.tensor];
-      const int64_t offset = valueOf(argument.offset);
+      const CubeOperand tensor = tensors_.operand(argument.tensor, core_);
+      const int64_t offset = step.valueOf(argument.offset, scenario_.file);
       if (offset < 0 || offset > tensors_.elements(argument.tensor)) {
         refuse(CubeFault::Kind::Bounds, name(tensor.space()), "the offset ", offset, " lies outside a tensor of ",
                tensors_.elements(argument.tensor), " elements");
@@ -146,7 +197,7 @@ class CubeRun {
     for (const CubeArgument& argument : statement.arguments) {
       const CubeField& field = specOf(structs[argument.group]).fields[argument.field];
       int64_t& value = call.values[argument.group][argument.field];
-      value = valueOf(argument.value);
+      value = step.valueOf(argument.value, scenario_.file);
       written[argument.group] |= 1U << argument.field;
       if (field.isElement() && call.op == CubeOp::SetPadValue) {
         padNumber_ = argument.real.value_or(value);
@@ -161,11 +212,12 @@ class CubeRun {
 
   /// The register holds bits, and only the load that reads it knows their type.
   void applyPadNumber(const CubeCall& call) {
-    if (padNumber_ && call.op >= CubeOp::Load3dV1 && call.op <= CubeOp::LoadWithStride) {
+    if (padNumber_ && (call.op == CubeOp::Load3dV1 || call.op == CubeOp::Load3dV2 || call.op == CubeOp::Load3dPro ||
+                       call.op == CubeOp::LoadWithStride)) {
       if (call.op != CubeOp::Load3dPro && call.registerWrites().padValue) {
         padNumber_.reset();
       } else {
-        state_.registers.padValue = static_cast<uint32_t>(elementBits("padValue", *padNumber_, call.operands[0].type));
+        state().registers.padValue = static_cast<uint32_t>(elementBits("padValue", *padNumber_, call.operands[0].type));
       }
     }
   }
@@ -183,36 +235,23 @@ class CubeRun {
   /// What kfcheck would refuse anyway is not put to the header.
   CubeCall throughHeaders(CubeCall call, const std::array<uint32_t, 2>& written) {
     const std::vector<CubeStruct>& structs = specOf(call.op).structs;
-    const Chip chip = state_.chip();
     for (size_t group = 0; headers_ != nullptr && group < structs.size(); ++group) {
       const CubeStructSpec& spec = specOf(structs[group]);
-      bool fits = spec.chip.value_or(chip) == chip;
+      bool fits = spec.chip.value_or(chip_) == chip_;
       for (size_t i = 0; i < spec.fields.size(); ++i) {
         const CubeField& field = spec.fields[i];
         const int64_t value = call.values[group][i];
         fits = fits && (value == field.fallback ||
-                        (value >= field.lowest && value <= field.highest && field.chip.value_or(chip) == chip));
+                        (value >= field.lowest && value <= field.highest && field.chip.value_or(chip_) == chip_));
       }
       if (fits) {
-        call.values[group] = headers_->build(chip, structs[group], call.values[group], written[group], fresh_);
+        call.values[group] = headers_->build(chip_, structs[group], call.values[group], written[group], fresh_);
       }
     }
     return call;
   }
 
-  int64_t valueOf(const Expr& expr) const {
-    const std::optional<int64_t> value = evaluate(expr, indices_);
-    if (!value) {
-      throw InputError(scenario_.file, line_, "an expression overflows or divides by zero");
-    }
-    return *value;
-  }
-
-  void spend(int64_t steps, int64_t work) {
-    if ((steps_ += steps) > limits::kCalls) {
-      throw InputError(scenario_.file, line_,
-                       fmt::format("the program takes more steps than the limit of {}", limits::kCalls));
-    }
+  void spend(int64_t work) {
     if ((work_ += work) > limits::kWork) {
       throw InputError(scenario_.file, line_,
                        fmt::format("the program has more work than the limit of {} multiply-adds", limits::kWork));
@@ -230,7 +269,7 @@ class CubeRun {
   void report(int line) {
     for (Finding& finding : fresh_) {
       misbuilt_ = misbuilt_ || finding.blame == Blame::Implementation;
-      const Place place{CoreId::Aic, finding.place.line != 0 ? finding.place.line : line};
+      const Place place{core_, finding.place.line != 0 ? finding.place.line : line};
       findings_.add(place, std::move(finding));
     }
     fresh_.clear();
@@ -238,17 +277,21 @@ class CubeRun {
 
   const Scenario& scenario_;
   CubeHeaders* headers_;
-  CubeState state_;
+  Chip chip_;
+  CoreStates states_;
+  /// The core of the current statement.
+  CoreId core_ = CoreId::Aic;
   /// Those of the current statement.
   std::vector<Finding> fresh_;
   CubeTensors tensors_;
   Findings findings_;
   CubeOutcome outcome_;
-  std::vector<int64_t> indices_;
+  /// Only a program that could race or overwrite its own data pays for one.
+  std::optional<AccessHistory> history_;
+  std::vector<OperandAccess> accesses_;
   std::optional<double> padNumber_;
-  std::array<int, 4> watchLines_{};
+  std::array<RegisterLines, kCoreCount> registerLines_{};
   int line_ = 0;
-  int64_t steps_ = 0;
   int64_t work_ = 0;
   bool tainted_ = false;
   /// The implementation has gone wrong, so later refusals are not the program's fault.

@@ -1,4 +1,4 @@
-// Runs and judges the `aic` program of a scenario.
+// Runs and judges the `aic` program of a scenario, and the vector programs beside it.
 #pragma once
 
 #include "harness/cube/cube_headers.h"

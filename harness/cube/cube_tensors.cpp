@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "harness/checks/cube_checks.h"
+#include "harness/cube/cube_call.h"
 #include "harness/cube/cube_numbers.h"
+#include "harness/reference/declared_data.h"
 #include "harness/reference/tensor_store.h"
 #include "harness/reference/test_data.h"
 #include "harness/support/input_error.h"
@@ -15,24 +18,38 @@
 namespace kfcheck {
 namespace {
 
-std::vector<std::byte> declaredBytes(const Scenario& scenario, const CubeTensor& tensor) {
-  const std::vector<Number>& values = tensor.contents->values;
-  if (tensor.type <= DataType::Uint64 || values.empty()) {
-    return encodeContents(scenario, {.name = tensor.name, .contents = tensor.contents, .line = tensor.line},
-                          storageType(tensor.type));
+ElementCodec codecOf(DataType type) {
+  if (type <= DataType::Uint64) {
+    return ElementCodec::of(storageType(type));
   }
-  std::vector<std::byte> bytes(static_cast<size_t>(byteCount(tensor.type, std::ssize(values))));
-  for (size_t i = 0; i < values.size(); ++i) {
-    const std::optional<Bits> bits = encode(tensor.type, static_cast<double>(values[i]));
-    if (!bits) {
-      throw InputError(scenario.file, tensor.line,
-                       fmt::format("tensor '{}': element {} is {}, which {} cannot hold", tensor.name, i,
-                                   static_cast<double>(values[i]), name(tensor.type)));
-    }
-    storeBits(bytes, storageType(tensor.type), static_cast<int64_t>(i), *bits);
-  }
-  return bytes;
+  return {name(type), storageType(type), isMinifloat(type), [type](double value) { return encode(type, value); },
+          [type](Bits bits) { return valueOf(type, bits); }};
 }
+
+/// What an output starts as, by tensor. Nothing for one that is read first.
+std::vector<std::optional<std::byte>> outputFillings(const CubeProgram& program) {
+  std::vector<std::optional<std::byte>> fillings(program.tensors.size());
+  std::vector<bool> seen(program.tensors.size());
+  for (const CoreId core : {CoreId::Aic, CoreId::Aiv0, CoreId::Aiv1}) {
+    Atomic atomic = Atomic::Store;
+    forEachStatement(program.of(core), [&](const CubeStatement& statement) {
+      if (!statement.op) {
+        return;
+      }
+      atomic = atomicSetBy(*statement.op).value_or(atomic);
+      for (size_t i = 0; i < statement.tensors.size(); ++i) {
+        const size_t tensor = ordinal(statement.tensors[i].tensor);
+        if (!seen[tensor] && i == 0 && writesTensor(*statement.op)) {
+          fillings[tensor] = atomic != Atomic::Store ? std::byte{0} : TensorStore::kSentinel;
+        }
+        seen[tensor] = true;
+      }
+    });
+  }
+  return fillings;
+}
+
+}  // namespace
 
 void fillWithCubeData(std::span<std::byte> bytes, DataType type, uint64_t seed) {
   if (type <= DataType::Uint64) {
@@ -54,31 +71,11 @@ void fillWithCubeData(std::span<std::byte> bytes, DataType type, uint64_t seed) 
   }
 }
 
-/// What an output starts as, by tensor. Nothing for one that is read first.
-std::vector<std::optional<std::byte>> outputFillings(const CubeProgram& program) {
-  std::vector<std::optional<std::byte>> fillings(program.tensors.size());
-  std::vector<bool> seen(program.tensors.size());
-  bool atomic = false;
-  forEachStatement(program.statements, [&](const CubeStatement& statement) {
-    if (statement.op >= CubeOp::AtomicNone && statement.op <= CubeOp::AtomicMin) {
-      atomic = statement.op != CubeOp::AtomicNone;
-    }
-    for (size_t i = 0; i < statement.tensors.size(); ++i) {
-      const size_t tensor = ordinal(statement.tensors[i].tensor);
-      if (!seen[tensor] && i == 0 && writesTensor(*statement.op)) {
-        fillings[tensor] = atomic ? std::byte{0} : TensorStore::kSentinel;
-      }
-      seen[tensor] = true;
-    }
-  });
-  return fillings;
-}
-
-}  // namespace
-
-CubeTensors::CubeTensors(const Scenario& scenario, CubeState& state, CubeHeaders* headers, uint64_t dataSeed,
-                         std::vector<Finding>& findings) {
+CubeTensors::CubeTensors(const Scenario& scenario, CoreStates& states, CubeHeaders* headers, uint64_t dataSeed,
+                         std::vector<Finding>& findings)
+    : secondUb_(states[ordinal(CoreId::Aiv1)].view(Space::Ub, {}).buffer) {
   const CubeProgram& program = *scenario.cube;
+  CubeState& state = states[ordinal(CoreId::Aic)];
   readContents(scenario);
   const std::vector<int64_t> offsets = chooseOffsets(program);
   const std::vector<std::optional<std::byte>> fillings = outputFillings(program);
@@ -98,10 +95,15 @@ CubeTensors::CubeTensors(const Scenario& scenario, CubeState& state, CubeHeaders
     if (headers != nullptr && place.offset >= 0 && place.offset < capacityOf(place.space, state.chip())) {
       place = headers->place(state.chip(), place, tensor.type, findings);
     }
-    CubeOperand& operand = operands_.emplace_back(state.view(place.space, tensor.type, place.offset));
-    operand.tensor = {place.offset, place.offset + bytes};
+    operands_.emplace_back(state.view(place.space, tensor.type, place.offset)).tensor = {place.offset,
+                                                                                         place.offset + bytes};
     try {
-      openOperand(state, operand, Footprint{0, bytes}).copy(0, {bytes_[i].data(), nullptr}, 0, std::ssize(bytes_[i]));
+      for (const CoreId core : kCores) {
+        if ((core != CoreId::Aic) == (place.space == Space::Ub)) {
+          checkedWindow(states[ordinal(core)], operand(static_cast<TensorId>(i), core), {0, bytes})
+              .copy(0, {bytes_[i].data(), nullptr}, 0, std::ssize(bytes_[i]));
+        }
+      }
     } catch (const CubeFault& fault) {
       if (findings.size() == earlier) {
         findings.push_back(findingOf(fault, fmt::format("tensor '{}'", tensor.name)));
@@ -113,6 +115,26 @@ CubeTensors::CubeTensors(const Scenario& scenario, CubeState& state, CubeHeaders
   }
 }
 
+CubeOperand CubeTensors::operand(TensorId id, CoreId core) const {
+  CubeOperand result = operands_[ordinal(id)];
+  if (core == CoreId::Aiv1 && result.space() == Space::Ub) {
+    result.buffer = secondUb_;
+  }
+  return result;
+}
+
+bool CubeTensors::overlap() const {
+  for (auto one = operands_.begin(); one != operands_.end(); ++one) {
+    if (std::any_of(operands_.begin(), one, [&](const CubeOperand& other) {
+          return other.buffer == one->buffer && other.tensor.begin < one->tensor.end &&
+                 one->tensor.begin < other.tensor.end;
+        })) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void CubeTensors::readContents(const Scenario& scenario) {
   int64_t total = 0;
   for (const CubeTensor& tensor : scenario.cube->tensors) {
@@ -120,11 +142,13 @@ void CubeTensors::readContents(const Scenario& scenario) {
       throw InputError(scenario.file, tensor.line, fmt::format("tensor '{}': {}", tensor.name, cause));
     };
     int64_t elements = tensor.elements;
-    const std::vector<std::byte>& bytes =
-        bytes_.emplace_back(tensor.contents ? declaredBytes(scenario, tensor) : std::vector<std::byte>());
+    const std::vector<std::byte>& bytes = bytes_.emplace_back(
+        tensor.contents
+            ? encodeContents(scenario, {.name = tensor.name, .contents = tensor.contents, .line = tensor.line},
+                             codecOf(tensor.type))
+            : std::vector<std::byte>());
     if (tensor.contents) {
-      const int64_t given = tensor.contents->values.empty() ? std::ssize(bytes) * 8 / bitsOf(tensor.type)
-                                                            : std::ssize(tensor.contents->values);
+      const int64_t given = tensor.contents->count(bitsOf(tensor.type));
       elements = elements == 0 ? given : elements;
       if (byteCount(tensor.type, elements) != std::ssize(bytes)) {
         fail(fmt::format("it has {} elements, but its data has {}", elements, given));

@@ -155,7 +155,8 @@ void Expectation::output() {
   const TensorImage words(call_.operands.back(), TensorImage::Moment::Live);
   const Atomic atomic = call_.operands[0].space() == Space::Gm ? registers_.atomic : Atomic::Store;
   const int64_t rows = roundUp<int64_t>(p.m, 16);
-  const int64_t stride = p.dstStride != 0 ? p.dstStride : (p.nz != 0 ? rows * 16 : p.n);
+  const int64_t width = isEightBit(type) ? 32 : 16;
+  const int64_t stride = p.dstStride != 0 ? p.dstStride : (p.nz != 0 ? rows * width : p.n);
   for (int64_t i = 0; i < p.m; ++i) {
     for (int64_t j = 0; j < p.n; ++j) {
       double sum = source_.value(accumulatorIndex(i, j, p.srcStride != 0 ? p.srcStride : rows));
@@ -163,7 +164,7 @@ void Expectation::output() {
       const auto word = call_.operands.size() > 2 ? static_cast<uint64_t>(words.at(j).value_or(Bits{}))
                                                   : static_cast<uint64_t>(p.deqScalar);
       Bounds value = outputOf({sum, sum}, sums, type, quantises ? std::optional(word) : std::nullopt, !state_.is3510());
-      const int64_t index = p.nz != 0 ? j / 16 * stride + i * 16 + j % 16 : i * stride + j;
+      const int64_t index = p.nz != 0 ? j / width * stride + i * width + j % width : i * stride + j;
       if (const double old = expected_.value(index); atomic != Atomic::Store) {
         const double merged = atomic == Atomic::Add
                                   ? rounded(type, old + value.low)

@@ -8,9 +8,6 @@
 
 namespace kfcheck {
 
-constexpr bool isDataCopy(Op op) { return op == Op::DataCopy || op == Op::DataCopyBlocks || op == Op::DataCopyNdToNz; }
-constexpr bool isSetWithCopy(Op op) { return op == Op::SetTensorAWithCopy || op == Op::SetTensorBWithCopy; }
-
 /// Consecutive bytes of a copy, counted from the two tensors that the call names. Zeros fill what the source leaves.
 struct Burst {
   uint64_t from = 0;

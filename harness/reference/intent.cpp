@@ -39,8 +39,15 @@ RequestPtr share(Request request) { return std::make_shared<const Request>(std::
 
 }  // namespace
 
-Intent::Intent(const Scenario& scenario, std::span<const Position> positions)
-    : scenario_(scenario), positions_(positions), objects_(scenario.objects.size()) {
+bool followsSibling(const Scenario& scenario, CoreId core, const Call& call) {
+  return core == CoreId::Aiv1 && call.op == Op::IterateAll &&
+         scenario.object(call.object).signature.sharesBothInputs() &&
+         scenario.tensor(call.tensors[0].id).shared.value_or(false) && !call.flag(Param::Fake) &&
+         (call.sync() == Sync::Yes || call.flag(Param::Wait));
+}
+
+Intent::Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core)
+    : scenario_(scenario), positions_(positions), core_(core), objects_(scenario.objects.size()) {
   for (size_t n = 0; n < objects_.size(); ++n) {
     const ObjectDecl& declared = scenario.objects[n];
     if (declared.registersTiling) {
@@ -56,6 +63,7 @@ Effect Intent::apply(const Call& call) {
     return effect;
   }
   ObjectIntent& object = objects_[ordinal(call.object)];
+  Asked& asked = object.asked;
   switch (call.op) {
     case Op::Iterate:
       iterate(object, call, effect);
@@ -88,25 +96,9 @@ Effect Intent::apply(const Call& call) {
       object.run.ended = true;
       object.run.holdsTile = false;
       break;
-    default:
-      applySetter(object, call);
-  }
-  return effect;
-}
-
-void Intent::applySetter(ObjectIntent& object, const Call& call) {
-  Asked& asked = object.asked;
-  switch (call.op) {
-    case Op::Init: {
-      const Tiling tiling = call.tiling(scenario_.object(call.object));
-      for (const Setter undone : {Setter::TailM, Setter::TailN, Setter::TailK}) {
-        object.pending.reset(ordinal(undone));
-      }
-      useTiling(asked, tiling, object.pending);
-      useTiling(object.sent, tiling, {});
-      object.workspace.reset();
+    case Op::Init:
+      init(object, call);
       break;
-    }
     case Op::SetOrgShapeMnk:
     case Op::SetOrgShape:
       asked.org = object.sent.org = call.orgShape();
@@ -139,14 +131,45 @@ void Intent::applySetter(ObjectIntent& object, const Call& call) {
       object.pending.set(ordinal(Setter::Quant));
       break;
     case Op::SetSelfDefineData:
-      asked.selfDefineData = object.sent.selfDefineData = call.word();
+      if (scenario_.object(call.object).signature.config.enableSetDefineData) {
+        asked.selfDefineData = object.sent.selfDefineData = call.word();
+      }
       break;
     case Op::SetWorkspace:
       object.workspace = call.tensors[0];
       break;
-    default:
+    case Op::SetHf32:
+    case Op::SetUserDefInfo:
+    case Op::SetLocalWorkspace:
+    case Op::WaitGetTensorC:
+    case Op::Conv3DForward:
+    case Op::Conv3DBackpropInput:
+    case Op::Conv3DBackpropFilter:
+    case Op::Read:
+    case Op::Write:
+    case Op::DataCopy:
+    case Op::DataCopyBlocks:
+    case Op::DataCopyNdToNz:
+    case Op::CrossCoreSetFlag:
+    case Op::CrossCoreWaitFlag:
+    case Op::SyncAll:
+    case Op::PipeBarrier:
+    case Op::SetFlag:
+    case Op::WaitFlag:
+    case Op::PostRaw:
       break;
   }
+  return effect;
+}
+
+void Intent::init(ObjectIntent& object, const Call& call) const {
+  const Tiling tiling = call.tiling(scenario_.object(call.object));
+  for (const Setter undone : {Setter::TailM, Setter::TailN, Setter::TailK}) {
+    object.pending.reset(ordinal(undone));
+  }
+  useTiling(object.asked, tiling, object.pending);
+  useTiling(object.sent, tiling, {});
+  object.workspace.reset();
 }
 
 Request Intent::newRequest(const Call& call, Function function) const {
@@ -276,7 +299,8 @@ void Intent::iterateAll(ObjectIntent& object, const Call& call, Effect& effect) 
     object.asked = object.sent;
   }
   Request request = beginRun(object, call, Function::IterateAll);
-  request.fake = fake;
+  request.followsSibling = followsSibling(scenario_, core_, call);
+  request.fake = fake || request.followsSibling;
   request.output = call.tensors[0];
   sendWhole(object, call, std::move(request), effect);
 }

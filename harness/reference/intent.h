@@ -66,12 +66,16 @@ struct Effect {
   IterateResult iterate;
 };
 
+/// If an object shares both A and B, the cube core computes once for both vector cores, from aiv0's settings. Whether
+/// this is aiv1's call for such a result, into the same C, with an event to wait for.
+bool followsSibling(const Scenario& scenario, CoreId core, const Call& call);
+
 /// Follows one core's calls by the documentation alone. It knows nothing of messages, so it is a second opinion on
 /// them.
 class Intent {
  public:
   /// `positions` tells where each tensor of the scenario lies.
-  Intent(const Scenario& scenario, std::span<const Position> positions);
+  Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core = CoreId::Aiv0);
 
   /// Throws InputError past a limit.
   Effect apply(const Call& call);
@@ -79,7 +83,7 @@ class Intent {
   [[nodiscard]] const ObjectIntent& object(InstanceId id) const { return objects_[ordinal(id)]; }
 
  private:
-  void applySetter(ObjectIntent& object, const Call& call);
+  void init(ObjectIntent& object, const Call& call) const;
   void iterate(ObjectIntent& object, const Call& call, Effect& effect);
   void iterateAll(ObjectIntent& object, const Call& call, Effect& effect);
   void iterateBatch(ObjectIntent& object, const Call& call, Effect& effect);
@@ -94,6 +98,7 @@ class Intent {
 
   const Scenario& scenario_;
   std::span<const Position> positions_;
+  CoreId core_;
   std::vector<ObjectIntent> objects_;
   int64_t calls_ = 0;
 };

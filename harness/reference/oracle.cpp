@@ -1,6 +1,8 @@
 // When the oracle looks, and at what.
 #include "harness/reference/oracle.h"
 
+#include <algorithm>
+
 #include "harness/reference/copies.h"
 
 namespace kfcheck {
@@ -24,9 +26,9 @@ void Oracle::onCall(CoreId core, const Call& call, const Effect& effect) {
   } else if (call.op == Op::SetHf32) {
     cores_[ordinal(core)].hf32 = call.hf32();
   } else if (call.op == Op::Read) {
-    read(core, first, plan_.length(first, core));
+    read(core, first, plan_.coveredElements(call, core));
   } else if (call.op == Op::Write) {
-    prepareToOverwrite(core, first, plan_.length(first, core));
+    prepareToOverwrite(core, first, plan_.coveredElements(call, core));
   } else if (isDataCopy(call.op) || isSetWithCopy(call.op)) {
     predictCopy(core, call, effect.number);
   } else if (call.op == Op::SetTensorA || call.op == Op::SetTensorB || call.op == Op::SetBias) {
@@ -39,12 +41,15 @@ void Oracle::onCall(CoreId core, const Call& call, const Effect& effect) {
 void Oracle::onReturn(CoreId core, const Call& call, const Effect& effect) {
   if (effect.await) {
     complete(core, *effect.await);
+    if (effect.await->request->followsSibling) {
+      completeSiblingsTurn(effect.await->request);
+    }
   }
   if (effect.delivery) {
     deliver(core, *effect.delivery);
   }
   if (call.op == Op::Write) {
-    adopt(core, call.tensors[0], plan_.length(call.tensors[0], core));
+    adopt(core, call.tensors[0], plan_.coveredElements(call, core));
   }
 }
 
@@ -63,8 +68,22 @@ void Oracle::complete(CoreId core, const Effect::Await& await) {
   }
 }
 
+void Oracle::completeSiblingsTurn(const RequestPtr& follower) {
+  const std::vector<RequestPtr>& own = cores_[ordinal(CoreId::Aiv1)].sharedTurns;
+  const std::vector<RequestPtr>& led = cores_[ordinal(CoreId::Aiv0)].sharedTurns;
+  const auto turn = static_cast<size_t>(std::find(own.rbegin(), own.rend(), follower).base() - own.begin()) - 1;
+  if (turn < led.size()) {
+    complete(CoreId::Aiv0, {led[turn], led[turn]->results});
+  }
+}
+
 void Oracle::completeResults(CoreId core, Unfinished& claim, int64_t results, std::optional<CoreId> looker) {
   for (; claim.resultsDone < results; ++claim.resultsDone) {
+    if (claim.request->output && !claim.request->fake) {
+      const bool followed =
+          !std::binary_search(claim.resultsNotFollowed.begin(), claim.resultsNotFollowed.end(), claim.resultsDone);
+      ++(followed ? resultsCompared_ : resultsNotFollowed_);
+    }
     forEachPiece(*claim.request, claim.resultsDone, [&](const Piece& piece) {
       const std::optional<Region>& output = piece[Role::C];
       if (!output) {
@@ -130,9 +149,43 @@ void Oracle::read(CoreId core, TensorRef tensor, int64_t count) {
           count);
 }
 
+bool Oracle::isBeingRead(size_t instance, int64_t first, int64_t count) const {
+  if (!claims_[instance].isRead()) {
+    return false;
+  }
+  return std::any_of(kVectorCores.begin(), kVectorCores.end(), [&](CoreId core) {
+    const std::deque<Unfinished>& unfinished = cores_[ordinal(core)].unfinished;
+    return std::any_of(unfinished.begin(), unfinished.end(),
+                       [&](const Unfinished& claim) { return reads(core, claim, instance, first, count); });
+  });
+}
+
+bool Oracle::reads(CoreId core, const Unfinished& claim, size_t instance, int64_t first, int64_t count) const {
+  if (std::find(claim.inputs.begin(), claim.inputs.end(), instance) == claim.inputs.end()) {
+    return false;
+  }
+  if (!claim.request) {
+    return claim.firstCopied < first + count && first < claim.endCopied;
+  }
+  bool overlaps = false;
+  for (int64_t result = 0; result < claim.request->results && !overlaps; ++result) {
+    forEachPiece(*claim.request, result, [&](const Piece& piece) {
+      for (const Role role : kInputRoles) {
+        if (piece[role] && plan_.indexOf(piece[role]->tensor(), core) == instance) {
+          forEachRunInside(instance, piece[role]->placement, piece[role]->window,
+                           [&](int64_t, int64_t, int64_t begin, int64_t length) {
+                             overlaps = overlaps || (begin < first + count && first < begin + length);
+                           });
+        }
+      }
+    });
+  }
+  return overlaps;
+}
+
 void Oracle::prepareToOverwrite(CoreId core, TensorRef tensor, int64_t count) {
   const size_t instance = plan_.indexOf(tensor.id, core);
-  if (count > 0 && claims_[instance].isRead()) {
+  if (count > 0 && isBeingRead(instance, tensor.offset, count)) {
     raced({Race::Kind::OverwritesInput, instance, core});
   } else if (count > 0 && claims_[instance].isBusy(tensor.offset, count)) {
     raced({Race::Kind::OverwritesOutput, instance, core});

@@ -37,6 +37,11 @@ class Oracle {
   /// Looks at every tensor. If the kernel did not finish, what it was still waiting for is left out.
   void finish(bool completed);
 
+  /// A result is a whole product, a tile that is fetched by itself, or a loop of a batch.
+  [[nodiscard]] int64_t resultsCompared() const { return resultsCompared_; }
+  /// Those for which any value is accepted, because the calls describe no product that can be computed.
+  [[nodiscard]] int64_t resultsNotFollowed() const { return resultsNotFollowed_; }
+
   Signal<const Discrepancy&> differs;
   Signal<const Race&> raced;
 
@@ -48,6 +53,11 @@ class Oracle {
     int64_t resultsDone = 0;
     std::vector<size_t> inputs;
     std::optional<size_t> copiedTo;
+    /// The elements of its input that a copy reads.
+    int64_t firstCopied = 0;
+    int64_t endCopied = 0;
+    /// In rising order.
+    std::vector<int64_t> resultsNotFollowed;
   };
   struct ObjectState {
     std::optional<Accumulator> accumulator;
@@ -58,6 +68,8 @@ class Oracle {
     std::deque<Unfinished> unfinished;
     std::vector<ObjectState> objects;
     Hf32 hf32;
+    /// Its IterateAll requests on objects that share both inputs.
+    std::vector<RequestPtr> sharedTurns;
   };
 
   // oracle_predict.cpp
@@ -65,17 +77,20 @@ class Oracle {
   void compute(CoreId core, const Request& request, const Piece& piece);
   std::span<const std::byte> inputBytes(CoreId core, const Request& request, Role role, const Region& region);
   bool gather(CoreId core, const Request& request, const Piece& piece, Role role, Dense& into);
-  /// `computed` is the part of C that the accumulator holds.
-  void emit(CoreId core, const Request& request, const Piece& piece, Tile computed);
+  /// `computed` is the part of C that the accumulator holds. Returns whether the values are known.
+  bool emit(CoreId core, const Request& request, const Piece& piece, Tile computed);
   void claimInputs(CoreId core, const Request& request, Unfinished& claim);
   void predictCopy(CoreId core, const Call& call, CallNumber number);
 
   // oracle.cpp
   void complete(CoreId core, const Effect::Await& await);
+  void completeSiblingsTurn(const RequestPtr& follower);
   void completeResults(CoreId core, Unfinished& claim, int64_t results, std::optional<CoreId> looker);
   void release(CoreId core, const Unfinished& claim);
   void deliver(CoreId core, const Effect::Delivery& delivery);
   void read(CoreId core, TensorRef tensor, int64_t count);
+  [[nodiscard]] bool isBeingRead(size_t instance, int64_t first, int64_t count) const;
+  [[nodiscard]] bool reads(CoreId core, const Unfinished& claim, size_t instance, int64_t first, int64_t count) const;
   void prepareToOverwrite(CoreId core, TensorRef tensor, int64_t count);
   void adopt(CoreId core, TensorRef tensor, int64_t count);
   void compare(Discrepancy where, int64_t count);
@@ -101,6 +116,8 @@ class Oracle {
   /// By instance: the last request that wrote to it.
   std::vector<RequestPtr> lastWriter_;
   std::array<CoreState, kMaxVectorCores> cores_;
+  int64_t resultsCompared_ = 0;
+  int64_t resultsNotFollowed_ = 0;
 };
 
 }  // namespace kfcheck

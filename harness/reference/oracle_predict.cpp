@@ -71,6 +71,8 @@ void Oracle::predict(CoreId core, const RequestPtr& request) {
   int64_t piecesLeft = 0;
   std::optional<Tile> joined;
   for (int64_t result = 0; result < request->results; ++result) {
+    bool writes = false;
+    bool known = true;
     forEachPiece(*request, result, [&](const Piece& piece) {
       if (piecesLeft-- == 0 && group != groups.end()) {
         joined.reset();
@@ -84,10 +86,17 @@ void Oracle::predict(CoreId core, const RequestPtr& request) {
         compute(core, *request, piece);
       }
       if (piece[Role::C]) {
-        emit(core, *request, piece, joined.value_or(piece.tile));
+        writes = true;
+        known = emit(core, *request, piece, joined.value_or(piece.tile)) && known;
         lastWriter_[plan_.indexOf(piece[Role::C]->tensor(), core)] = request;
       }
     });
+    if (!writes || !known) {
+      claim.resultsNotFollowed.push_back(result);
+    }
+  }
+  if (request->function == Function::IterateAll && request->signature->sharesBothInputs()) {
+    cores_[ordinal(core)].sharedTurns.push_back(request);
   }
   claimInputs(core, *request, claim);
   cores_[ordinal(core)].unfinished.push_back(std::move(claim));
@@ -196,7 +205,7 @@ void Oracle::compute(CoreId core, const Request& request, const Piece& piece) {
   accumulator->add(a, b, contested ? kHf32Error : 0);
 }
 
-void Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile computed) {
+bool Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile computed) {
   const Signature& types = *request.signature;
   const Region& output = *piece[Role::C];
   const size_t instance = plan_.indexOf(output.tensor(), core);
@@ -219,10 +228,13 @@ void Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile 
   // A sum that builds up in the staging ring starts from whatever lay there.
   const bool addsToGarbage = plan_.instances[instance].position == Position::Ub && piece.atomic != Atomic::Store;
   const bool storesSums = known && !addsToGarbage && atomic == Atomic::Store && !types.quantises();
+  // With A and B both shared, the two cores' IterateAll calls of one turn ask for the same product.
+  const bool oneProduct = types.sharesBothInputs();
   TensorClaims& claims = claims_[instance];
   forEachRunInside(
       instance, output.placement, output.touched, [&](int64_t row, int64_t column, int64_t first, int64_t count) {
-        if (claims.isWrittenBy(sibling(core), first, count) && !claims.commutesWithSibling(core, atomic)) {
+        if (!oneProduct && claims.isWrittenBy(sibling(core), first, count) &&
+            !claims.commutesWithSibling(core, atomic)) {
           raced({Race::Kind::OverwritesOutput, instance, core});
         }
         claims.write(core, first, count, 1);
@@ -243,6 +255,7 @@ void Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile 
         }
       });
   claims.noteAtomic(core, atomic);
+  return known && !addsToGarbage;
 }
 
 void Oracle::predictCopy(CoreId core, const Call& call, CallNumber number) {
@@ -275,7 +288,10 @@ void Oracle::predictCopy(CoreId core, const Call& call, CallNumber number) {
   } else if (plan_.position(to) != Position::Tscm) {
     return;
   }
-  Unfinished claim{.number = number, .copiedTo = destination};
+  Unfinished claim{.number = number,
+                   .copiedTo = destination,
+                   .firstCopied = from.offset,
+                   .endCopied = from.offset + shape.sourceElements()};
   claims_[destination].copy(core, 1);
   if (plan_.position(from) == Position::Gm) {
     claims_[source].read(1);

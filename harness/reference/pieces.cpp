@@ -24,10 +24,13 @@ int64_t tableOffset(Layout layout, Axes axes, int64_t matrix, int64_t s) {
   }
 }
 
+/// Of an output in NZ.
+int64_t fractalWidth(OperandType c) { return std::max(kFractalSide, elementsPerBlock(c.element)); }
+
 /// A row of an output matrix with its padding.
 int64_t outputRow(OperandType c, int64_t columns) {
   if (c.format == Format::Nz) {
-    return roundUp(columns, kFractalSide);
+    return roundUp(columns, fractalWidth(c));
   }
   const bool inBlocks = c.format == Format::NdAlign || (c.position != Position::Gm && !sharesRows(c.layout));
   return inBlocks ? roundUp(columns, elementsPerBlock(c.element)) : columns;
@@ -40,7 +43,7 @@ Axes axesOf(const Request& request, Role role) {
 }
 
 Placement plainPlacement(TensorRef origin, OperandType type, int64_t rows, int64_t columns) {
-  if (type.format == Format::Nz) {
+  if (type.isNzInput()) {
     return {origin, 0, elementsPerBlock(type.element), roundUp(rows, kFractalSide)};
   }
   return {origin, columns};
@@ -114,7 +117,7 @@ class Layouter {
   [[nodiscard]] Placement output(TensorRef origin) const {
     const int64_t ldc = asked_.org.kc != 0 ? asked_.org.kc : asked_.org.n;
     if (types_.c.format == Format::Nz) {
-      return {origin, 0, kFractalSide, asked_.org.m};
+      return {origin, 0, fractalWidth(types_.c), asked_.org.m};
     }
     return {origin, types_.c.format == Format::NdAlign ? roundUp(ldc, elementsPerBlock(types_.c.element)) : ldc};
   }
@@ -142,7 +145,7 @@ class Layouter {
   [[nodiscard]] std::optional<Placement> batchInput(Role role, int64_t loop, int64_t p) const {
     const Shape shape = asked_.shape;
     const OperandType type = types_.operand(role);
-    const bool nz = type.format == Format::Nz;
+    const bool nz = type.isNzInput();
     const bool strided = !nz && types_.config.batchMode != BatchMode::SingleLargerThanL1;
     std::optional<Placement> placement =
         input(role, nz || strided ? OrgShape{shape.m, shape.n, shape.k, shape.k, 0} : asked_.org);
@@ -225,10 +228,10 @@ class Layouter {
     const Tile window =
         asked_.input(role).transposed ? Tile{logical.column, logical.row, logical.width, logical.height} : logical;
     Tile touched = window;
-    if (type.format == Format::Nz || type.format == Format::Vector) {
+    if (type.isNzInput() || type.format == Format::Vector) {
       touched.width = roundUp(window.column + window.width, elementsPerBlock(type.element)) - window.column;
     }
-    if (type.format == Format::Nz) {
+    if (type.isNzInput()) {
       touched.height = roundUp(window.row + window.height, kFractalSide) - window.row;
     }
     return Region{*placement, window, touched};
@@ -239,11 +242,11 @@ class Layouter {
     if (sequential) {
       const bool padded = request_.padsRows && types_.c.format == Format::NdAlign;
       window.row = window.column = 0;
-      placement = nz ? Placement{placement.origin, 0, kFractalSide, roundUp(window.height, kFractalSide)}
+      placement = nz ? Placement{placement.origin, 0, fractalWidth(types_.c), roundUp(window.height, kFractalSide)}
                      : Placement{placement.origin, padded ? outputRow(types_.c, window.width) : window.width};
     }
     Tile touched = window;
-    touched.width = nz ? roundUp(window.width, kFractalSide) : window.width;
+    touched.width = nz ? roundUp(window.width, fractalWidth(types_.c)) : window.width;
     return {placement, window, touched};
   }
 

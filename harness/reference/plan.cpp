@@ -5,8 +5,8 @@
 #include <set>
 
 #include "harness/reference/copies.h"
+#include "harness/reference/declared_data.h"
 #include "harness/reference/pieces.h"
-#include "harness/reference/test_data.h"
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
 #include "model/matmul/engine.h"
@@ -31,6 +31,7 @@ class Planner {
         follow(core);
       }
     }
+    requireFileSizes();
     settleSizes();
     place();
     return std::move(plan_);
@@ -46,6 +47,12 @@ class Planner {
     auto operator<=>(const WholeCopy&) const = default;
   };
 
+  /// The elements of a tensor that its uses reach, and those of the whole matrix that they are part of.
+  struct Extents {
+    int64_t needed = 0;
+    int64_t whole = 0;
+  };
+
   void follow(CoreId core) {
     core_ = core;
     // A target that misbehaves can lead a core to a statement that it should never reach.
@@ -59,7 +66,7 @@ class Planner {
         }
       }
     });
-    Intent intent(scenario_, plan_.types.positions);
+    Intent intent(scenario_, plan_.types.positions, core);
     interpret(scenario_, core, [&](const Call& call) {
       line_ = call.line;
       ++plan_.calls;
@@ -94,15 +101,16 @@ class Planner {
     indices[ordinal(core_)] = plan_.instances.size();
     plan_.instances.push_back(std::move(instance));
     used_.push_back(false);
+    extents_.emplace_back();
   }
 
   void takeContents(const TensorDecl& declared, TensorInstance& instance) {
     auto& encoded = contents_[ordinal(instance.id)];
     if (!encoded) {
-      encoded = std::make_shared<const std::vector<std::byte>>(encodeContents(scenario_, declared, instance.type));
+      encoded = std::make_shared<const std::vector<std::byte>>(
+          encodeContents(scenario_, declared, ElementCodec::of(instance.type)));
     }
-    const int64_t given = declared.contents->values.empty() ? 8 * std::ssize(*encoded) / bitsOf(instance.type)
-                                                            : std::ssize(declared.contents->values);
+    const int64_t given = declared.contents->count(bitsOf(instance.type));
     if (declared.elements.value_or(given) != given) {
       fail(declared.line,
            fmt::format("tensor '{}' has {} elements, but {} are given", declared.name, *declared.elements, given));
@@ -122,7 +130,10 @@ class Planner {
       if (tensor.offset * bitsOf(plan_.type(tensor)) % 8 != 0) {
         fail(call.line, "an offset in an int4 tensor must be even");
       }
-      if (plan_.position(tensor) == Position::Ub || call.op == Op::Read || call.op == Op::Write) {
+      if (isReadOrWrite(call.op) && call[Param::Count] != 0) {
+        need(tensor.id, tensor.offset + call[Param::Count]);
+        addWork(capped(call[Param::Count], 2));
+      } else if (plan_.position(tensor) == Position::Ub || isReadOrWrite(call.op)) {
         moved_.push_back(plan_.indexOf(tensor.id, core_));
       }
     }
@@ -151,7 +162,8 @@ class Planner {
     const TensorRef to = call.tensors[0];
     const TensorRef from = call.tensors[1];
     if (call.op == Op::DataCopy && call[Param::Count] == 0) {
-      plan_.position(to) != Position::Gm || plan_.position(from) == Position::Gm ? link(to, from) : link(from, to);
+      const bool byDestination = plan_.position(to) != Position::Gm || plan_.position(from) == Position::Gm;
+      link(byDestination ? to : from, byDestination ? from : to);
       return;
     }
     const CopyShape copy(call, plan_.type(to), call[Param::Count]);
@@ -171,10 +183,28 @@ class Planner {
     }
   }
 
+  void noteInputFile(const Request& request, Role role, const Region& region) {
+    int64_t& whole = extents_[plan_.indexOf(region.tensor(), core_)].whole;
+    const OrgShape org = request.asked.org;
+    if (role != Role::A && role != Role::B) {
+      whole = std::max(whole, role == Role::C ? int64_t{org.m} * org.n : org.n);
+      return;
+    }
+    const int64_t elements = role == Role::A ? int64_t{org.m} * org.ka : int64_t{org.kb} * org.n;
+    whole = std::max(whole, elements);
+    if (const int64_t pitch = region.placement.pitch;
+        pitch != 0 && !request.isBatch() && plan_.position(region.placement.origin) == Position::Gm) {
+      requireShape(scenario_, scenario_.tensor(region.tensor()), {elements / pitch, pitch});
+    }
+  }
+
   void notePiece(const Request& request, const Piece& piece) {
-    for (const std::optional<Region>& region : piece.regions) {
-      if (region) {
+    for (size_t role = 0; role < kRoleCount; ++role) {
+      if (const std::optional<Region>& region = piece.regions[role]) {
         need(region->tensor(), region->end());
+        if (contents_[ordinal(region->tensor())]) {
+          noteInputFile(request, static_cast<Role>(role), *region);
+        }
       }
     }
     if (piece[Role::C] && piece.atomic != Atomic::Store && piece.atomic <= Atomic::Min) {
@@ -212,7 +242,25 @@ class Planner {
         {plan_.indexOf(leader.id, core_), leader.offset, plan_.indexOf(follower.id, core_), follower.offset});
   }
 
-  void need(TensorId id, int64_t elements) { grow(plan_.instances[plan_.indexOf(id, core_)], elements); }
+  void need(TensorId id, int64_t elements) {
+    const size_t index = plan_.indexOf(id, core_);
+    extents_[index].needed = std::max(extents_[index].needed, elements);
+    grow(plan_.instances[index], elements);
+  }
+
+  // Each core may use its own part of a file, so it is the larger need that counts.
+  void requireFileSizes() const {
+    for (size_t id = 0; id < contents_.size(); ++id) {
+      Extents both;
+      for (const size_t index : plan_.instanceOf[id]) {
+        if (index != Plan::kUnused) {
+          both = {std::max(both.needed, extents_[index].needed), std::max(both.whole, extents_[index].whole)};
+        }
+      }
+      requireRawSize(scenario_, scenario_.tensors[id], plan_.types.elements[id],
+                     std::array{both.needed, capped(both.whole, 1)});
+    }
+  }
 
   /// Returns whether the tensor grew.
   bool grow(TensorInstance& tensor, int64_t elements) const {
@@ -314,6 +362,7 @@ class Planner {
   Plan plan_;
   std::vector<std::shared_ptr<const std::vector<std::byte>>> contents_;
   std::vector<bool> used_;
+  std::vector<Extents> extents_;
   std::set<WholeCopy> copies_;
   /// A tensor for each time that one is moved or looked at whole.
   std::vector<size_t> moved_;
@@ -323,6 +372,11 @@ class Planner {
 };
 
 }  // namespace
+
+int64_t Plan::coveredElements(const Call& call, CoreId core) const {
+  const int64_t rest = length(call.tensors[0], core);
+  return call[Param::Count] != 0 ? std::min(call[Param::Count], rest) : rest;
+}
 
 int64_t Plan::copiedElements(const Call& call, CoreId core) const {
   if (call.op == Op::DataCopy && call[Param::Count] != 0) {

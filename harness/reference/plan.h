@@ -57,6 +57,8 @@ struct Plan {
   [[nodiscard]] int64_t length(TensorRef tensor, CoreId core) const {
     return std::max<int64_t>(0, instance(tensor.id, core).elements - tensor.offset);
   }
+  /// What a Read or a Write covers: its count, or else the rest of the tensor.
+  [[nodiscard]] int64_t coveredElements(const Call& call, CoreId core) const;
   /// What a DataCopy with no parameter struct moves: its count, or else all of the tensor that lies on the chip.
   [[nodiscard]] int64_t copiedElements(const Call& call, CoreId core) const;
 };

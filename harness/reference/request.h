@@ -67,6 +67,8 @@ struct Request {
   std::optional<size_t> tile;
   bool partialSum = false;
   bool fake = false;
+  /// It computes nothing, and is answered when aiv0's request of the same turn is done. It counts as fake.
+  bool followsSibling = false;
   std::optional<TensorRef> output;
   WriteMode write;
   /// ND_ALIGN rows get their padding on the way into UB.

@@ -82,8 +82,10 @@ std::optional<int64_t> TensorStore::damagedGuard(size_t instance) const {
   return std::nullopt;
 }
 
-void TensorStore::fillAfresh(TensorRef tensor, CoreId core) {
-  const Tensor target = view(tensor, core);
+void TensorStore::fillAfresh(const Call& call, CoreId core) {
+  const TensorRef tensor = call.tensors[0];
+  Tensor target = view(tensor, core);
+  target.elements = plan_.coveredElements(call, core);
   if (target.elements > 0) {
     const uint64_t generation = ++writes_[ordinal(core)] * kMaxVectorCores + ordinal(core);
     fillWithTestData(memory_.modify(target.range(), {.core = core, .byDma = true}), target.type,

@@ -25,7 +25,7 @@ class TensorStore {
   [[nodiscard]] std::optional<int64_t> damagedGuard(size_t instance) const;
 
   /// The Write statement.
-  void fillAfresh(TensorRef tensor, CoreId core);
+  void fillAfresh(const Call& call, CoreId core);
   /// A DataCopy between GM and UB. Bursts that leave either tensor are dropped.
   void copy(const Call& call, CoreId core);
 

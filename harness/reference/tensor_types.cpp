@@ -23,6 +23,7 @@ class Inference {
       changed = false;
       everyCall([&](const CallSyntax& call, int line) { changed = passAlongCopy(call, line) || changed; });
     }
+    everyCall([&](const CallSyntax& call, int) { takeUsualTypes(call); });
     TensorTypes types{.quantisesTo = quantisesTo_};
     for (const Known& tensor : known_) {
       types.elements.push_back(tensor.type.value_or(ElementType::Half));
@@ -68,6 +69,16 @@ class Inference {
     }
   }
 
+  void takeUsualTypes(const CallSyntax& call) {
+    for (size_t i = 0; i < call.tensors.size(); ++i) {
+      if (const TensorSlot& slot = specOf(call.op).tensors[i]; slot.usualType) {
+        Known& tensor = known_[ordinal(call.tensors[i].tensor)];
+        tensor.type = tensor.type ? tensor.type : slot.usualType;
+        tensor.position = tensor.position ? tensor.position : slot.position;
+      }
+    }
+  }
+
   bool passAlongCopy(const CallSyntax& call, int line) {
     if (!isDataCopy(call.op)) {
       return false;
@@ -98,8 +109,10 @@ class Inference {
     const auto position = [&](size_t i) { return types.positions[ordinal(call.tensors[i].tensor)]; };
     for (size_t i = 0; i < call.tensors.size(); ++i) {
       const TensorId id = call.tensors[i].tensor;
-      const std::optional<Position> needed =
-          spec.tensors[i].role == Role::Quant ? Position::Gm : spec.tensors[i].position;
+      const std::optional<Position> needed = spec.tensors[i].position;
+      if (spec.tensors[i].role == Role::Quant && position(i) == Position::Ub) {
+        fail(line, fmt::format("{} needs '{}' in GM or TSCM, but it lies in UB", spec.name, nameOf(id)));
+      }
       if (!known_[ordinal(id)].type) {
         fail(line, fmt::format("no call tells the type of '{0}'; check its spelling, or give it in [tensor.{0}]",
                                nameOf(id)));

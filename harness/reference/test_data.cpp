@@ -1,13 +1,10 @@
 #include "harness/reference/test_data.h"
 
-#include <fmt/core.h>
-
 #include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "harness/reference/elements.h"
-#include "harness/support/input_error.h"
 
 namespace kfcheck {
 namespace {
@@ -26,13 +23,6 @@ void fillWithChoices(std::span<std::byte> tensor, const std::array<Bits, kValues
     }
     std::memcpy(&tensor[at], group.data(), std::min(sizeof group, tensor.size() - at));
   }
-}
-
-bool fits(ElementType type, Number value) {
-  if (type == ElementType::Uint64) {
-    return value == std::trunc(value) && value >= -0x1p63L && value < 0x1p64L;
-  }
-  return isFloating(type) || rounded(type, static_cast<double>(value)) == value;
 }
 
 }  // namespace
@@ -67,32 +57,6 @@ void fillWithTestData(std::span<std::byte> tensor, ElementType type, ElementType
         tensor[at] = static_cast<std::byte>(scramble(seed + at));
       }
   }
-}
-
-std::vector<std::byte> encodeContents(const Scenario& scenario, const TensorDecl& tensor, ElementType type) {
-  const TensorContents& contents = *tensor.contents;
-  const auto fail = [&](const std::string& cause) {
-    throw InputError(scenario.file, tensor.line, fmt::format("tensor '{}': {}", tensor.name, cause));
-  };
-  if (contents.values.empty()) {
-    if (contents.raw.empty() || contents.raw.size() % bytesOf(type, 1) != 0) {
-      fail(fmt::format("{} bytes of data are not a whole, positive number of {} elements", contents.raw.size(),
-                       spell(type)));
-    }
-    const std::span<const std::byte> raw = std::as_bytes(std::span(contents.raw));
-    return {raw.begin(), raw.end()};
-  }
-  std::vector<std::byte> bytes(bytesOf(type, std::ssize(contents.values)));
-  const bool arePatterns = type == ElementType::Uint64 || (type == ElementType::Bfloat16 && contents.couldBeBits);
-  int64_t index = 0;
-  for (const Number value : contents.values) {
-    if (!fits(type, value)) {
-      fail(fmt::format("element {} is {}, which {} cannot hold", index, static_cast<double>(value), spell(type)));
-    }
-    const auto pattern = [&] { return Bits{static_cast<uint64_t>(value < 0 ? value + 0x1p64L : value)}; };
-    storeBits(bytes, type, index++, arePatterns ? pattern() : encode(type, static_cast<double>(value)));
-  }
-  return bytes;
 }
 
 }  // namespace kfcheck

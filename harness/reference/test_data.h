@@ -12,7 +12,4 @@ void fillWithTestData(std::span<std::byte> tensor, ElementType type, ElementType
 /// A valid quantisation word.
 uint64_t quantisationWord(ElementType quantisesTo, uint64_t random);
 
-/// The declared contents of a tensor in its own type. Throws InputError.
-std::vector<std::byte> encodeContents(const Scenario& scenario, const TensorDecl& tensor, ElementType type);
-
 }  // namespace kfcheck

@@ -44,8 +44,10 @@ Verdict Report::verdict() const {
 std::vector<std::string> Report::neverReached() const {
   std::vector<std::string> gaps;
   for (const CallSpec& spec : callTable()) {
-    // No kernel that keeps the rules has a scalar B.
-    if (reach.calls[ordinal(spec.op)] == 0 && spec.op != Op::SetScalarB && spec.op != Op::PostRaw) {
+    // No kernel that keeps the rules has a scalar B, and the last four never get as far as the code under test.
+    constexpr std::array kNoGap{Op::SetScalarB,  Op::PostRaw, Op::SetLocalWorkspace,
+                                Op::PipeBarrier, Op::SetFlag, Op::WaitFlag};
+    if (reach.calls[ordinal(spec.op)] == 0 && std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
       gaps.push_back(fmt::format("a form of {}", spec.name));
     }
   }

@@ -46,6 +46,9 @@ std::vector<CallSpec> buildTable() {
   const auto gm = [](Role role) { return TensorSlot{"gm", role, Position::Gm}; };
   const auto ub = [](Role role) { return TensorSlot{"ub", role, Position::Ub}; };
   const std::vector<TensorSlot> copy{{"dst", {}, {}}, {"src", {}, {}}};
+  const ParamSpec flagMode = count(Mode, "modeId", 1, 4);
+  const ParamSpec pipe{Mode, "pipe", ParamKind::Pipe, {}, 0, INT32_MAX};
+  const ParamSpec event{Mode, "event", ParamKind::Event, {}, 0, INT32_MAX};
   const TensorSlot any{"t", {}, {}};
 
   return {
@@ -71,6 +74,7 @@ std::vector<CallSpec> buildTable() {
       {Op::SetSelfDefineData, "SetSelfDefineData", {}, {word("dataPtr")}},
       {Op::SetUserDefInfo, "SetUserDefInfo", {}, {word("tilingPtr")}},
       {Op::SetWorkspace, "SetWorkspace", {{"t", Role::C, Position::Gm}}, {count(Count, "size", 0, INT64_MAX)}},
+      {Op::SetLocalWorkspace, "SetLocalWorkspace", {{"t", {}, Position::Ub, ElementType::Uint8}}},
       {Op::Iterate, "Iterate", {}, {flag(PartialSum, "enPartialSum")}, {sync}},
       {Op::IterateAll,
        "IterateAll",
@@ -78,7 +82,12 @@ std::vector<CallSpec> buildTable() {
        {atomic, sequential, flag(Wait, "waitIterateAll"), flag(Fake, "fakeMsg")},
        {sync}},
       {Op::WaitIterateAll, "WaitIterateAll"},
-      {Op::GetTensorC, "GetTensorC", {operand(Role::C)}, {atomic, sequential}, {sync}},
+      {Op::GetTensorC,
+       "GetTensorC",
+       {operand(Role::C)},
+       {atomic, sequential, count16(Rows, "height", 0), count16(Length, "width", 0), count16(SourceStride, "srcGap", 0),
+        count16(DestinationStride, "dstGap", 0)},
+       {sync, flag(Pad, "doPad")}},
       {Op::GetTensorCAndCopy, "GetTensorC", {gm(Role::C), ub(Role::C)}, {atomic, sequential}, {sync}},
       {Op::GetTensorCInWorkspace, "GetTensorC", {}, {atomic, sequential}, {sync}},
       {Op::AsyncGetTensorC, "AsyncGetTensorC", {{"t", Role::C, Position::Ub}}},
@@ -92,8 +101,8 @@ std::vector<CallSpec> buildTable() {
       {Op::Conv3DForward, "Conv3DForward", {}, {convFunction}},
       {Op::Conv3DBackpropInput, "Conv3DBackpropInput", {}, {convFunction}},
       {Op::Conv3DBackpropFilter, "Conv3DBackpropFilter", {}, {convFunction}},
-      {Op::Read, "Read", {any}},
-      {Op::Write, "Write", {any}},
+      {Op::Read, "Read", {any}, {count(Count, "count", 0)}},
+      {Op::Write, "Write", {any}, {count(Count, "count", 0)}},
       {Op::DataCopy, "DataCopy", copy, {count(Count, "count", 0)}},
       {Op::DataCopyBlocks,
        "DataCopy",
@@ -111,9 +120,12 @@ std::vector<CallSpec> buildTable() {
         count16(DestinationStride, "dstNzMatrixStride", 0)},
        {},
        "Nd2NzParams"},
-      {Op::CrossCoreSetFlag, "CrossCoreSetFlag", {}, {count16(Id, "id")}, {count(Mode, "modeId", 1, 2)}},
-      {Op::CrossCoreWaitFlag, "CrossCoreWaitFlag", {}, {count16(Id, "id")}, {count(Mode, "modeId", 1, 2)}},
+      {Op::CrossCoreSetFlag, "CrossCoreSetFlag", {}, {count16(Id, "id")}, {flagMode}},
+      {Op::CrossCoreWaitFlag, "CrossCoreWaitFlag", {}, {count16(Id, "id")}, {flagMode}},
       {Op::SyncAll, "SyncAll", {}, {}, {flag(Mode, "isAIVOnly", 1)}},
+      {Op::PipeBarrier, "PipeBarrier", {}, {}, {pipe}},
+      {Op::SetFlag, "SetFlag", {}, {extent(Id, "eventID")}, {event}},
+      {Op::WaitFlag, "WaitFlag", {}, {extent(Id, "eventID")}, {event}},
       {Op::PostRaw, "PostRaw", {}, {count16(Id, "function"), count(Instance, "instance", 0, UINT8_MAX)}},
   };
 }

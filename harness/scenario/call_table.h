@@ -30,6 +30,7 @@ enum class Op : uint8_t {
   SetSelfDefineData,
   SetUserDefInfo,
   SetWorkspace,
+  SetLocalWorkspace,
   Iterate,
   IterateAll,
   WaitIterateAll,
@@ -47,7 +48,6 @@ enum class Op : uint8_t {
   Conv3DForward,
   Conv3DBackpropInput,
   Conv3DBackpropFilter,
-  // The rest belong to no object.
   Read,
   Write,
   DataCopy,
@@ -56,9 +56,108 @@ enum class Op : uint8_t {
   CrossCoreSetFlag,
   CrossCoreWaitFlag,
   SyncAll,
+  PipeBarrier,
+  SetFlag,
+  WaitFlag,
   PostRaw,
 };
 constexpr size_t kOpCount = ordinal(Op::PostRaw) + 1;
+
+enum class CallKind : uint8_t {
+  /// Changes what the object's next run computes.
+  Setter,
+  /// Starts a run of one product, or goes on with it.
+  Run,
+  BatchRun,
+  TileFetch,
+  BatchFetch,
+  /// Waits for a request that signals when it is done.
+  Wait,
+  End,
+  /// Posts a body that only the transport reads.
+  Payload,
+  /// Concerns the client alone.
+  Local,
+  /// Belongs to no object.
+  Statement,
+};
+
+constexpr CallKind kindOf(Op op) {
+  switch (op) {
+    case Op::Init:
+    case Op::SetOrgShapeMnk:
+    case Op::SetOrgShape:
+    case Op::SetSingleShape:
+    case Op::SetTail:
+    case Op::SetTensorA:
+    case Op::SetTensorB:
+    case Op::SetScalarA:
+    case Op::SetScalarB:
+    case Op::SetTensorAWithCopy:
+    case Op::SetTensorBWithCopy:
+    case Op::SetBias:
+    case Op::DisableBias:
+    case Op::SetQuantScalar:
+    case Op::SetQuantVector:
+    case Op::SetHf32:
+    case Op::SetSelfDefineData:
+    case Op::SetUserDefInfo:
+    case Op::SetWorkspace:
+      return CallKind::Setter;
+    case Op::Iterate:
+    case Op::IterateAll:
+      return CallKind::Run;
+    case Op::IterateBatch:
+    case Op::IterateNBatch:
+      return CallKind::BatchRun;
+    case Op::GetTensorC:
+    case Op::GetTensorCAndCopy:
+    case Op::GetTensorCInWorkspace:
+    case Op::AsyncGetTensorC:
+      return CallKind::TileFetch;
+    case Op::GetBatchTensorC:
+    case Op::GetBatchTensorCInWorkspace:
+      return CallKind::BatchFetch;
+    case Op::WaitIterateAll:
+    case Op::WaitIterateBatch:
+      return CallKind::Wait;
+    case Op::End:
+      return CallKind::End;
+    case Op::Conv3DForward:
+    case Op::Conv3DBackpropInput:
+    case Op::Conv3DBackpropFilter:
+      return CallKind::Payload;
+    case Op::SetLocalWorkspace:
+    case Op::WaitGetTensorC:
+      return CallKind::Local;
+    case Op::Read:
+    case Op::Write:
+    case Op::DataCopy:
+    case Op::DataCopyBlocks:
+    case Op::DataCopyNdToNz:
+    case Op::CrossCoreSetFlag:
+    case Op::CrossCoreWaitFlag:
+    case Op::SyncAll:
+    case Op::PipeBarrier:
+    case Op::SetFlag:
+    case Op::WaitFlag:
+    case Op::PostRaw:
+      return CallKind::Statement;
+  }
+  __builtin_unreachable();
+}
+
+constexpr bool startsRun(Op op) { return kindOf(op) == CallKind::Run || kindOf(op) == CallKind::BatchRun; }
+constexpr bool setsOrgShape(Op op) { return op == Op::SetOrgShape || op == Op::SetOrgShapeMnk; }
+constexpr bool setsTail(Op op) { return op == Op::SetTail || op == Op::SetSingleShape; }
+constexpr bool isSetWithCopy(Op op) { return op == Op::SetTensorAWithCopy || op == Op::SetTensorBWithCopy; }
+/// Any form of SetTensorA or SetTensorB.
+constexpr bool setsInput(Op op) {
+  return op == Op::SetTensorA || op == Op::SetTensorB || op == Op::SetScalarA || op == Op::SetScalarB ||
+         isSetWithCopy(op);
+}
+constexpr bool isDataCopy(Op op) { return op == Op::DataCopy || op == Op::DataCopyBlocks || op == Op::DataCopyNdToNz; }
+constexpr bool isReadOrWrite(Op op) { return op == Op::Read || op == Op::Write; }
 
 enum class Param : uint8_t {
   Sync,
@@ -68,6 +167,7 @@ enum class Param : uint8_t {
   PartialSum,
   Fake,
   Transpose,
+  Pad,
   M,
   N,
   K,
@@ -97,7 +197,8 @@ enum class Param : uint8_t {
 constexpr size_t kParamCount = ordinal(Param::RowStride) + 1;
 
 struct ParamSpec {
-  enum class Kind : uint8_t { Flag, Integer, Word, Real };
+  /// A Pipe holds a CorePipe, and an Event the code of a PipeEvent.
+  enum class Kind : uint8_t { Flag, Integer, Word, Real, Pipe, Event };
 
   Param param;
   std::string_view name;
@@ -114,6 +215,8 @@ struct TensorSlot {
   std::optional<Role> role;
   /// Where it lies, if not where that operand's type says.
   std::optional<Position> position;
+  /// Its type, if it has no role and nothing else tells one.
+  std::optional<ElementType> usualType;
 };
 
 struct CallSpec {
@@ -126,7 +229,7 @@ struct CallSpec {
   std::string_view paramStruct;
   std::string_view alias;
 
-  [[nodiscard]] bool onObject() const { return op < Op::Read; }
+  [[nodiscard]] bool onObject() const { return kindOf(op) != CallKind::Statement; }
 };
 
 std::span<const CallSpec> callTable();

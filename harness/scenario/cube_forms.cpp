@@ -156,24 +156,25 @@ std::span<const CubeStructSpec> cubeStructs() {
 }
 
 std::span<const CubeOpSpec> cubeOps() {
+  constexpr bool kWrites = true;
   static const std::vector<CubeOpSpec> specs{
-      {"LoadData", 2, 2, {CubeStruct::Load2d}},
-      {"LoadData", 2, 2, {CubeStruct::Load2dV2}},
-      {"LoadData", 3, 3, {CubeStruct::Load2dV2, CubeStruct::LoadMx}},
-      {"LoadData", 2, 2, {CubeStruct::Load3dV1, CubeStruct::Resets}},
-      {"LoadData", 2, 2, {CubeStruct::Load3dV2, CubeStruct::Resets}},
-      {"LoadData", 2, 2, {CubeStruct::Load3dPro}},
-      {"LoadDataWithStride", 2, 2, {CubeStruct::Load3dV2, CubeStruct::Resets}},
-      {"LoadDataWithTranspose", 2, 2, {CubeStruct::Transpose}},
-      {"LoadDataWithTranspose", 2, 2, {CubeStruct::TransposeV2}},
-      {"Mmad", 3, 4, {CubeStruct::Mmad}},
-      {"MmadMx", 3, 4, {CubeStruct::Mmad}},
-      {"InitConstValue", 1, 1, {CubeStruct::Fill}},
-      {"LoadImageToLocal", 1, 1, {CubeStruct::Image}},
-      {"DataCopy", 2, 2, {CubeStruct::Count}},
-      {"DataCopy", 2, 2, {CubeStruct::Burst}},
-      {"DataCopy", 2, 2, {CubeStruct::NdToNz}},
-      {"Fixpipe", 2, 3, {CubeStruct::Fixpipe}},
+      {"LoadData", 2, 2, {CubeStruct::Load2d}, kWrites},
+      {"LoadData", 2, 2, {CubeStruct::Load2dV2}, kWrites},
+      {"LoadData", 3, 3, {CubeStruct::Load2dV2, CubeStruct::LoadMx}, kWrites},
+      {"LoadData", 2, 2, {CubeStruct::Load3dV1, CubeStruct::Resets}, kWrites},
+      {"LoadData", 2, 2, {CubeStruct::Load3dV2, CubeStruct::Resets}, kWrites},
+      {"LoadData", 2, 2, {CubeStruct::Load3dPro}, kWrites},
+      {"LoadDataWithStride", 2, 2, {CubeStruct::Load3dV2, CubeStruct::Resets}, kWrites},
+      {"LoadDataWithTranspose", 2, 2, {CubeStruct::Transpose}, kWrites},
+      {"LoadDataWithTranspose", 2, 2, {CubeStruct::TransposeV2}, kWrites},
+      {"Mmad", 3, 4, {CubeStruct::Mmad}, kWrites},
+      {"MmadMx", 3, 4, {CubeStruct::Mmad}, kWrites},
+      {"InitConstValue", 1, 1, {CubeStruct::Fill}, kWrites},
+      {"LoadImageToLocal", 1, 1, {CubeStruct::Image}, kWrites},
+      {"DataCopy", 2, 2, {CubeStruct::Count}, kWrites},
+      {"DataCopy", 2, 2, {CubeStruct::Burst}, kWrites},
+      {"DataCopy", 2, 2, {CubeStruct::NdToNz}, kWrites},
+      {"Fixpipe", 2, 3, {CubeStruct::Fixpipe}, kWrites},
       {"SetFmatrix", 0, 0, {CubeStruct::Fmatrix}},
       {"SetLoadDataPaddingValue", 0, 0, {CubeStruct::PadValue}},
       {"SetLoadDataBoundary", 0, 0, {CubeStruct::Value}},
@@ -186,7 +187,8 @@ std::span<const CubeOpSpec> cubeOps() {
       {"SetAtomicAdd", 0, 0, {}},
       {"SetAtomicMax", 0, 0, {}},
       {"SetAtomicMin", 0, 0, {}},
-      {"Read", 1, 1, {}},
+      {"Read", 1, 1, {CubeStruct::Count}},
+      {"Write", 1, 1, {CubeStruct::Count}},
   };
   return specs;
 }

@@ -101,7 +101,6 @@ enum class CubeOp : uint8_t {
   CopyBursts,
   CopyToNz,
   Fixpipe,
-  // The rest write no tensor.
   SetFmatrix,
   SetPadValue,
   SetBoundary,
@@ -115,18 +114,20 @@ enum class CubeOp : uint8_t {
   AtomicMax,
   AtomicMin,
   Read,
+  Write,
 };
-
-constexpr bool writesTensor(CubeOp op) { return op <= CubeOp::Fixpipe; }
 
 struct CubeOpSpec {
   std::string_view name;
   size_t fewestTensors, mostTensors;
   /// Arguments outside any struct are fields of the first of these that is not written as one.
   std::vector<CubeStruct> structs;
+  /// Whether it is an instruction whose first tensor is its destination.
+  bool writesTensor = false;
 };
 
 std::span<const CubeOpSpec> cubeOps();
 inline const CubeOpSpec& specOf(CubeOp op) { return cubeOps()[ordinal(op)]; }
+inline bool writesTensor(CubeOp op) { return specOf(op).writesTensor; }
 
 }  // namespace kfcheck

@@ -1,6 +1,8 @@
 // Changes that leave a cube program well-formed.
 #include "harness/scenario/cube_program.h"
 
+#include <algorithm>
+
 namespace kfcheck {
 namespace {
 
@@ -36,9 +38,29 @@ bool simplifyBlock(std::vector<CubeStatement>& block, int64_t& step) {
 
 }  // namespace
 
+std::string_view name(SyncStatement::Kind kind) {
+  constexpr std::array<std::string_view, 6> kNames{"PipeBarrier",      "SetFlag",           "WaitFlag",
+                                                   "CrossCoreSetFlag", "CrossCoreWaitFlag", "SyncAll"};
+  return kNames[ordinal(kind)];
+}
+
+bool usesPipeFlags(const std::vector<CubeStatement>& statements) {
+  bool uses = false;
+  forEachStatement(statements, [&](const CubeStatement& statement) {
+    using enum SyncStatement::Kind;
+    uses = uses || (statement.sync && (statement.sync->kind == SetFlag || statement.sync->kind == WaitFlag));
+  });
+  return uses;
+}
+
 bool simplifyCubeProgram(CubeProgram& program, int64_t step) {
-  if (simplifyBlock(program.statements, step)) {
-    return true;
+  for (const CoreId core : {CoreId::Aic, CoreId::Aiv0, CoreId::Aiv1}) {
+    if ((core != CoreId::Aiv1 || !program.sameOnBoth) && simplifyBlock(program.of(core), step)) {
+      if (program.sameOnBoth) {
+        program.of(CoreId::Aiv1) = program.of(CoreId::Aiv0);
+      }
+      return true;
+    }
   }
   for (CubeTensor& tensor : program.tensors) {
     if (tensor.offset && step-- == 0) {
@@ -56,22 +78,21 @@ bool simplifyCubeProgram(CubeProgram& program, int64_t step) {
 void dropUnusedTensors(CubeProgram& program) {
   std::vector<CubeTensor> used;
   std::vector<std::optional<TensorId>> renamed(program.tensors.size());
-  forEachStatement(program.statements, [&](const CubeStatement& statement) {
-    for (const TensorArgument& argument : statement.tensors) {
-      renamed[ordinal(argument.tensor)].emplace();
+  const auto forEachArgument = [&](const auto& visit) {
+    for (const CoreId core : kCores) {
+      forEachStatement(program.of(core), [&](CubeStatement& statement) {
+        std::for_each(statement.tensors.begin(), statement.tensors.end(), visit);
+      });
     }
-  });
+  };
+  forEachArgument([&](const TensorArgument& argument) { renamed[ordinal(argument.tensor)].emplace(); });
   for (size_t i = 0; i < renamed.size(); ++i) {
     if (renamed[i]) {
       renamed[i] = static_cast<TensorId>(used.size());
       used.push_back(std::move(program.tensors[i]));
     }
   }
-  forEachStatement(program.statements, [&](CubeStatement& statement) {
-    for (TensorArgument& argument : statement.tensors) {
-      argument.tensor = *renamed[ordinal(argument.tensor)];
-    }
-  });
+  forEachArgument([&](TensorArgument& argument) { argument.tensor = *renamed[ordinal(argument.tensor)]; });
   program.tensors = std::move(used);
 }
 

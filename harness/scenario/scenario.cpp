@@ -27,6 +27,24 @@ bool Scenario::postsRawMessages() const {
   return raw;
 }
 
+std::vector<std::string> notesOn(const Scenario& scenario) {
+  std::vector<std::string> notes;
+  bool empty = scenario.programs[0].empty() && scenario.programs[1].empty();
+  for (const CoreId core : kCores) {
+    if (scenario.cube && !scenario.cube->of(core).empty()) {
+      empty = false;
+      if (!usesPipeFlags(scenario.cube->of(core))) {
+        notes.push_back(fmt::format(
+            "{}'s program has no pipe flag, so it runs in order, and a missing flag is not found.", name(core)));
+      }
+    }
+  }
+  if (empty) {
+    notes.emplace_back("No core makes a call, so only start-up and quitting are checked.");
+  }
+  return notes;
+}
+
 void validateDefine(const std::string& name, const std::string& value) {
   const auto isWordLetter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||

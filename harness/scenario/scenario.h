@@ -7,15 +7,13 @@
 #include "harness/scenario/cube_program.h"
 #include "harness/scenario/pinned_moves.h"
 #include "harness/scenario/program.h"
+#include "harness/scenario/tensor_contents.h"
 #include "harness/scenario/tiling_spec.h"
 #include "harness/scenario/vocabulary.h"
 
 namespace kfcheck {
 
 constexpr int64_t kScenarioFormatVersion = 1;
-
-/// Holds any 64-bit integer and any double.
-using Number = long double;
 
 struct ObjectDecl {
   std::string name;
@@ -24,17 +22,6 @@ struct ObjectDecl {
   /// A lone object may register without its tiling, and send it with Init.
   bool registersTiling = true;
   int line = 0;
-};
-
-/// What a tensor holds at the start, if not generated data.
-struct TensorContents {
-  /// As the scenario names it. Empty for a list of values.
-  std::string file;
-  std::vector<Number> values;
-  /// The bytes of a file that does not say what its elements are.
-  std::string raw;
-  /// Whether `values` are unsigned 16-bit numbers, which is how bfloat16 is saved.
-  bool couldBeBits = false;
 };
 
 /// What is not given follows from the tensor's uses.
@@ -59,6 +46,8 @@ struct Schedule {
   std::vector<PinnedMove> loop;
   /// Posts land in pieces of this many bytes, in any order. 0 for all at once.
   uint32_t splitPosts = 0;
+  /// Off: the code under test runs as its device build, which does not evaluate the conditions of ASSERT.
+  bool assertions = true;
 
   bool operator==(const Schedule&) const = default;
 };
@@ -70,6 +59,8 @@ struct Scenario {
   /// For messages.
   std::string file;
   Launch launch;
+  /// Whether the file has a `chip` key.
+  bool namesChip = false;
   ClientKind client = ClientKind::Shipped;
   Defines defines;
   std::vector<ObjectDecl> objects;
@@ -77,7 +68,7 @@ struct Scenario {
   std::array<Program, kMaxVectorCores> programs;
   /// Whether the programs were written once, as `both`.
   bool sameOnBoth = false;
-  /// The `aic` program. A scenario that has one has no objects and no other programs.
+  /// A kernel that drives the cube core itself. Such a scenario has no objects, and `programs` are empty.
   std::optional<CubeProgram> cube;
 
   /// "pass" or a check id.
@@ -100,6 +91,9 @@ struct Scenario {
   /// Whether anything is posted by PostRaw, past the client.
   [[nodiscard]] bool postsRawMessages() const;
 };
+
+/// What a report should say about how the scenario is read.
+std::vector<std::string> notesOn(const Scenario& scenario);
 
 /// Checks a build setting. Throws InputError.
 void validateDefine(const std::string& name, const std::string& value);

@@ -36,18 +36,26 @@ class Completion {
     return std::clamp<int64_t>(ceilDiv(whole, std::max<int64_t>(1, piece)), 1, 1 << 20);
   }
 
+  /// What the configuration fixes at compile time, or else the fallback.
+  [[nodiscard]] int64_t fixedOr(ConfigOption option, int64_t fallback) const {
+    const uint32_t fixed = signature_.config.options[option];
+    return fixed != 0 ? fixed : fallback;
+  }
+
   void shapes() {
     fill(&Tiling::Kb, t_.Ka);
-    fill(&Tiling::singleCoreM, t_.M);
-    fill(&Tiling::singleCoreN, t_.N);
-    fill(&Tiling::singleCoreK, std::min(t_.Ka, t_.Kb));
+    fill(&Tiling::singleCoreM, fixedOr(ConfigOption::SingleCoreM, t_.M));
+    fill(&Tiling::singleCoreN, fixedOr(ConfigOption::SingleCoreN, t_.N));
+    fill(&Tiling::singleCoreK, fixedOr(ConfigOption::SingleCoreK, std::min(t_.Ka, t_.Kb)));
     fill(&Tiling::usedCoreNum,
          pieces(t_.M, t_.singleCoreM) * pieces(t_.N, t_.singleCoreN) * pieces(t_.Ka, t_.singleCoreK));
-    fill(&Tiling::baseM, kFractalSide);
-    fill(&Tiling::baseN, kFractalSide);
-    fill(&Tiling::baseK, signature_.b.isTrans && !signature_.a.isTrans
-                             ? std::max(kFractalSide, elementsPerBlock(signature_.a.element))
-                             : kFractalSide);
+    const int64_t narrowest = signature_.c.format == Format::Nz ? signature_.c.outputFractalWidth() : kFractalSide;
+    const int64_t shallowest = signature_.b.isTrans && !signature_.a.isTrans
+                                   ? std::max(kFractalSide, elementsPerBlock(signature_.a.element))
+                                   : kFractalSide;
+    fill(&Tiling::baseM, fixedOr(ConfigOption::BasicM, kFractalSide));
+    fill(&Tiling::baseN, fixedOr(ConfigOption::BasicN, narrowest));
+    fill(&Tiling::baseK, fixedOr(ConfigOption::BasicK, shallowest));
   }
 
   void buffering() {

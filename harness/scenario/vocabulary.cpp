@@ -1,5 +1,7 @@
 #include "harness/scenario/vocabulary.h"
 
+#include <fmt/core.h>
+
 namespace kfcheck {
 
 Words<ElementType> words(ElementType /*tag*/) {
@@ -53,7 +55,8 @@ Words<Format> words(Format /*tag*/) {
                                                               {"NN", Nn},
                                                               {"ND_ALIGN", NdAlign},
                                                               {"SCALAR", Scalar},
-                                                              {"VECTOR", Vector}});
+                                                              {"VECTOR", Vector},
+                                                              {"ROW_MAJOR", Nd}});
   return kWords;
 }
 
@@ -73,7 +76,25 @@ Words<Role> words(Role /*tag*/) {
 
 Words<Chip> words(Chip /*tag*/) {
   using enum Chip;
-  static constexpr auto kWords = std::to_array<Word<Chip>>({{"2201", Ascend2201}, {"3510", Ascend3510}});
+  static constexpr auto kWords = std::to_array<Word<Chip>>({{"2201", Ascend2201},
+                                                            {"3510", Ascend3510},
+                                                            {"Ascend910B", Ascend2201},
+                                                            {"Ascend910B1", Ascend2201},
+                                                            {"Ascend910B2", Ascend2201},
+                                                            {"Ascend910B2C", Ascend2201},
+                                                            {"Ascend910B3", Ascend2201},
+                                                            {"Ascend910B4", Ascend2201},
+                                                            {"Ascend910_93", Ascend2201},
+                                                            {"910B", Ascend2201},
+                                                            {"dav-2201", Ascend2201},
+                                                            {"dav-c220", Ascend2201},
+                                                            {"Ascend950", Ascend3510},
+                                                            {"Ascend950PR", Ascend3510},
+                                                            {"Ascend950DT", Ascend3510},
+                                                            {"Ascend910_95", Ascend3510},
+                                                            {"950", Ascend3510},
+                                                            {"dav-3510", Ascend3510},
+                                                            {"dav-c310", Ascend3510}});
   return kWords;
 }
 
@@ -91,7 +112,18 @@ Words<ConfigTemplate> words(ConfigTemplate /*tag*/) {
                                                                       {"CFG_NORM", Norm},
                                                                       {"CFG_MDL", Mdl},
                                                                       {"CFG_IBSHARE_NORM", IbShareNorm},
-                                                                      {"IBSHARE", IbShareNorm}});
+                                                                      {"IBSHARE", IbShareNorm},
+                                                                      {"SPECIAL_MDL", SpecialMdl},
+                                                                      {"BASIC_BLOCK", BasicBlock},
+                                                                      {"SPECIAL_BASIC_BLOCK", SpecialBasicBlock},
+                                                                      {"SpecialMDL", SpecialMdl},
+                                                                      {"BasicBlock", BasicBlock},
+                                                                      {"SpecialBasicBlock", SpecialBasicBlock},
+                                                                      {kBasicBlock128, BasicBlock},
+                                                                      {"CONFIG_NORM", Norm},
+                                                                      {"CONFIG_MDL", Mdl},
+                                                                      {"CONFIG_SPECIALMDL", SpecialMdl},
+                                                                      {"CONFIG_IBSHARE", IbShareNorm}});
   return kWords;
 }
 
@@ -146,6 +178,66 @@ Words<bool MatmulConfig::*> configSwitches() {
                                                  {"intrinsicsCheck", &MatmulConfig::intrinsicsCheck},
                                                  {"isBiasBatch", &MatmulConfig::isBiasBatch}});
   return kWords;
+}
+
+Words<ConfigTemplate> templateSwitches() {
+  using enum ConfigTemplate;
+  static constexpr auto kWords = std::to_array<Word<ConfigTemplate>>({{"doNorm", Norm},
+                                                                      {"doMultiDataLoad", Mdl},
+                                                                      {"doIBShareNorm", IbShareNorm},
+                                                                      {"doSpecialMDL", SpecialMdl},
+                                                                      {"doBasicBlock", BasicBlock},
+                                                                      {"doSpecialBasicBlock", SpecialBasicBlock}});
+  return kWords;
+}
+
+std::span<const ConfigOptionSpec> configOptions() {
+  static const std::array<ConfigOptionSpec, ordinal(ConfigOption::Count)> specs{{
+      {"basicM", INT32_MAX},
+      {"basicN", INT32_MAX},
+      {"basicK", INT32_MAX},
+      {"singleCoreM", INT32_MAX},
+      {"singleCoreN", INT32_MAX},
+      {"singleCoreK", INT32_MAX},
+      {"stepM", INT32_MAX},
+      {"stepN", INT32_MAX},
+      {"enVecND2NZ"},
+      {"doMTE2Preload", 3},
+      {"enUnitFlag"},
+      {"isPerTensor"},
+      {"hasAntiQuantOffset"},
+      {"enableReuse"},
+      {"enableUBReuse"},
+      {"enableL1CacheUB"},
+      {"scheduleType", 1, "ScheduleType", {"INNER_PRODUCT", "OUTER_PRODUCT"}},
+      {"enableDoubleCache"},
+      {"enableStaticPadZeros"},
+      {"isA2B2Shared"},
+      {"enableKdimReorderLoad"},
+      {"isCO1Shared"},
+      {"sharedCO1BufferSize", INT32_MAX},
+      {"bmmOutMode", 2, "BatchOutMode", {"SINGLE_BATCH", "MULTI_BATCH", "DYNAMIC"}},
+      {"enableL1BankConflictOptimise"},
+  }};
+  return specs;
+}
+
+std::vector<GivenOption> givenOptions(const MatmulConfig& config) {
+  std::vector<GivenOption> given;
+  for (size_t index = 0; index < configOptions().size(); ++index) {
+    const ConfigOptionSpec& spec = configOptions()[index];
+    const auto option = static_cast<ConfigOption>(index);
+    const uint32_t value = config.options[option];
+    if (!config.options.has(option)) {
+      continue;
+    }
+    if (!spec.enumeration.empty()) {
+      given.push_back({spec.name, fmt::format("{}::{}", spec.enumeration, spec.enumerators[value])});
+    } else {
+      given.push_back({spec.name, spec.max == 1 ? fmt::format("{}", value != 0) : std::to_string(value)});
+    }
+  }
+  return given;
 }
 
 std::span<const std::string_view, kTilingWords> tilingFields() {

@@ -36,8 +36,33 @@ Words<Policy> words(Policy);
 
 /// The on-off fields of MatmulConfig.
 Words<bool MatmulConfig::*> configSwitches();
+/// The vendor's name for the BasicBlock template with blocks of 128.
+constexpr std::string_view kBasicBlock128 = "MM_CFG_BB";
+/// The fields that choose a template.
+Words<ConfigTemplate> templateSwitches();
+
+struct ConfigOptionSpec {
+  std::string_view name;
+  /// 1 for an on-off field.
+  uint32_t max = 1;
+  /// If its type is an enumeration: the names of the type and of its values.
+  std::string_view enumeration;
+  std::vector<std::string_view> enumerators;
+};
+/// In the order of ConfigOption.
+std::span<const ConfigOptionSpec> configOptions();
+
+struct GivenOption {
+  std::string_view name;
+  /// As C++: `true`, `2` or `ScheduleType::OUTER_PRODUCT`.
+  std::string value;
+};
+std::vector<GivenOption> givenOptions(const MatmulConfig& config);
+
 /// In the order of the words of a Tiling.
 std::span<const std::string_view, kTilingWords> tilingFields();
+/// What later releases call the last of them.
+constexpr std::string_view kMxTilingField = "mxTypePara";
 
 template <class Value>
 std::string_view spell(Value value) {

@@ -1,8 +1,10 @@
 #include "harness/sim/model_client.h"
 
 #include <bit>
+#include <stdexcept>
 
 #include "harness/reference/elements.h"
+#include "harness/reference/intent.h"
 #include "model/client/scm_client.h"
 
 namespace kfcheck {
@@ -28,12 +30,16 @@ void ModelClient::runKernel(const std::function<void()>& calls) {
 
 bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
   MatmulClient& client = clients_[ordinal(call.object)];
+  PendingRequest& pending = client.pending();
+  const ObjectDecl& object = scenario_.object(call.object);
   switch (call.op) {
     case Op::Iterate:
       return client.iterate(call.sync(), call.flag(Param::PartialSum));
-    case Op::IterateAll:
-      client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), call.flag(Param::Fake)});
+    case Op::IterateAll: {
+      const bool fake = call.flag(Param::Fake) || followsSibling(scenario_, endpoint_.core().id(), call);
+      client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), fake});
       break;
+    }
     case Op::WaitIterateAll:
     case Op::WaitIterateBatch:
       client.waitForRequest();
@@ -50,7 +56,8 @@ bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
     case Op::AsyncGetTensorC:
       client.fetchTile(tensors[0]);
       break;
-    case Op::WaitGetTensorC:  // Inbound copies are done when they are issued.
+    case Op::WaitGetTensorC:     // Inbound copies are done when they are issued.
+    case Op::SetLocalWorkspace:  // Only the SSBuffer transport converts operands in UB.
       break;
     case Op::End:
       client.end();
@@ -63,64 +70,86 @@ bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
       break;
     case Op::GetBatchTensorC:
     case Op::GetBatchTensorCInWorkspace:
-      client.fetchBatch(call.op == Op::GetBatchTensorC ? std::optional(tensors[0]) : std::nullopt, call.batch().counts,
-                        call.flag(Param::Sequential));
+      client.fetchBatch(call.op == Op::GetBatchTensorC ? std::optional(tensors[0]) : std::nullopt, call.batch().counts);
       break;
     case Op::Conv3DForward:
-    case Op::Conv3DBackpropInput:
-    case Op::Conv3DBackpropFilter: {
-      const auto function = static_cast<Function>(ordinal(Function::ConvIterate) + call.uint32(Param::Id));
-      const auto payload =
-          static_cast<Payload>(ordinal(Payload::ConvForward) + ordinal(call.op) - ordinal(Op::Conv3DForward));
-      if (codeOf(endpoint_.transport().wire(), function) != FunctionCode::Absent) {
-        client.pending().postPayload(function, payload, garbage_++);
-      }
+      postPayload(client, call, Payload::ConvForward);
       break;
-    }
-    default:
-      callSetter(client, call, tensors);
+    case Op::Conv3DBackpropInput:
+      postPayload(client, call, Payload::ConvBackpropInput);
+      break;
+    case Op::Conv3DBackpropFilter:
+      postPayload(client, call, Payload::ConvBackpropFilter);
+      break;
+    case Op::Init:
+      client.init(call.tiling(object));
+      break;
+    case Op::SetOrgShapeMnk:
+    case Op::SetOrgShape:
+      pending.postOrgShape(call.orgShape());
+      break;
+    case Op::SetSingleShape:
+    case Op::SetTail:
+      client.setTail(call.tail());
+      break;
+    case Op::SetTensorA:
+    case Op::SetTensorB:
+      pending.setTensor(call.inputRole(), tensors[0], call.flag(Param::Transpose));
+      break;
+    case Op::SetScalarA:
+    case Op::SetScalarB:
+      pending.setScalar(call.inputRole(),
+                        static_cast<uint64_t>(encode(object.signature.a.element, std::bit_cast<double>(call.word()))));
+      break;
+    case Op::SetTensorAWithCopy:
+    case Op::SetTensorBWithCopy:
+      pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
+      break;
+    case Op::SetBias:
+      pending.setBias(tensors[0]);
+      break;
+    case Op::DisableBias:
+      pending.disableBias();
+      break;
+    case Op::SetQuantScalar:
+      pending.setQuantScalar(call.word());
+      break;
+    case Op::SetQuantVector:
+      pending.setQuantVector(tensors[0]);
+      break;
+    case Op::SetHf32:
+      pending.postHf32(call.hf32());
+      break;
+    case Op::SetSelfDefineData:
+      pending.setSelfDefineData(call.word());
+      break;
+    case Op::SetUserDefInfo:
+      pending.postUserDefInfo(call.word());
+      break;
+    case Op::SetWorkspace:
+      client.setWorkspace(tensors[0].address);
+      break;
+    case Op::Read:
+    case Op::Write:
+    case Op::DataCopy:
+    case Op::DataCopyBlocks:
+    case Op::DataCopyNdToNz:
+    case Op::CrossCoreSetFlag:
+    case Op::CrossCoreWaitFlag:
+    case Op::SyncAll:
+    case Op::PipeBarrier:
+    case Op::SetFlag:
+    case Op::WaitFlag:
+    case Op::PostRaw:
+      throw std::logic_error("the call belongs to no object");
   }
   return false;
 }
 
-void ModelClient::callSetter(MatmulClient& client, const Call& call, const CallTensors& tensors) {
-  PendingRequest& pending = client.pending();
-  const ObjectDecl& object = scenario_.object(call.object);
-  switch (call.op) {
-    case Op::Init:
-      return client.init(call.tiling(object));
-    case Op::SetOrgShapeMnk:
-    case Op::SetOrgShape:
-      return pending.postOrgShape(call.orgShape());
-    case Op::SetSingleShape:
-    case Op::SetTail:
-      return client.setTail(call.tail());
-    case Op::SetTensorA:
-    case Op::SetTensorB:
-      return pending.setTensor(call.inputRole(), tensors[0], call.flag(Param::Transpose));
-    case Op::SetScalarA:
-    case Op::SetScalarB:
-      return pending.setScalar(call.inputRole(), static_cast<uint64_t>(encode(object.signature.a.element,
-                                                                              std::bit_cast<double>(call.word()))));
-    case Op::SetTensorAWithCopy:
-    case Op::SetTensorBWithCopy:
-      return pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
-    case Op::SetBias:
-      return pending.setBias(tensors[0]);
-    case Op::DisableBias:
-      return pending.disableBias();
-    case Op::SetQuantScalar:
-      return pending.setQuantScalar(call.word());
-    case Op::SetQuantVector:
-      return pending.setQuantVector(tensors[0]);
-    case Op::SetHf32:
-      return pending.postHf32(call.hf32());
-    case Op::SetSelfDefineData:
-      return pending.setSelfDefineData(call.word());
-    case Op::SetUserDefInfo:
-      return pending.postUserDefInfo(call.word());
-    default:
-      return client.setWorkspace(tensors[0].address);
+void ModelClient::postPayload(MatmulClient& client, const Call& call, Payload payload) {
+  const auto function = static_cast<Function>(ordinal(Function::ConvIterate) + call.uint32(Param::Id));
+  if (codeOf(endpoint_.transport().wire(), function) != FunctionCode::Absent) {
+    client.pending().postPayload(function, payload, garbage_++);
   }
 }
 

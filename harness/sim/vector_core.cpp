@@ -10,6 +10,7 @@ namespace kfcheck {
 VectorCore::VectorCore(const Watched& watched, Checkers& checkers, TensorStore& tensors, CoreId id, Client& client)
     : scenario_(watched.scenario),
       wire_(watched.wire),
+      cube_(watched.cube),
       checkers_(checkers),
       tensors_(tensors),
       core_(watched.machine.core(id)),
@@ -25,22 +26,23 @@ void VectorCore::run() {
 
 void VectorCore::runProgram() {
   const CoreId id = core_.id();
-  Intent intent(scenario_, tensors_.plan().types.positions);
+  Intent intent(scenario_, tensors_.plan().types.positions, id);
   const std::optional<int> endless = interpret(scenario_, id, [&](const Call& call) {
     const Effect effect = intent.apply(call);
     checkers_.onCall(id, call, effect);
-    bool more = false;
-    if (specOf(call.op).onObject()) {
-      more = client_.callObject(call, tensorsOf(call));
-    } else {
-      callStatement(call);
-    }
+    const bool more = execute(call);
     checkers_.onReturn(id, call, effect);
     return IterateResult{more, intent.object(call.object).run.results};
   });
   if (endless) {
     checkers_.liveness().reportEndlessLoop(id, *endless);
     core_.halt();
+  }
+  for (size_t object = 0; object < scenario_.objects.size(); ++object) {
+    if (const Run& run = intent.object(static_cast<InstanceId>(object)).run;
+        run.kind == Run::Kind::SyncTiles && !run.ended) {
+      cube_.leftRunOpen[ordinal(id)] = true;
+    }
   }
 }
 
@@ -52,24 +54,83 @@ CallTensors VectorCore::tensorsOf(const Call& call) const {
   return tensors;
 }
 
-void VectorCore::callStatement(const Call& call) {
+bool VectorCore::execute(const Call& call) {
   const EventId flag = eventId(call.uint32(Param::Id));
+  const auto mode = static_cast<FlagMode>(call[Param::Mode]);
   switch (call.op) {
-    case Op::Read:  // The oracle does the looking.
-      return;
+    case Op::Read:         // The oracle does the looking.
+    case Op::PipeBarrier:  // A core's own copies are done when they are issued. The rules see that flags pair up.
+    case Op::SetFlag:
+    case Op::WaitFlag:
+      break;
     case Op::Write:
-      return tensors_.fillAfresh(call.tensors[0], core_.id());
+      tensors_.fillAfresh(call, core_.id());
+      break;
     case Op::CrossCoreSetFlag:
-      return crossCoreSetFlag(core_, flag, call[Param::Mode] == 2 ? Audience::CubeCore : Audience::VectorCores);
+      // Mode 4 has counters of its own, which a cube core that serves matmul objects never looks at.
+      if (mode != FlagMode::CubeAndOneVectorCore) {
+        crossCoreSetFlag(core_, flag,
+                         mode == FlagMode::CubeAndVectorCores ? Audience::CubeCore : Audience::VectorCores);
+      }
+      break;
     case Op::CrossCoreWaitFlag:
-      return core_.waitEvent(flag);
+      core_.waitEvent(flag);
+      break;
     case Op::SyncAll:
-      return syncAll(core_);
+      if (call.flag(Param::Mode)) {
+        syncAll(core_);
+      } else {
+        syncAllWithCube(core_);
+      }
+      break;
     case Op::PostRaw:
-      return postRaw(call);
-    default:
-      return copy(call);
+      postRaw(call);
+      break;
+    case Op::DataCopy:
+    case Op::DataCopyBlocks:
+    case Op::DataCopyNdToNz:
+      copy(call);
+      break;
+    case Op::Init:
+    case Op::SetOrgShapeMnk:
+    case Op::SetOrgShape:
+    case Op::SetSingleShape:
+    case Op::SetTail:
+    case Op::SetTensorA:
+    case Op::SetTensorB:
+    case Op::SetScalarA:
+    case Op::SetScalarB:
+    case Op::SetTensorAWithCopy:
+    case Op::SetTensorBWithCopy:
+    case Op::SetBias:
+    case Op::DisableBias:
+    case Op::SetQuantScalar:
+    case Op::SetQuantVector:
+    case Op::SetHf32:
+    case Op::SetSelfDefineData:
+    case Op::SetUserDefInfo:
+    case Op::SetWorkspace:
+    case Op::SetLocalWorkspace:
+    case Op::Iterate:
+    case Op::IterateAll:
+    case Op::WaitIterateAll:
+    case Op::GetTensorC:
+    case Op::GetTensorCAndCopy:
+    case Op::GetTensorCInWorkspace:
+    case Op::AsyncGetTensorC:
+    case Op::WaitGetTensorC:
+    case Op::End:
+    case Op::IterateBatch:
+    case Op::IterateNBatch:
+    case Op::WaitIterateBatch:
+    case Op::GetBatchTensorC:
+    case Op::GetBatchTensorCInWorkspace:
+    case Op::Conv3DForward:
+    case Op::Conv3DBackpropInput:
+    case Op::Conv3DBackpropFilter:
+      return client_.callObject(call, tensorsOf(call));
   }
+  return false;
 }
 
 void VectorCore::copy(const Call& call) {

@@ -15,7 +15,8 @@ class VectorCore {
  private:
   void runProgram();
   [[nodiscard]] CallTensors tensorsOf(const Call& call) const;
-  void callStatement(const Call& call);
+  /// Returns what Iterate returned.
+  bool execute(const Call& call);
   void copy(const Call& call);
   void postRaw(const Call& call);
   [[nodiscard]] Tensor tensorOf(const Call& call, size_t index = 0) const {
@@ -24,6 +25,7 @@ class VectorCore {
 
   const Scenario& scenario_;
   const WireFormat& wire_;
+  Cube& cube_;
   Checkers& checkers_;
   TensorStore& tensors_;
   Core& core_;

@@ -218,13 +218,12 @@ void MatmulClient::iterateNBatch(uint32_t loops, const BatchCall& call) {
   }
 }
 
-void MatmulClient::fetchBatch(const std::optional<Tensor>& ub, BatchCounts counts, bool sequential) {
+void MatmulClient::fetchBatch(const std::optional<Tensor>& ub, BatchCounts counts) {
   if (!signature_.config.isNBatch) {
     return;
   }
   const Address result = nextResult(int64_t{counts.products()} * tiling_.singleCoreM * tiling_.singleCoreN);
   if (ub) {
-    endpoint_.expect(sequential, "GetBatchTensorC to UB has enSequentialWrite");
     endpoint_.pull(ub->address, {result, ub->range().bytes});
   }
 }

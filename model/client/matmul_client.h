@@ -48,7 +48,7 @@ class MatmulClient {
 
   void iterateBatch(const Tensor& c, const BatchCall& call);
   void iterateNBatch(uint32_t loops, const BatchCall& call);
-  void fetchBatch(const std::optional<Tensor>& ub, BatchCounts counts, bool sequential);
+  void fetchBatch(const std::optional<Tensor>& ub, BatchCounts counts);
 
  private:
   void useTiling(const Tiling& tiling);

@@ -120,7 +120,7 @@ void PendingRequest::setQuantScalar(uint64_t word) {
 
 void PendingRequest::setQuantVector(const Tensor& tensor) {
   setFlag(Field::SetQuant, true);
-  set(Field::QuantMode, ordinal(QuantMode::Vector));
+  set(Field::QuantMode, tensor.position == Position::Tscm ? kQuantVectorInL1 : ordinal(QuantMode::Vector));
   set(Field::AddressQuant, endpoint_.wireAddress(tensor));
   set(Field::SizeQuant, sizeField(tensor));
   noteSetter();

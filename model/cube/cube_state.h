@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "model/cube/buffer.h"
 #include "model/cube/modes.h"
 
@@ -30,6 +32,12 @@ struct CubeRegisters {
   std::bitset<512> full;
 };
 
+/// The bytes of an operand that an instruction reads or writes.
+struct OperandAccess {
+  CubeOperand operand;
+  Walk walk;
+};
+
 /// What the instructions of one core work on.
 class CubeState {
  public:
@@ -48,6 +56,8 @@ class CubeState {
   }
 
   CubeRegisters registers;
+  /// If it is set, instructions add their accesses to it.
+  std::vector<OperandAccess>* accesses = nullptr;
 
  private:
   Chip chip_;

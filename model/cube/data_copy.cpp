@@ -13,7 +13,7 @@ bool hasCopyPath(const CubeState& state, Space to, Space from) {
     case Space::L1:
       return to == Space::Gm || to == Space::BiasTable || (to == Space::Ub && state.is3510());
     case Space::Ub:
-      return to == Space::Gm || (to == Space::L1 && state.is3510());
+      return to == Space::Gm || (to == Space::L1 && state.is3510()) || (to == Space::Ub && state.core() != CoreId::Aic);
     default:
       return false;
   }
@@ -122,14 +122,17 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
     return;
   }
   const Route last = routeOf(params, bits, params.ndNum - 1);
-  const ByteWindow source = openOperand(state, from, Footprint{0, last.from.footprint().end});
-  const ByteWindow destination = openOperand(state, to, Footprint{0, last.to.footprint().end});
+  const ByteWindow source = checkedWindow(state, from, Footprint{0, last.from.footprint().end});
+  const ByteWindow destination = checkedWindow(state, to, Footprint{0, last.to.footprint().end});
   requireDisjoint(last.to, "dstNzC0Stride and dstNzNStride");
   if (params.ndNum * last.to.outer.count * last.to.inner.count * kBlockBytes > last.to.footprint().end) {
     refuse(CubeFault::Kind::Overlap, "dstNzMatrixStride", "the matrices overlap; see dstNzMatrixStride");
   }
   for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
-    copyRowsToBlocks(destination, source, routeOf(params, bits, matrix));
+    const Route route = routeOf(params, bits, matrix);
+    noteAccess(state, from, route.from);
+    noteAccess(state, to, route.to);
+    copyRowsToBlocks(destination, source, route);
   }
 }
 

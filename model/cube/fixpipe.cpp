@@ -69,8 +69,8 @@ void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, c
       state, to, from,
       from.space() == Space::L0c && (to.space() == Space::Gm || to.space() == Space::L1 || to.space() == Space::Ub));
   requireConversion(state, to, from);
-  if (params.nz != 0 && to.bits() == 8) {
-    refuse(CubeFault::Kind::Unsupported, "nz", "an 8-bit output in NZ is unsupported");
+  if (params.nz != 0 && to.bits() == 8 && params.n % (2 * kFractalSide) != 0) {
+    refuse(CubeFault::Kind::Unsupported, "nz", "an 8-bit output in NZ needs an n that is a multiple of 32");
   }
   const int64_t elementBytes = to.bits() / 8;
   const Route route = routeOf(params, elementBytes);

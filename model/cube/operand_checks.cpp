@@ -71,7 +71,7 @@ void requireDisjoint(const Walk& walk, std::string_view fields) {
   }
 }
 
-ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
+ByteWindow checkedWindow(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
   const Space space = operand.space();
   if (!mayTouch(state, space)) {
     refuse(CubeFault::Kind::WrongCore, name(space), name(state.core()), " cannot address ", name(space), " on chip ",

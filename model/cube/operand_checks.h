@@ -33,9 +33,20 @@ void requireAligned(const CubeOperand& operand, int64_t bytes);
 void requireDisjoint(const Walk& walk, std::string_view fields);
 
 /// Checks the core, the alignment and the bounds.
-ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint);
+ByteWindow checkedWindow(const CubeState& state, const CubeOperand& operand, Footprint footprint);
+inline void noteAccess(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
+  if (state.accesses != nullptr) {
+    state.accesses->push_back({operand, walk});
+  }
+}
+/// Both of those.
 inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
-  return openOperand(state, operand, walk.footprint());
+  noteAccess(state, operand, walk);
+  return checkedWindow(state, operand, walk.footprint());
+}
+inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
+  noteAccess(state, operand, {footprint.begin, {}, {}, footprint.end - footprint.begin});
+  return checkedWindow(state, operand, footprint);
 }
 
 /// For bytes whose values are about to matter. Moving unwritten bytes within the chip is no fault.

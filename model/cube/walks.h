@@ -146,9 +146,11 @@ constexpr Route routeOf(const FixpipeParams& p, int64_t elementBytes) {
   if (p.nz == 0) {
     return {from, {0, {p.m, (p.dstStride != 0 ? p.dstStride : p.n) * elementBytes}, {}, p.n * elementBytes}};
   }
-  const int64_t rowBytes = kFractalSide * elementBytes;
+  // Two fractals of 8-bit elements go out as one.
+  const int64_t width = elementBytes == 1 ? 2 * kFractalSide : kFractalSide;
+  const int64_t rowBytes = width * elementBytes;
   const int64_t blockBytes = p.dstStride != 0 ? p.dstStride * elementBytes : rows * rowBytes;
-  return {from, {0, {p.m, rowBytes}, {fractalsFor(p.n), blockBytes}, rowBytes}};
+  return {from, {0, {p.m, rowBytes}, {ceilDiv(p.n, width), blockBytes}, rowBytes}};
 }
 
 }  // namespace kfcheck

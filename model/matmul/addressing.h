@@ -43,8 +43,8 @@ constexpr StoredExtent storedExtent(Role role, Shape shape, bool transposed) {
 }
 
 constexpr Storage storageOf(OperandType type, StoredExtent whole) {
-  return type.format == Format::Nz ? Storage::nz(roundUp(whole.rows, kFractalSide), elementsPerBlock(type.element))
-                                   : Storage::rowMajor(whole.columns);
+  return type.isNzInput() ? Storage::nz(roundUp(whole.rows, kFractalSide), elementsPerBlock(type.element))
+                          : Storage::rowMajor(whole.columns);
 }
 
 /// An input in GM is part of a larger matrix. One in UB or L1 is the block and no more.
@@ -53,18 +53,18 @@ constexpr Storage inputStorage(Role role, OperandType type, Shape shape, OrgShap
   return storageOf(type, storedExtent(role, whole, transposed));
 }
 
-/// C's storage for a write that puts the tile at its place. Output fractals are 16 wide whatever the type.
+/// C's storage for a write that puts the tile at its place.
 constexpr Storage outputStorage(OperandType type, OrgShape org) {
   const int64_t pitch = org.kc != 0 ? org.kc : org.n;
   if (type.format == Format::Nz) {
-    return Storage::nz(org.m, kFractalSide);
+    return Storage::nz(org.m, type.outputFractalWidth());
   }
   return Storage::rowMajor(type.format == Format::NdAlign ? roundUp(pitch, elementsPerBlock(type.element)) : pitch);
 }
 
 /// A sequential write packs the tile as a matrix of its own.
 constexpr Storage packedStorage(OperandType type, Tile tile) {
-  return type.format == Format::Nz ? Storage::nz(roundUp(tile.height, kFractalSide), kFractalSide)
+  return type.format == Format::Nz ? Storage::nz(roundUp(tile.height, kFractalSide), type.outputFractalWidth())
                                    : Storage::rowMajor(tile.width);
 }
 

@@ -48,7 +48,7 @@ constexpr int64_t broadcastIndex(Layout layout, Axes x, Axes y, int64_t countX, 
 /// The columns that an output matrix occupies, padding included.
 constexpr int64_t paddedColumns(OperandType c, int64_t columns) {
   if (c.format == Format::Nz) {
-    return roundUp(columns, kFractalSide);
+    return roundUp(columns, c.outputFractalWidth());
   }
   const bool padded = c.format == Format::NdAlign || (c.position != Position::Gm && !interleavesMatrices(c.layout));
   return padded ? roundUp(columns, elementsPerBlock(c.element)) : columns;

@@ -56,8 +56,8 @@ CubeUnit::Steps CubeUnit::planSteps(const TileProduct& product, const Tiling& ti
   Steps steps{.depth = baseK,
               .panelWidth = kPanelSide,
               .l1A = slots(0, held(product.a, tiling.depthA1), tiling.baseM),
-              .l0A = slots(0, tiling.dbL0A, tiling.baseM),
-              .l0B = slots(0, tiling.dbL0B, tiling.baseN)};
+              .l0A = slots(0, piecesInL0(tiling), tiling.baseM),
+              .l0B = slots(0, piecesInL0(tiling), tiling.baseN)};
   steps.l1B = slots(steps.l1A.end(), held(product.b, tiling.depthB1), tiling.baseN);
   const int64_t side = OperandFeed::squareSide(type);
   const auto padded = [&](int64_t extent, int64_t depth) {

@@ -132,9 +132,12 @@ void Engine::takeBuffers() {
   if (holder == nullptr || holder == this) {
     return;
   }
-  // An object that promises never to call End gives its buffers back with its last tile.
+  // An object gives its buffers back with its last tile if it promises never to call End, or if its kernel returns
+  // there: Iterate and GetTensorC for each tile, then QUIT, and then the other core's first request.
   const bool finished = !holder->machine_.holdsTile() && !holder->machine_.hasTilesLeft();
-  if (holder->signature_.config.enableEnd || !finished) {
+  const uint8_t caller = holder->settings_.subBlock;
+  const bool getsEnd = holder->signature_.config.enableEnd && !(caller < kMaxVectorCores && cube_.leftRunOpen[caller]);
+  if (getsEnd || !finished) {
     cube_.signals.takenOver(*holder, *this);
   }
   cube_.holder = nullptr;

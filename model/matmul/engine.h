@@ -71,6 +71,8 @@ struct Cube {
   EngineSignals signals;
   /// The engine whose run occupies the buffers.
   const Engine* holder = nullptr;
+  /// By vector core: its program is over, so a run that it has not ended will get no End.
+  std::array<bool, kMaxVectorCores> leftRunOpen{};
   /// Multiply-adds left. It stops a service that would compute for ever.
   int64_t allowance = INT64_MAX;
 };

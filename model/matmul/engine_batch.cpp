@@ -66,7 +66,7 @@ Engine::Matrix Engine::batchInput(Role role, BatchCounts counts, uint32_t stride
 
   Storage storage = storageOf(type, extent);
   int64_t step = extent.rows * extent.columns;
-  if (type.format == Format::Nz) {
+  if (type.isNzInput()) {
     step = roundUp(extent.rows, kFractalSide) * roundUp(extent.columns, elementsPerBlock(type.element));
   } else if (signature_.config.batchMode == BatchMode::SingleLargerThanL1) {
     storage = inputStorage(role, type, settings_.shape, settings_.org, transposed);

@@ -8,11 +8,12 @@ Tile transpose(Tile window) { return {window.column, window.row, window.width, w
 
 /// NZ is read in whole fractals, and a vector in whole blocks.
 Tile roundedOut(Role role, OperandType type, Tile stored) {
-  const int64_t block = role == Role::C ? kFractalSide : elementsPerBlock(type.element);
-  if (type.format == Format::Nz && role != Role::C) {
+  const int64_t block = role == Role::C ? type.outputFractalWidth() : elementsPerBlock(type.element);
+  const bool nzInput = (role == Role::A || role == Role::B) && type.isNzInput();
+  if (nzInput) {
     stored.height = roundUp(stored.row + stored.height, kFractalSide) - stored.row;
   }
-  if (type.format == Format::Nz || type.format == Format::Vector) {
+  if (nzInput || type.format == Format::Nz || type.format == Format::Vector) {
     stored.width = roundUp(stored.column + stored.width, block) - stored.column;
   }
   return stored;

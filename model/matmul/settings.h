@@ -39,6 +39,12 @@ struct OrgShape {
   [[nodiscard]] constexpr bool positive() const { return m > 0 && n > 0 && ka > 0 && kb > 0 && kc >= 0; }
 };
 
+/// How many pieces of A and of B lie in L0 at once. The engine has one switch for both buffers, which it computes so.
+/// It is off if either field is 1, and on if both are 0.
+constexpr int32_t piecesInL0(const Tiling& tiling) {
+  return ((int64_t{tiling.dbL0A} - 1) & (int64_t{tiling.dbL0B} - 1)) != 0 ? 2 : 1;
+}
+
 struct WriteMode {
   Atomic atomic = Atomic::Store;
   /// Pack the tile at the address, instead of at its place in C.
@@ -48,6 +54,8 @@ struct WriteMode {
 };
 
 enum class QuantMode : uint8_t { Off, Scalar, Vector };
+/// The quantMode of a message whose vector lies in L1.
+constexpr uint64_t kQuantVectorInL1 = 3;
 
 struct BatchCounts {
   int32_t a = 1;

@@ -35,15 +35,71 @@ struct OperandType {
   bool isTrans = false;
   Layout layout = Layout::None;
   bool ibShare = false;
+  /// srcPos: where the data was before it came to `position`. Only the SSBuffer transport reads it.
+  Position source = Position::Gm;
 
   constexpr auto operator<=>(const OperandType&) const = default;
+  /// The engine converts nothing that is in L1 already, so it reads an input there as NZ even if it is declared ND.
+  [[nodiscard]] constexpr bool isNzInput() const {
+    return format == Format::Nz || (format == Format::Nd && position == Position::Tscm);
+  }
+  /// The columns of an output fractal. The way out of L0C merges two fractals of 8-bit elements into one.
+  [[nodiscard]] constexpr int64_t outputFractalWidth() const {
+    return isEightBit(element) ? 2 * kFractalSide : kFractalSide;
+  }
 };
 
-enum class ConfigTemplate : uint8_t { Norm, Mdl, IbShareNorm };
+enum class ConfigTemplate : uint8_t { Norm, Mdl, IbShareNorm, SpecialMdl, BasicBlock, SpecialBasicBlock };
 enum class IterateOrder : uint8_t { OrderM, OrderN, FromTiling };
 enum class BatchMode : uint8_t { None, LessThanL1, LargerThanL1, SingleLargerThanL1 };
 /// Bits of MatmulConfig::iterateMode.
 enum class IterateMode : uint8_t { Normal = 1, All = 2, Batch = 4, NBatch = 8, Any = 0xFF };
+
+/// The fields of MatmulConfig that change no result of a kernel that keeps the rules.
+enum class ConfigOption : uint8_t {
+  BasicM,
+  BasicN,
+  BasicK,
+  SingleCoreM,
+  SingleCoreN,
+  SingleCoreK,
+  StepM,
+  StepN,
+  VecNd2Nz,
+  Mte2Preload,
+  UnitFlag,
+  PerTensor,
+  AntiQuantOffset,
+  Reuse,
+  UbReuse,
+  L1CacheUb,
+  ScheduleType,
+  DoubleCache,
+  StaticPadZeros,
+  A2B2Shared,
+  KdimReorderLoad,
+  Co1Shared,
+  SharedCo1BufferSize,
+  BatchOutMode,
+  L1BankConflictOptimise,
+  Count,
+};
+
+/// An option that is not given has the value of its template, which differs between releases.
+struct ConfigOptions {
+  /// A bit for each option.
+  uint32_t given = 0;
+  std::array<uint32_t, ordinal(ConfigOption::Count)> values{};
+
+  constexpr auto operator<=>(const ConfigOptions&) const = default;
+  [[nodiscard]] constexpr bool has(ConfigOption option) const { return (given >> ordinal(option) & 1U) != 0; }
+  /// 0 if it is not given.
+  constexpr uint32_t operator[](ConfigOption option) const { return values[ordinal(option)]; }
+  constexpr void set(ConfigOption option, uint32_t value) {
+    given |= 1U << ordinal(option);
+    values[ordinal(option)] = value;
+  }
+};
 
 /// An `enable` switch that is off promises that the call is never made.
 struct MatmulConfig {
@@ -66,9 +122,17 @@ struct MatmulConfig {
   uint8_t iterateMode = ordinal(IterateMode::Any);
   IterateOrder iterateOrder = IterateOrder::FromTiling;
   BatchMode batchMode = BatchMode::LessThanL1;
+  ConfigOptions options{};
 
   constexpr auto operator<=>(const MatmulConfig&) const = default;
   [[nodiscard]] constexpr bool allows(IterateMode mode) const { return (iterateMode & ordinal(mode)) != 0; }
+  [[nodiscard]] constexpr bool isMdl() const {
+    return base == ConfigTemplate::Mdl || base == ConfigTemplate::SpecialMdl;
+  }
+  [[nodiscard]] constexpr bool isBasicBlock() const {
+    return base == ConfigTemplate::BasicBlock || base == ConfigTemplate::SpecialBasicBlock;
+  }
+  [[nodiscard]] constexpr bool isOuterProduct() const { return options[ConfigOption::ScheduleType] != 0; }
 };
 
 struct Signature {
@@ -92,6 +156,7 @@ struct Signature {
   [[nodiscard]] constexpr bool isShared() const { return !config.enableInit; }
   [[nodiscard]] constexpr bool isBatch() const { return a.layout != Layout::None; }
   [[nodiscard]] constexpr bool sharesInput() const { return a.ibShare || b.ibShare; }
+  [[nodiscard]] constexpr bool sharesBothInputs() const { return a.ibShare && b.ibShare; }
   [[nodiscard]] constexpr bool stagesInputs() const {
     return a.position == Position::Ub || b.position == Position::Ub || bias.position == Position::Ub;
   }

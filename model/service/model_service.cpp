@@ -64,6 +64,10 @@ QueueLock ModelService::process(Address slot, FunctionCode function, ServerEndpo
     sender.refuse(Refusal::UnknownFunction);
     return QueueLock::Released;
   }
+  // Clients post these whatever the configuration says, and a service that has no handler for them passes them over.
+  if ((known == Function::End || known == Function::SetOrgShape) && !isEnabled(types_.config, *known)) {
+    return QueueLock::Released;
+  }
   Request request{SlotReader(sender.core(), *wire_, slot), *known, sender};
   if (const std::optional<Refusal> objection = objectionTo(request)) {
     sender.refuse(*objection);
@@ -324,9 +328,11 @@ void ModelService::applyQuantisation(SlotReader& message) {
   const uint64_t mode = message.get(Field::QuantMode);
   if (mode == ordinal(QuantMode::Scalar)) {
     engine_.setQuantScalar(message.get(Field::QuantScalar));
-  } else if (mode == ordinal(QuantMode::Vector)) {
+  } else if (mode == ordinal(QuantMode::Vector) || mode == kQuantVectorInL1) {
     const auto elements = static_cast<int64_t>(message.get(Field::SizeQuant));
-    engine_.setQuantVector(view(Role::Quant, message.get(Field::AddressQuant), 0, elements));
+    TensorView words = view(Role::Quant, message.get(Field::AddressQuant), 0, elements);
+    words.space = mode == kQuantVectorInL1 ? TensorView::Space::L1 : TensorView::Space::Gm;
+    engine_.setQuantVector(words);
   }
 }
 

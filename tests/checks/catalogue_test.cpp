@@ -1,6 +1,7 @@
 // Every check of the catalogue can fire: on a scenario that breaks a rule, or on a header with a fault put in.
 #include "harness/checks/catalogue.h"
 
+#include "harness/checks/rule_grounds.h"
 #include "harness/report/catalogue_report.h"
 #include "tests/support/header_edits.h"
 
@@ -147,7 +148,11 @@ std::vector<CubeMistake> cubeMistakes() {
           {"cube.overlap", "3510", "LoadData(a2, a1, LoadData2DParamsV2{mStep=1, kStep=2, srcStride=1, dstStride=0})"},
           {"cube.unsupported", "2201", "LoadData(a2, a1, LoadData2DParamsV2{})"},
           {"cube.watchpoint", "3510", watch + "DataCopy(ub, gm)"},
-          {"cube.advisory", "3510", watch}};
+          {"cube.advisory", "3510", watch},
+          {"cube.race", "3510",
+           "DataCopy(a1, gm); PipeBarrier<PIPE_MTE2>(); SetFlag<HardEvent::M_MTE1>(0); WaitFlag<HardEvent::M_MTE1>(0); "
+           "LoadData(a2, a1, LoadData2DParams{repeatTimes=1})"},
+          {"cube.flag", "3510", "SetFlag<HardEvent::M_MTE1>(0); SetFlag<HardEvent::M_MTE1>(0)"}};
 }
 
 Scenario scenarioOf(const CubeMistake& mistake) {
@@ -213,10 +218,33 @@ TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
   for (const Fault& fault : brokenRulesOfTheCorpus()) {
     const Finding finding = findingOf(trialOnModel(fromCorpus(fault.scenario)), fault.check);
     ASSERT_EQ(finding.check, fault.check) << fault.scenario;
-    EXPECT_EQ(finding.severity, findCheck(fault.check)->severity) << fault.scenario;
-    // These two are in no manual, so a caller cannot be blamed for breaking them.
-    const bool documented = fault.check != "contract.C21" && fault.check != "contract.C22";
+    const bool onlyInTheManual = fault.scenario == "rules/t14-nz-not-whole-fractals";
+    EXPECT_EQ(finding.severity, onlyInTheManual ? Severity::Warning : findCheck(fault.check)->severity)
+        << fault.scenario;
+    // The limits of the shipped client are in no manual, so a caller cannot be blamed for meeting them.
+    const bool documented =
+        !finding.quirk && (fault.check != "contract.C21" || finding.subject == "ring") && fault.check != "contract.C22";
     EXPECT_EQ(finding.blame, documented ? Blame::Caller : Blame::Implementation) << fault.scenario;
+  }
+}
+
+TEST(Checks, EachErrorClauseOfARuleHasAScenarioAndEachRuleHasItsGrounds) {
+  std::set<std::pair<std::string, std::string>> fired;
+  for (const Fault& fault : brokenRulesOfTheCorpus()) {
+    for (const ReportedFinding& entry : trialOnModel(fromCorpus(fault.scenario), 1).findings) {
+      const Finding& finding = entry.finding;
+      if (finding.severity == Severity::Error &&
+          (finding.check.starts_with("contract.") || finding.check.starts_with("tiling."))) {
+        fired.emplace(finding.check, finding.subject);
+      }
+    }
+  }
+  for (const RuleClause& clause : ruleClauses()) {
+    EXPECT_TRUE(clause.subject.empty() || fired.contains({std::string(clause.check), std::string(clause.subject)}))
+        << "no scenario of corpus/rules breaks " << clause.check << ", " << clause.subject;
+  }
+  for (const auto& [check, subject] : fired) {
+    EXPECT_NE(groundsOf(check), "") << check;
   }
 }
 

@@ -93,7 +93,9 @@ class UnitBench {
   uint64_t used_ = 0;
 };
 
-Tiling baseShape(int32_t m, int32_t n, int32_t k) { return {.baseM = m, .baseN = n, .baseK = k}; }
+Tiling baseShape(int32_t m, int32_t n, int32_t k) {
+  return {.baseM = m, .baseN = n, .baseK = k, .dbL0A = 1, .dbL0B = 1};
+}
 
 TEST(EnginePath, MultipliesEveryStoredFormAtAnyPlace) {
   std::mt19937_64 random(1);
@@ -162,9 +164,11 @@ TEST(EnginePath, AnOverfullBufferRefusesTheTile) {
   EXPECT_EQ(faultWith(baseShape(128, 128, 256)), "");
   EXPECT_EQ(faultWith(baseShape(16, 16, 0)), "");
   EXPECT_THAT(faultWith(baseShape(144, 16, 256)), testing::HasSubstr("of L0A"));
-  EXPECT_THAT(faultWith({.baseM = 16, .baseN = 128, .baseK = 256, .dbL0B = 2}), testing::HasSubstr("of L0B"));
+  EXPECT_THAT(faultWith({.baseM = 16, .baseN = 128, .baseK = 256, .dbL0A = 2, .dbL0B = 2}),
+              testing::HasSubstr("of L0B"));
   EXPECT_THAT(faultWith(baseShape(256, 144, 16)), testing::HasSubstr("of L0C"));
-  EXPECT_THAT(faultWith({.baseM = 128, .baseN = 16, .baseK = 256, .depthA1 = 8}), testing::HasSubstr("of L1"));
+  EXPECT_THAT(faultWith({.baseM = 128, .baseN = 16, .baseK = 256, .depthA1 = 8, .dbL0A = 1, .dbL0B = 1}),
+              testing::HasSubstr("of L1"));
 }
 
 }  // namespace

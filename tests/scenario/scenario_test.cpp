@@ -1,8 +1,11 @@
 // Scenario files: what they mean, what is said of bad ones, and the data that they bring.
+#include <fmt/format.h>
+
 #include <random>
 
 #include "harness/scenario/text/npy.h"
 #include "harness/scenario/text/scenario_printer.h"
+#include "harness/scenario/vocabulary.h"
 #include "tests/support/trials.h"
 
 namespace kfcheck {
@@ -85,6 +88,43 @@ TEST(BadScenario, OneThatWouldNotEndOrFitIsRefused) {
                  {withCalls("mm.SetTail(" + std::string(100'000, '(')), 9, "limit"}});
 }
 
+TEST(BadScenario, ARealNameThatIsNotModelledIsRefusedAsThat) {
+  for (const std::string& text :
+       {"transport = 'ssbuf'\n" + withCalls(""), "super_kernel = true\n" + withCalls(""),
+        "chip = 'Ascend310P3'\n" + withCalls(""), replaced("tiling", "config.enableMixDualMaster = true\ntiling"),
+        replaced("tiling", "config.isPartialOutput = true\ntiling"), replaced("a = \"float\"", "a = 'fp8_e4m3fn_t'"),
+        withCalls("mm.SetSparseIndex(a)"), withCalls("Muls(a, a, 2)")}) {
+    EXPECT_THAT(inputErrorOf([&] { parseScenario(text, "real.toml"); }),
+                AllOf(HasSubstr("not modelled"), testing::Not(HasSubstr("did you mean"))))
+        << text;
+  }
+}
+
+TEST(Scenario, AFieldThatOnlyTunesSpeedIsKept) {
+  const Scenario scenario = parseScenario(
+      replaced("tiling", "config = { enUnitFlag = false, doMTE2Preload = 2, isPartialOutput = false }\ntiling"),
+      "tuned.toml");
+  const Scenario again = parseScenario(printScenario(scenario), "again.toml");
+  EXPECT_THAT(
+      givenOptions(again.objects.front().signature.config),
+      testing::ElementsAre(testing::FieldsAre("doMTE2Preload", "2"), testing::FieldsAre("enUnitFlag", "false")));
+}
+
+TEST(Scenario, ATilingComesFromAHostsFile) {
+  const ObjectDecl written = parseScenario(withCalls(kProduct), "written.toml").objects.front();
+  const Tiling tiling = written.tiling.complete(written.signature);
+  const TempDir folder;
+  folder.write("t.bin", "head" + std::string(reinterpret_cast<const char*>(&tiling), sizeof tiling));
+  const auto load = [&](const char* value) {
+    const ObjectDecl object =
+        loadScenario(folder.write("t.toml", replaced("{ M = 3, N = 5, Ka = 70 }", value))).objects.front();
+    return object.tiling.complete(object.signature);
+  };
+  EXPECT_EQ(load("{ file = 't.bin', offset = 4 }").Ka, 70);
+  EXPECT_EQ(load("{ file = 't.bin', offset = 4, Ka = 80 }").Ka, 80);
+  EXPECT_THAT(inputErrorOf([&] { load("'t.bin'"); }), HasSubstr("give its `offset`"));
+}
+
 TEST(Scenario, DefaultsAreTheDocumentedOnes) {
   const Scenario scenario = parseScenario(withCalls(kProduct), "plain.toml");
   EXPECT_EQ(scenario.launch.chip, Chip::Ascend3510);
@@ -160,6 +200,52 @@ TEST(Data, ADamagedOrShortFileIsNamed) {
   EXPECT_THAT(inputErrorOf([&] { runWith("odd.bin", "12345"); }),
               AllOf(HasSubstr("data.toml:11:"), HasSubstr("5 bytes")));
   EXPECT_THAT(runWith("short.npy", npy), Gives("contract.C19"));
+}
+
+/// A is 3 x 70.
+template <class Element>
+std::string npyOfA(const char* type, Element value, std::string_view shape = "(3, 70)") {
+  const std::vector<Element> values(210, value);
+  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}}}\n", type, shape);
+  return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+         std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Element));
+}
+
+/// The first element of C, for a B of ones.
+float productWith(const char* type, const char* name, const std::string& bytes, const char* keys = "") {
+  const TempDir folder;
+  folder.write(name, bytes);
+  const std::string text = fmt::format(
+      "tensor.a = {{ file = '{}' {} }}\ntensor.b.values = [{}]\n{}", name, keys, fmt::join(std::vector(350, 1), ","),
+      replaced("a = \"float\"\nb = \"float\"", fmt::format("a = '{0}'\nb = '{0}'", type)));
+  ModelTarget model;
+  Runner runner(model);
+  KeepsLastTensor c;
+  EXPECT_THAT(runTrial(runner, loadScenario(folder.write("data.toml", text)), {.schedules = 1, .spectator = &c}),
+              Gives("pass"));
+  return c.values.at(0);
+}
+
+TEST(Data, AnArrayGivesItsNumbersOrTheBitsOfBfloat16) {
+  constexpr uint16_t kTwoInBfloat16 = 0x4000;
+  EXPECT_EQ(productWith("half", "a.npy", npyOfA("<f8", 2.0)), 140);
+  EXPECT_EQ(productWith("half", "a.npy", npyOfA("|b1", uint8_t{1})), 70);
+  EXPECT_EQ(productWith("bfloat16", "a.npy", npyOfA("<u2", kTwoInBfloat16)), 140);
+  EXPECT_EQ(productWith("bfloat16", "a.npy", npyOfA("<V2", kTwoInBfloat16)), 140);
+  EXPECT_EQ(productWith("bfloat16", "a.npy", npyOfA("<i2", int16_t{2})), 140);
+  EXPECT_EQ(productWith("half", "a.npy", npyOfA("<f4", 2.0F, "(70, 3)"), ", elements = 210"), 140);
+}
+
+TEST(Data, WhatWouldBeMisreadIsRefused) {
+  const auto refusal = [](const char* name, const std::string& bytes) {
+    return inputErrorOf([&] { productWith("half", name, bytes); });
+  };
+  EXPECT_THAT(refusal("a.npy", npyOfA("<f4", 1e6F)), HasSubstr("half cannot hold"));
+  EXPECT_THAT(refusal("a.npy", npyOfA("<f4", 2.0F, "(70, 3)")), HasSubstr("shape (70, 3)"));
+  EXPECT_THAT(refusal("a.npy", npyOfA("<V2", uint16_t{1})), HasSubstr("its elements are bfloat16"));
+  EXPECT_THAT(refusal("a.bin", std::string(840, '\0')), HasSubstr("210 elements of 32 bits"));
+  EXPECT_THAT(refusal("a.npz", std::string(420, '\0')), HasSubstr("zip archive"));
+  EXPECT_THAT(refusal("a.bin", "1.0, 2.0, 3.0, 4.0, 5.0\n"), HasSubstr("text file"));
 }
 
 }  // namespace

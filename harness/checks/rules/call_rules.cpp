@@ -1,45 +1,51 @@
 #include "harness/checks/rules/call_rules.h"
 
+#include "harness/checks/rules/request_rules.h"
 #include "harness/reference/copies.h"
-#include "harness/reference/pieces.h"
 
 namespace kfcheck {
 namespace {
 
 /// The part of the configuration that forbids a call, if any does.
 std::optional<std::string_view> switchedOffBy(const MatmulConfig& config, Op op) {
-  const auto unless = [](bool allowed, std::string_view field) {
-    return allowed ? std::nullopt : std::optional(field);
+  struct Switch {
+    bool concernsCall;
+    bool on;
+    std::string_view field;
   };
-  switch (op) {
-    case Op::End:
-      return unless(config.enableEnd, "enableEnd");
-    case Op::SetOrgShape:
-    case Op::SetOrgShapeMnk:
-      return unless(config.enableSetOrgShape, "enableSetOrgShape");
-    case Op::SetBias:
-    case Op::DisableBias:
-      return unless(config.enableSetBias, "enableSetBias");
-    case Op::SetTail:
-    case Op::SetSingleShape:
-      return unless(config.enableSetTail, "enableSetTail");
-    case Op::SetQuantScalar:
-    case Op::SetQuantVector:
-      return unless(config.enableQuantVector, "enableQuantVector");
-    case Op::SetSelfDefineData:
-      return unless(config.enableSetDefineData, "enableSetDefineData");
-    case Op::Iterate:
-      return unless(config.allows(IterateMode::Normal), "iterateMode");
-    case Op::IterateAll:
-      return unless(config.allows(IterateMode::All), "iterateMode");
-    case Op::IterateBatch:
-      return unless(config.allows(IterateMode::Batch), "iterateMode");
-    case Op::IterateNBatch:
-      return config.isNBatch ? unless(config.allows(IterateMode::NBatch), "iterateMode") : "isNBatch";
-    default:
-      return isBatchFetch(op) ? unless(config.isNBatch, "isNBatch")
-                              : unless(!isTileFetch(op) || config.enableGetTensorC, "enableGetTensorC");
+  const std::array<Switch, 12> switches{{
+      {op == Op::End, config.enableEnd, "enableEnd"},
+      {setsOrgShape(op), config.enableSetOrgShape, "enableSetOrgShape"},
+      {op == Op::SetBias, config.enableSetBias, "enableSetBias"},
+      {setsTail(op), config.enableSetTail, "enableSetTail"},
+      {op == Op::SetQuantScalar || op == Op::SetQuantVector, config.enableQuantVector, "enableQuantVector"},
+      {op == Op::SetSelfDefineData, config.enableSetDefineData, "enableSetDefineData"},
+      {kindOf(op) == CallKind::TileFetch, config.enableGetTensorC, "enableGetTensorC"},
+      {op == Op::IterateNBatch || kindOf(op) == CallKind::BatchFetch, config.isNBatch, "isNBatch"},
+      {op == Op::Iterate, config.allows(IterateMode::Normal), "iterateMode"},
+      {op == Op::IterateAll, config.allows(IterateMode::All), "iterateMode"},
+      {op == Op::IterateBatch, config.allows(IterateMode::Batch), "iterateMode"},
+      {op == Op::IterateNBatch, config.allows(IterateMode::NBatch), "iterateMode"},
+  }};
+  for (const Switch& each : switches) {
+    if (each.concernsCall && !each.on) {
+      return each.field;
+    }
   }
+  return std::nullopt;
+}
+
+/// The service passes over a call that is switched off. Whether that changes a result or leaves a wait unanswered.
+bool isMissed(const Call& call, const ObjectIntent& before) {
+  if (setsTail(call.op)) {
+    return before.asked.shape.withTail(call.tail()) != before.asked.shape;
+  }
+  if (setsOrgShape(call.op)) {
+    OrgShape org = call.orgShape();
+    org.kc = org.kc != 0 ? org.kc : org.n;
+    return !before.asked.tiling || org != OrgShape::of(*before.asked.tiling);
+  }
+  return call.op != Op::End && call.op != Op::SetSelfDefineData;
 }
 
 void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) {
@@ -47,16 +53,16 @@ void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) 
   if (call.op == Op::Init && types.isShared()) {
     book.broken("contract.C2", "shared",
                 fmt::format("{} is called on a shared object, whose service ignores it.", book.nameOf(call)));
-  } else if (call.op != Op::Init && !before.asked.tiling) {
+  } else if (call.op != Op::Init && kindOf(call.op) != CallKind::Local && !before.asked.tiling) {
     book.broken("contract.C2", "no tiling",
                 fmt::format("{} is called before the object has a tiling.", book.nameOf(call)), "Call Init first.");
   }
   if (const std::optional<std::string_view> field = switchedOffBy(types.config, call.op)) {
-    book.broken("contract.C16", std::string(*field),
+    book.report(errorIf(isMissed(call, before)), "contract.C16", std::string(*field),
                 fmt::format("{} is called, although the configuration's {} rules it out.", book.nameOf(call), *field));
   }
-  const bool batch = isBatchRun(call.op) || isBatchFetch(call.op);
-  if ((isIterateCall(call.op) || isTileFetch(call.op) || batch) && batch != types.isBatch()) {
+  const bool batch = kindOf(call.op) == CallKind::BatchRun || kindOf(call.op) == CallKind::BatchFetch;
+  if ((startsRun(call.op) || kindOf(call.op) == CallKind::TileFetch || batch) && batch != types.isBatch()) {
     book.broken(
         "contract.C16", "layout",
         fmt::format("{} is called on an object whose A has layout {}.", book.nameOf(call), spell(types.a.layout)));
@@ -65,23 +71,35 @@ void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) 
     book.broken("contract.C15", "fakeMsg",
                 fmt::format("{} has fakeMsg=true, but neither A nor B is ibShare.", book.nameOf(call)));
   }
-  if (types.a.ibShare && types.b.ibShare && isIterateCall(call.op) &&
+  if (types.sharesBothInputs() && startsRun(call.op) &&
       (call.op != Op::IterateAll || book.plan.position(call.tensors[0]) != Position::Gm)) {
     book.broken(
         "contract.C24", "call",
         fmt::format("{} shares both A and B, so its only run is IterateAll into GM.", book.nameOf(call.object)));
+  }
+  if (call.op == Op::Iterate && types.config.isOuterProduct()) {
+    book.refuse("Iterate with scheduleType OUTER_PRODUCT, which makes two tiles at a time,");
+  }
+  if (call.op == Op::Iterate && types.config.base == ConfigTemplate::SpecialMdl && before.asked.tiling &&
+      before.asked.tiling->stepN > 1) {
+    book.refuse("Iterate with the SpecialMDL template and a stepN above 1, which makes several tiles at a time,");
   }
 }
 
 void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& before) {
   const Signature& types = book.typesOf(call);
   const CallSpec& spec = specOf(call.op);
-  if (spec.tensors.size() == 1 && !spec.tensors[0].position) {
+  if (spec.tensors.size() == 1 && !spec.tensors[0].position && spec.tensors[0].role != Role::Quant) {
     const Role role = *spec.tensors[0].role;
-    if (const Position position = book.plan.position(call.tensors[0]); position != types.operand(role).position) {
-      book.broken("contract.C18", "position",
+    const Position position = book.plan.position(call.tensors[0]);
+    const Position declared = types.operand(role).position;
+    // What lies in UB reaches the cube core through GM anyway, so a tensor in GM will do for it. The rules on requests
+    // see to the org shape, which such an input ignores.
+    const bool servesForUb = declared == Position::Ub && position == Position::Gm;
+    if (position != declared && !(servesForUb && role == Role::C)) {
+      book.report(errorIf(!servesForUb), "contract.C18", "position",
                   fmt::format("{} gets a tensor in {}, but the type of {} says {}.", book.nameOf(call), spell(position),
-                              spell(role), spell(types.operand(role).position)));
+                              spell(role), spell(declared)));
     }
   } else if (spec.tensors.size() == 2 && types.operand(*spec.tensors[0].role).position == Position::Tscm) {
     book.broken("contract.C18", "position",
@@ -91,7 +109,7 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
     book.broken("contract.C18", "isBias", fmt::format("{} is called, but the tiling has no isBias.", book.nameOf(call)),
                 "Set isBias = 1 in the tiling.");
   }
-  if (call.op < Op::SetTensorA || call.op > Op::SetTensorBWithCopy) {
+  if (!setsInput(call.op)) {
     return;
   }
   const OperandType type = types.operand(call.inputRole());
@@ -105,8 +123,14 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
                 fmt::format("{} transposes {}, but its type does not declare isTrans.", book.nameOf(call),
                             spell(call.inputRole())),
                 "Declare isTrans = true in the operand's type.");
-  } else if (!scalar && !call.flag(Param::Transpose) && type.isTrans && bitsOf(type.element) != 16) {
-    book.broken("contract.C18", "transpose",
+  } else if (!scalar && !call.flag(Param::Transpose) && type.isTrans && bitsOf(type.element) != 16 &&
+             before.asked.tiling) {
+    // The engine sizes its pieces of L1 by isTrans. Only a base that is not whole blocks is padded in another way.
+    const Tiling& tiling = *before.asked.tiling;
+    const int64_t unit = std::max(kFractalSide, elementsPerBlock(type.element));
+    const bool padded =
+        (call.inputRole() == Role::A ? tiling.baseM : tiling.baseN) % unit != 0 || tiling.baseK % unit != 0;
+    book.report(errorIf(padded), "contract.C18", "transpose",
                 fmt::format("{} does not transpose {}, but for {} the flag must equal the type's isTrans.",
                             book.nameOf(call), spell(call.inputRole()), spell(type.element)));
   }
@@ -119,14 +143,17 @@ void checkBatchArguments(RuleBook& book, const Call& call, const ObjectIntent& b
       book.broken("contract.C17", subject, fmt::format("{} {}.", book.nameOf(call), fault));
     }
   };
-  require(call.op != Op::GetBatchTensorC || call.flag(Param::Sequential), "fetch",
-          "copies into UB without enSequentialWrite");
-  if (!isBatchRun(call.op)) {
+  if (call.op == Op::GetBatchTensorC && !call.flag(Param::Sequential)) {
+    book.warn("contract.C17", "fetch",
+              fmt::format("{} copies into UB without enSequentialWrite, which CANN 8.1 asserts in a debug build.",
+                          book.nameOf(call)));
+  }
+  if (kindOf(call.op) != CallKind::BatchRun) {
     return;
   }
   const BatchCounts counts = call.batch().counts;
-  require(before.asked.quantMode == QuantMode::Off && !types.quantises(), "quantisation", "runs with quantisation");
-  require(types.a.layout == types.b.layout, "layouts", "has A and B in different layouts");
+  require(before.asked.quantMode != QuantMode::Vector || !types.quantises(), "quantisation",
+          "runs with a quantisation vector");
   require(call.op != Op::IterateNBatch || call[Param::BatchLoop] >= 1, "loops", "has a batchLoop of 0");
   require(
       call.op != Op::IterateBatch || call.sync() == Sync::Yes || book.plan.position(call.tensors[0]) == Position::Gm,
@@ -136,24 +163,20 @@ void checkBatchArguments(RuleBook& book, const Call& call, const ObjectIntent& b
           "counts", "has batch counts of which neither divides the other");
 }
 
-void requireElements(RuleBook& book, const char* rule, std::string_view use, TensorId id, int64_t needed) {
-  if (const int64_t has = book.plan.instance(id, book.core()).elements; has < needed) {
-    book.broken(
-        rule, std::string(use),
-        fmt::format("'{}' has {} elements, and needs {} as {}.", book.scenario.tensor(id).name, has, needed, use));
-  }
-}
-
 void checkSizes(RuleBook& book, const Call& call) {
   for (size_t i = 0; i < specOf(call.op).tensors.size(); ++i) {
     const TensorRef tensor = call.tensors[i];
     const uint64_t bytes = bytesOf(book.plan.type(tensor), book.plan.length(tensor, book.core()));
-    if (book.plan.position(tensor) == Position::Ub && bytes % kCopyBlockBytes != 0 && call.op != Op::Read &&
-        call.op != Op::Write) {
+    if (book.plan.position(tensor) == Position::Ub && bytes % kCopyBlockBytes != 0 && !isReadOrWrite(call.op) &&
+        call.op != Op::SetLocalWorkspace) {
       book.broken("contract.C19", "blocks",
                   fmt::format("{} gets {} bytes of '{}' in UB, which is not whole 32-byte blocks.", book.nameOf(call),
                               bytes, book.scenario.tensor(tensor.id).name));
     }
+  }
+  if (isReadOrWrite(call.op) && call[Param::Count] != 0) {
+    requireElements(book, "contract.C19", "a part that is read or written", call.tensors[0].id,
+                    call.tensors[0].offset + call[Param::Count]);
   }
   if (isDataCopy(call.op) || isSetWithCopy(call.op)) {
     const CopyShape copy(call, book.plan.type(call.tensors[0]), book.plan.copiedElements(call, book.core()));
@@ -164,38 +187,10 @@ void checkSizes(RuleBook& book, const Call& call) {
   }
 }
 
-void warnOfQuirks(RuleBook& book, const Request& request) {
-  const Tiling& tiling = *request.asked.tiling;
-  const OperandType c = request.signature->c;
-  const int64_t summed = summedProducts(tiling);
-  if (c.format == Format::NdAlign && c.position == Position::Gm &&
-      tiling.singleCoreN % elementsPerBlock(c.element) != 0) {
-    book.bent("iterate.quirk", "ND_ALIGN",
-              "The vendor's engine pads the rows of an ND_ALIGN batch in GM but not the start of each matrix, so its "
-              "outputs overlap.");
-  }
-  if (summed > 1 && request.asked.bias && request.counts.products() * request.results > summed) {
-    book.bent("iterate.quirk", "bias",
-              "The vendor's engine gives the bias only to the first output of a batch that sums its G axis.");
-  }
-  if (request.batch.partialSum || (request.write.sequential && request.tiles->size() > 1)) {
-    book.bent("iterate.quirk", "one tile",
-              "In a batch, enSequentialWrite suits matrices of one tile only, and enPartialSum is not supported.");
-  }
-}
-
 }  // namespace
 
 void checkCall(RuleBook& book, const Call& call, const ObjectIntent* before) {
   checkSizes(book, call);
-  if (call.op == Op::CrossCoreSetFlag || call.op == Op::CrossCoreWaitFlag) {
-    const size_t id = ordinal(eventId(static_cast<uint64_t>(call[Param::Id])));
-    if (id < 2 * book.scenario.objects.size() || id == book.limits.startupEvent) {
-      book.broken("contract.C3", "flag",
-                  fmt::format("{} uses event {}, which belongs to {}.", book.nameOf(call), id,
-                              id == book.limits.startupEvent ? "start-up" : book.scenario.objects[id / 2].name));
-    }
-  }
   if (before == nullptr) {
     return;
   }
@@ -203,50 +198,9 @@ void checkCall(RuleBook& book, const Call& call, const ObjectIntent* before) {
   checkOperandTypes(book, call, *before);
   checkBatchArguments(book, call, *before);
   if (call.op == Op::SetQuantScalar && before->sent.quantMode == QuantMode::Vector) {
-    book.bent(
+    book.warn(
         "iterate.quirk", "quantisation",
         "Going from SetQuantVector to SetQuantScalar without Init leaves the vendor's engine with parts of both.");
-  }
-}
-
-void checkRequest(RuleBook& book, const Request& request) {
-  if (!request.asked.hasTiles()) {
-    return;
-  }
-  if (request.isBatch()) {
-    warnOfQuirks(book, request);
-  }
-  // Any other tensor is as large as its uses need.
-  const auto hasOwnSize = [&](const std::optional<TensorRef>& tensor) {
-    return tensor && (book.scenario.tensor(tensor->id).elements || book.scenario.tensor(tensor->id).contents);
-  };
-  if (!hasOwnSize(request.output) && std::none_of(kInputRoles.begin(), kInputRoles.end(),
-                                                  [&](Role role) { return hasOwnSize(request.asked.tensor(role)); })) {
-    return;
-  }
-  const bool intoWorkspace = request.function == Function::IterateNBatch || request.function == Function::Iterate;
-  std::array<std::optional<std::pair<TensorId, int64_t>>, kRoleCount> needs;
-  for (int64_t result = 0; result < request.results; ++result) {
-    forEachPiece(request, result, [&](const Piece& piece) {
-      for (size_t role = 0; role < kRoleCount; ++role) {
-        if (const std::optional<Region>& region = piece.regions[role]) {
-          needs[role] = {region->tensor(), std::max(region->end(), needs[role] ? needs[role]->second : 0)};
-        }
-      }
-    });
-  }
-  if (request.function == Function::Iterate && request.output) {
-    const Tiling& tiling = *request.asked.tiling;
-    needs[ordinal(Role::C)] = {request.output->id,
-                               request.output->offset + capped(request.results, int64_t{tiling.baseM} * tiling.baseN)};
-  }
-  for (size_t role = 0; role < kRoleCount; ++role) {
-    const bool workspace = intoWorkspace && role == ordinal(Role::C);
-    if (needs[role]) {
-      requireElements(book, workspace ? "contract.C11" : "contract.C19",
-                      workspace ? "the workspace" : spell(static_cast<Role>(role)), needs[role]->first,
-                      needs[role]->second);
-    }
   }
 }
 

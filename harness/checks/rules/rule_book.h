@@ -4,6 +4,7 @@
 
 #include "harness/checks/findings.h"
 #include "harness/reference/plan.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck {
 
@@ -17,17 +18,27 @@ struct RuleBook {
   Place place;
 
   /// `subject` tells the clauses of a rule apart.
-  void broken(const char* rule, std::string subject, std::string message, std::string advice = {}) {
-    findings.add(place,
-                 {rule, std::move(subject), std::move(message), std::move(advice), Severity::Error, Blame::Caller});
+  void report(Severity severity, const char* rule, std::string subject, std::string message, std::string advice = {}) {
+    findings.add(place, {.check = rule,
+                         .subject = std::move(subject),
+                         .message = std::move(message),
+                         .advice = std::move(advice),
+                         .severity = severity,
+                         .blame = Blame::Caller});
   }
-  /// The rule is broken by its letter, in a way that cannot change a result.
-  void bent(const char* rule, std::string subject, std::string message) {
-    findings.add(place, {rule, std::move(subject), std::move(message), {}, Severity::Warning, Blame::Caller});
+  void broken(const char* rule, std::string subject, std::string message, std::string advice = {}) {
+    report(Severity::Error, rule, std::move(subject), std::move(message), std::move(advice));
+  }
+  void warn(const char* rule, std::string subject, std::string message, std::string advice = {}) {
+    report(Severity::Warning, rule, std::move(subject), std::move(message), std::move(advice));
+  }
+  /// What kfcheck cannot model is not the caller's fault, so it is no finding.
+  [[noreturn]] void refuse(std::string_view what) const {
+    throw InputError(scenario.file, place.line, fmt::format("{} is real, but is not modelled", what));
   }
   /// The rule is in no manual. It exists to avoid a fault of the shipped code.
-  void tripsOver(std::optional<Quirk> quirk, const char* rule, std::string subject, std::string message,
-                 Severity severity = Severity::Error) {
+  void meetsShippedFault(std::optional<Quirk> quirk, const char* rule, std::string subject, std::string message,
+                         Severity severity = Severity::Error) {
     findings.add(place, {.check = rule,
                          .subject = std::move(subject),
                          .message = std::move(message),
@@ -39,6 +50,11 @@ struct RuleBook {
   [[nodiscard]] CoreId core() const { return *place.core; }
   [[nodiscard]] const std::string& nameOf(InstanceId object) const { return scenario.object(object).name; }
   [[nodiscard]] const Signature& typesOf(const Call& call) const { return scenario.object(call.object).signature; }
+  /// Whether either core ever calls the setter on the object.
+  [[nodiscard]] bool everSets(InstanceId object, Setter setter) const {
+    const auto& byCore = plan.settersUsed[ordinal(object)];
+    return (byCore[0] | byCore[1])[ordinal(setter)];
+  }
   /// "mm.Iterate"
   [[nodiscard]] std::string nameOf(const Call& call) const {
     return specOf(call.op).onObject() ? fmt::format("{}.{}", nameOf(call.object), specOf(call.op).name)
@@ -46,10 +62,7 @@ struct RuleBook {
   }
 };
 
-constexpr bool isSetter(Op op) { return op <= Op::SetWorkspace; }
-constexpr bool isTileFetch(Op op) { return op >= Op::GetTensorC && op <= Op::AsyncGetTensorC; }
-constexpr bool isBatchFetch(Op op) { return op == Op::GetBatchTensorC || op == Op::GetBatchTensorCInWorkspace; }
-constexpr bool isBatchRun(Op op) { return op == Op::IterateBatch || op == Op::IterateNBatch; }
-constexpr bool isIterateCall(Op op) { return op == Op::Iterate || op == Op::IterateAll || isBatchRun(op); }
+/// An error needs a consequence: an assertion, a hang, an overrun or a wrong result. Without one it is a warning.
+constexpr Severity errorIf(bool hasConsequence) { return hasConsequence ? Severity::Error : Severity::Warning; }
 
 }  // namespace kfcheck

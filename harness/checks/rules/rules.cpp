@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "harness/checks/rules/call_rules.h"
+#include "harness/checks/rules/flag_rules.h"
+#include "harness/checks/rules/request_rules.h"
 #include "harness/checks/rules/sequence_rules.h"
 #include "harness/checks/rules/staging_rules.h"
 #include "harness/checks/rules/tiling_rules.h"
@@ -14,6 +16,8 @@ namespace kfcheck {
 namespace {
 
 constexpr size_t kDocumentedObjects = 4;
+/// Each takes two of the sixteen event ids, and the dispatcher asserts this limit.
+constexpr size_t kMostObjects = 8;
 
 void checkLaunch(RuleBook& book) {
   const Scenario& scenario = book.scenario;
@@ -44,22 +48,21 @@ void checkLaunch(RuleBook& book) {
 
 void checkObjects(RuleBook& book) {
   const std::vector<ObjectDecl>& objects = book.scenario.objects;
-  const auto sharesBoth = [](const ObjectDecl& object) {
-    return object.signature.a.ibShare && object.signature.b.ibShare;
-  };
+  const auto sharesBoth = [](const ObjectDecl& object) { return object.signature.sharesBothInputs(); };
   const bool anySharesBoth = std::any_of(objects.begin(), objects.end(), sharesBoth);
   for (size_t n = 0; n < objects.size(); ++n) {
     const ObjectDecl& object = objects[n];
     book.place = {std::nullopt, object.line};
-    checkTypes(book, object);
+    checkTypes(book, static_cast<InstanceId>(n));
     if (n == kDocumentedObjects) {
-      book.broken("contract.C3", "objects",
-                  fmt::format("The kernel has {} objects, and may have {}.", objects.size(), kDocumentedObjects),
+      book.report(errorIf(objects.size() > kMostObjects), "contract.C3", "objects",
+                  fmt::format("The kernel has {} objects, where the manual allows {} and the code {}.", objects.size(),
+                              kDocumentedObjects, kMostObjects),
                   "Reuse an object with Init or SetOrgShape.");
     }
     if (!object.registersTiling && (objects.size() > 1 || object.signature.isShared())) {
-      book.broken(
-          "contract.C2", "registration",
+      book.report(
+          errorIf(object.signature.isShared()), "contract.C2", "registration",
           fmt::format("{} registers without its tiling, which only a lone, unshared object may do.", object.name));
     }
     if (object.signature.sharesInput() && book.scenario.launch.mixNum != kMaxVectorCores) {
@@ -92,19 +95,21 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
   }
   for (const Role role : {Role::A, Role::B}) {
     const std::optional<TensorRef> tensor = ours.asked.tensor(role);
-    if (!ours.signature->operand(role).ibShare || ours.fake || theirs.fake || !tensor ||
+    if (!ours.signature->operand(role).ibShare || ours.fake || (theirs.fake && !theirs.followsSibling) || !tensor ||
         book.plan.position(*tensor) != Position::Gm) {
       continue;
     }
     if (tensor != theirs.asked.tensor(role) || !book.plan.types.shared[ordinal(tensor->id)]) {
-      book.broken("contract.C14", "matrix",
+      // With one shared operand, the engine looks the matrix up by its address, and loads another one afresh.
+      book.report(errorIf(ours.signature->sharesBothInputs()), "contract.C14", "matrix",
                   fmt::format("The two cores pass different matrices as the shared {}.", spell(role)),
                   "The cube core loads the shared matrix once, so pass the same one.");
     }
     const Shape shape = ours.asked.shape;
     const uint64_t bytes = bytesOf(book.plan.type(*tensor), capped(role == Role::A ? shape.m : shape.n, shape.k));
     if (const uint64_t l1Bytes = profile(book.scenario.launch.chip).l1Bytes; shape.positive() && bytes > l1Bytes) {
-      book.broken("contract.C14", "L1",
+      // Only the IBShare template keeps the whole matrix in L1.
+      book.report(errorIf(ours.signature->config.base == ConfigTemplate::IbShareNorm), "contract.C14", "L1",
                   fmt::format("The shared {} takes {} bytes, and L1 has {}.", spell(role), bytes, l1Bytes),
                   "Share a smaller block.");
     }
@@ -118,7 +123,9 @@ void checkTurns(RuleBook& book, const std::array<std::vector<SharedTurn>, kMaxVe
   }
   if (turns[0].size() != turns[1].size() && book.scenario.launch.mixNum == kMaxVectorCores) {
     book.place = turns[turns[0].size() > paired ? 0 : 1][paired].place;
-    book.broken("contract.C14", "count",
+    // It is aiv0's turn after each pair, so one spare request of its own is served.
+    const bool spareTurn = turns[0].size() == paired + 1 && !turns[0].back().request->signature->sharesBothInputs();
+    book.report(errorIf(!spareTurn), "contract.C14", "count",
                 fmt::format("aiv0 makes {} IterateAll calls on ibShare objects, and aiv1 makes {}.", turns[0].size(),
                             turns[1].size()));
   }
@@ -146,7 +153,7 @@ class TilingWatch {
     if (entry.tiling && entry.judgedWith != transposes) {
       entry.judgedWith = transposes;
       const Place now = std::exchange(book_.place, entry.origin);
-      checkTiling(book_, book_.scenario.object(object), *entry.tiling, transposes);
+      checkTiling(book_, object, *entry.tiling, transposes);
       book_.place = now;
     }
   }
@@ -172,16 +179,21 @@ class TilingWatch {
 };
 
 void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<SharedTurn>& turns) {
-  Intent intent(book.scenario, book.plan.types.positions);
+  Intent intent(book.scenario, book.plan.types.positions, core);
   SequenceRules sequence(book, intent);
   StagingRules staging(book);
+  FlagRules flags(book);
   int64_t number = 0;
   interpret(book.scenario, core, [&](const Call& call) {
     book.place = {core, call.line, CallNumber{++number}};
     checkCall(book, call, specOf(call.op).onObject() ? &intent.object(call.object) : nullptr);
+    flags.check(call);
     sequence.check(call);
     const Effect effect = intent.apply(call);
     staging.check(call, effect);
+    if (call.flag(Param::Pad)) {
+      checkPaddedFetch(book, call, effect);
+    }
     if (call.op == Op::Init) {
       tilings.replace(call.object, *intent.object(call.object).asked.tiling);
     }
@@ -189,6 +201,7 @@ void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<S
       checkRequest(book, *request);
       if (!request->fake) {
         tilings.use(call.object, {request->asked.a.transposed, request->asked.b.transposed});
+        checkRunShape(book, *request);
       }
       if (request->isBatch() && request->signature->isBatch()) {
         checkBatchCall(book, *request);
@@ -200,6 +213,7 @@ void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<S
   });
   sequence.finish();
   staging.finish();
+  flags.finish();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "harness/checks/rules/sequence_rules.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "harness/reference/copies.h"
@@ -12,9 +13,9 @@ bool isTileByTile(const Run& run) { return run.kind == Run::Kind::SyncTiles || r
 
 /// Whether the run has tiles to come or to fetch. A single tile may be held across setters, to add partial sums to it.
 bool isInMidRun(const Run& run) {
-  const bool unfetched =
-      run.kind == Run::Kind::AsyncTiles ? run.fetched < run.results : run.holdsTile && run.results > 1;
-  return isTileByTile(run) && !run.ended && (run.begun < run.results || unfetched);
+  const bool goesOn = run.kind == Run::Kind::AsyncTiles ? run.fetched < run.results
+                                                        : run.begun < run.results || (run.holdsTile && run.results > 1);
+  return isTileByTile(run) && !run.ended && goesOn;
 }
 
 }  // namespace
@@ -25,46 +26,53 @@ void SequenceRules::check(const Call& call) {
     return;
   }
   const ObjectIntent& object = intent_.object(call.object);
-  if (isSetter(call.op)) {
-    checkSetter(call, object);
-  } else if (call.op == Op::Iterate) {
-    checkIterate(call, object);
-  } else if (isIterateCall(call.op)) {
-    checkRunStart(call, object);
-  } else if (isTileFetch(call.op)) {
-    checkTileFetch(call, object);
-  } else if (isBatchFetch(call.op)) {
-    checkAsyncFetch(call, object, Run::Kind::AsyncLoops);
-  } else if (call.op == Op::WaitIterateAll || call.op == Op::WaitIterateBatch) {
-    checkWait(call, object);
-  } else if (call.op == Op::End) {
-    checkSetterOrder(call, object);
-    if (object.run.holdsTile) {
-      book_.broken("contract.C8", "unfetched",
-                   fmt::format("{} drops a tile that GetTensorC has not fetched.", book_.nameOf(call)));
-    }
-    unended_ = unended_ == call.object ? std::nullopt : unended_;
+  switch (kindOf(call.op)) {
+    case CallKind::Setter:
+      return checkSetter(call, object);
+    case CallKind::Run:
+    case CallKind::BatchRun:
+      return call.op == Op::Iterate ? checkIterate(call, object) : checkRunStart(call, object);
+    case CallKind::TileFetch:
+      return checkTileFetch(call, object);
+    case CallKind::BatchFetch:
+      return checkAsyncFetch(call, object, Run::Kind::AsyncLoops);
+    case CallKind::Wait:
+      return checkWait(call, object);
+    case CallKind::End:
+      return checkEnd(call, object);
+    case CallKind::Payload:
+    case CallKind::Local:
+    case CallKind::Statement:
+      return;
+  }
+}
+
+void SequenceRules::checkEnd(const Call& call, const ObjectIntent& object) {
+  checkSetterOrder(call, object);
+  if (object.run.holdsTile) {
+    book_.broken("contract.C8", "unfetched",
+                 fmt::format("{} drops a tile that GetTensorC has not fetched.", book_.nameOf(call)));
+  }
+  if (unended_ == call.object) {
+    unended_.reset();
   }
 }
 
 bool SequenceRules::posts(const Call& call) const {
-  switch (call.op) {
-    case Op::Init:
-    case Op::SetOrgShape:
-    case Op::SetOrgShapeMnk:
-    case Op::SetHf32:
-    case Op::SetUserDefInfo:
-    case Op::Conv3DForward:
-    case Op::Conv3DBackpropInput:
-    case Op::Conv3DBackpropFilter:
-      return true;
-    case Op::End: {
-      const RequestPtr& last = intent_.object(call.object).run.request;
-      return last ? !last->asynchronous : book_.shipped();
-    }
-    default:
-      return isIterateCall(call.op) || (isDataCopy(call.op) && book_.plan.position(call.tensors[0]) == Position::Tscm);
+  if (call.op == Op::End) {
+    const RequestPtr& last = intent_.object(call.object).run.request;
+    return last ? !last->asynchronous : book_.shipped();
   }
+  if (isDataCopy(call.op)) {
+    return book_.plan.position(call.tensors[0]) == Position::Tscm;
+  }
+  return call.op == Op::Init || setsOrgShape(call.op) || call.op == Op::SetHf32 || call.op == Op::SetUserDefInfo ||
+         kindOf(call.op) == CallKind::Payload || startsRun(call.op);
+}
+
+bool SequenceRules::siblingComputes() const {
+  return std::any_of(book_.plan.settersUsed.begin(), book_.plan.settersUsed.end(),
+                     [&](const auto& byCore) { return byCore[ordinal(sibling(book_.core()))].any(); });
 }
 
 void SequenceRules::checkQueueLock(const Call& call) {
@@ -73,8 +81,8 @@ void SequenceRules::checkQueueLock(const Call& call) {
   }
   const std::string& holder = book_.nameOf(*lock_);
   if ((call.op == Op::SyncAll || call.op == Op::CrossCoreWaitFlag) && book_.scenario.launch.ratio > 1) {
-    book_.broken(
-        "contract.C10", "wait",
+    book_.report(
+        errorIf(siblingComputes()), "contract.C10", "wait",
         fmt::format("{} waits for the other core while {}'s synchronous run keeps the cube core from serving it.",
                     book_.nameOf(call), holder));
   }
@@ -96,15 +104,15 @@ void SequenceRules::checkQueueLock(const Call& call) {
 
 void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
   checkSetterOrder(call, object);
-  objects_[ordinal(call.object)].setsOrgShape |= call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk;
+  objects_[ordinal(call.object)].setsOrgShape |= setsOrgShape(call.op);
   if (isInMidRun(object.run)) {
-    book_.broken("contract.C7", "mid-run",
+    book_.report(errorIf(call.op != Op::SetSelfDefineData), "contract.C7", "mid-run",
                  fmt::format("{} comes in the middle of a run of {} tiles.", book_.nameOf(call), object.run.results));
   }
-  if ((call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk) && !call.orgShape().positive()) {
+  if (setsOrgShape(call.op) && !call.orgShape().positive()) {
     book_.broken("contract.C7", "org shape", fmt::format("{} has an extent that is not positive.", book_.nameOf(call)));
   }
-  if (call.op != Op::SetTail && call.op != Op::SetSingleShape) {
+  if (!setsTail(call.op)) {
     return;
   }
   const std::array extents{call.tail().m, call.tail().n, call.tail().k};
@@ -114,7 +122,7 @@ void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
                    fmt::format("{} has an extent of {}; it must be positive, or -1 to keep the old one.",
                                book_.nameOf(call), extents[i]));
     } else if (book_.shipped() && extents[i] == Shape::kKeep && object.pending[ordinal(Setter::TailM) + i]) {
-      book_.tripsOver(
+      book_.meetsShippedFault(
           Quirk::TailsNotMerged, "contract.C7", "two tails",
           fmt::format(
               "{} replaces an earlier tail of the same run in the message, although the client counts tiles with both.",
@@ -125,12 +133,13 @@ void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
 
 void SequenceRules::checkSetterOrder(const Call& call, const ObjectIntent& object) {
   const bool afterOperands = hasSet(object.pending, Setter::A) || hasSet(object.pending, Setter::B);
-  const bool orgShape = call.op == Op::SetOrgShape || call.op == Op::SetOrgShapeMnk;
+  const bool orgShape = setsOrgShape(call.op);
   if ((orgShape && object.isFresh()) || (call.op == Op::SetSelfDefineData && afterOperands)) {
-    book_.broken("contract.C5", std::string(specOf(call.op).name),
+    // The self-defined data has a field of its own, and travels with the run wherever it is set.
+    book_.report(errorIf(orgShape), "contract.C5", std::string(specOf(call.op).name),
                  fmt::format("{} comes after other setters of its run.", book_.nameOf(call)));
   } else if (book_.shipped() && object.isFresh() && posts(call)) {
-    book_.tripsOver(
+    book_.meetsShippedFault(
         Quirk::SettersShareMessage, "contract.C5", std::string(specOf(call.op).name),
         fmt::format("{} comes after other setters of its run, and its post wipes them.", book_.nameOf(call)));
   }
@@ -192,12 +201,13 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
                  fmt::format("{} into a local tensor must be synchronous and not atomic.", book_.nameOf(call)));
   }
   if (unended_ && *unended_ != call.object && book_.scenario.object(*unended_).signature.config.enableEnd) {
-    std::string message =
-        fmt::format("{} computes before {} has called End.", book_.nameOf(call), book_.nameOf(*unended_));
-    // The service ends every other kind of run itself.
-    intent_.object(*unended_).run.kind == Run::Kind::SyncTiles
-        ? book_.broken("contract.C23", "synchronous run", std::move(message))
-        : book_.bent("contract.C23", "whole run", std::move(message));
+    // The service ends the engine itself after IterateAll and after an asynchronous Iterate.
+    const Run& last = intent_.object(*unended_).run;
+    const bool tileByTile = last.kind == Run::Kind::SyncTiles;
+    if (tileByTile || (last.request && last.request->isBatch())) {
+      book_.report(errorIf(tileByTile), "contract.C23", tileByTile ? "synchronous run" : "whole run",
+                   fmt::format("{} computes before {} has called End.", book_.nameOf(call), book_.nameOf(*unended_)));
+    }
   }
   unended_ = call.object;
 }
@@ -245,7 +255,7 @@ void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& objec
     }
   }
   if (hasSet(bySibling, Setter::OrgShape) && !objects_[ordinal(call.object)].setsOrgShape) {
-    book_.bent(
+    book_.warn(
         "contract.C6", "shared org shape",
         fmt::format("{} relies on the tiling's org shape, while the other core sets its own on this shared object.",
                     book_.nameOf(call)));
@@ -337,8 +347,9 @@ void SequenceRules::requireAllFetched(InstanceId id) {
   const Run& run = intent_.object(id).run;
   if (run.isFetched() && run.fetched < run.results) {
     const Place now = std::exchange(book_.place, objects_[ordinal(id)].run);
-    book_.broken(
-        "contract.C12", "too few",
+    // Only the first results of a run have events, which would be left to wake a later wait.
+    book_.report(
+        errorIf(run.fetched < book_.limits.eventWindow), "contract.C12", "too few",
         fmt::format("{}'s run makes {} results, and only {} are fetched.", book_.nameOf(id), run.results, run.fetched));
     book_.place = now;
   }
@@ -352,8 +363,9 @@ void SequenceRules::finish() {
     if (run.kind == Run::Kind::SyncTiles && !run.ended &&
         (run.holdsTile || book_.scenario.object(id).signature.config.enableEnd)) {
       book_.place = objects_[n].run;
-      book_.broken(
-          "contract.C8", "no End",
+      // QUIT gives the lock back, and a run whose tiles are all fetched has nothing left to lose.
+      book_.report(
+          errorIf(run.holdsTile || run.begun < run.results), "contract.C8", "no End",
           fmt::format("{}'s synchronous run never ends, so the cube core serves this core alone until it quits.",
                       book_.nameOf(id)));
     }

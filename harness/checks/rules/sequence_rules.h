@@ -26,6 +26,7 @@ class SequenceRules {
   };
 
   void checkSetter(const Call& call, const ObjectIntent& object);
+  void checkEnd(const Call& call, const ObjectIntent& object);
   void checkSetterOrder(const Call& call, const ObjectIntent& object);
   void checkIterate(const Call& call, const ObjectIntent& object);
   void checkRunStart(const Call& call, const ObjectIntent& object);
@@ -37,6 +38,7 @@ class SequenceRules {
   void checkQueueLock(const Call& call);
   void requireAllFetched(InstanceId id);
   [[nodiscard]] bool posts(const Call& call) const;
+  [[nodiscard]] bool siblingComputes() const;
 
   RuleBook& book_;
   const Intent& intent_;

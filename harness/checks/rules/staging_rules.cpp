@@ -31,6 +31,13 @@ void StagingRules::check(const Call& call, const Effect& effect) {
   } else if (effect.request) {
     checkRequest(call, *effect.request);
   }
+  // An event stands for every earlier message of its ring.
+  if (effect.request) {
+    lastRequest_ = effect.request;
+  }
+  if (effect.await && effect.await->request == lastRequest_ && effect.await->results == lastRequest_->results) {
+    inFlight_ = false;
+  }
 }
 
 void StagingRules::checkRequest(const Call& call, const Request& request) {
@@ -39,9 +46,10 @@ void StagingRules::checkRequest(const Call& call, const Request& request) {
   for (const Role role : {Role::A, Role::B, Role::Bias}) {
     const std::optional<TensorRef> tensor = request.asked.tensor(role);
     if (startsRun && !request.fake && tensor && stagedBytes(*tensor) != 0 && !staged.anew[ordinal(role)]) {
-      book_.tripsOver(std::nullopt, "contract.C21", "anew",
-                      fmt::format("{} uses the staged copy of {} from an earlier run, which may be overwritten by now.",
-                                  book_.nameOf(call), spell(role)));
+      book_.meetsShippedFault(
+          std::nullopt, "contract.C21", "anew",
+          fmt::format("{} uses the staged copy of {} from an earlier run, which may be overwritten by now.",
+                      book_.nameOf(call), spell(role)));
     }
   }
   const uint64_t result = request.output ? stagedBytes(*request.output) : 0;
@@ -56,11 +64,29 @@ void StagingRules::checkRequest(const Call& call, const Request& request) {
        staged.runHoldsInputs || request.fake ? std::optional(Quirk::SyncInputsNotReleased) : std::nullopt);
 }
 
+bool StagingRules::ShippedRing::reserve(uint64_t bytes, uint64_t ringBytes) {
+  bool findsRoom = true;
+  if (head + bytes >= ringBytes) {
+    findsRoom = head >= tail && tail != 0;
+    // A block as long as the whole lap before it is the one large block that gets through.
+    tail = tail == head && bytes == tail ? 0 : tail;
+    head = 0;
+  }
+  findsRoom = findsRoom && (head >= tail || head + bytes < tail);
+  head += bytes;
+  return findsRoom;
+}
+
 void StagingRules::reserve(const Call& call, uint64_t bytes) {
+  if (bytes == 0) {
+    return;
+  }
+  findsNoRoom_ = !ring_.reserve(bytes, book_.limits.stagingBytes) || findsNoRoom_;
+  stagedBehindUnawaited_ = stagedBehindUnawaited_ || inFlight_;
   total_ += bytes;
-  for (size_t other = 0; other < objects_.size() && bytes != 0; ++other) {
+  for (size_t other = 0; other < objects_.size(); ++other) {
     if (objects_[other].bytes != 0 && (!specOf(call.op).onObject() || other != ordinal(call.object))) {
-      book_.tripsOver(
+      book_.meetsShippedFault(
           std::nullopt, "contract.C21", "order",
           fmt::format("{} stages data before {} has sent what it staged. One release frees everything before it.",
                       book_.nameOf(call), book_.scenario.objects[other].name));
@@ -77,23 +103,26 @@ void StagingRules::send(uint64_t bytes, std::optional<Quirk> keptFor) {
   if (!book_.shipped() || bytes == 0) {
     return;
   }
+  ring_.tail = ring_.head;
+  inFlight_ = true;
   if (2 * bytes >= ring && !oversized_) {
     oversized_ = {book_.place, bytes};
   }
   unreleased_ = keptFor ? unreleased_ + bytes : 0;
   if (unreleased_ >= ring) {
-    book_.tripsOver(
+    book_.meetsShippedFault(
         keptFor, "contract.C22", keptFor == Quirk::InitNotReleased ? "Init" : "inputs",
         fmt::format("By this call, {} bytes have been staged with no release to rely on, and the staging ring has {}.",
                     unreleased_, ring));
   }
 }
 
-// A large block can only go wrong at a wrap.
+// A large block can only go wrong at a wrap. There it either finds no room, or its release word cannot be told from
+// that of the block before, which matters only if that one may still be in use.
 void StagingRules::finish() {
-  if (oversized_) {
+  if (oversized_ && (findsNoRoom_ || stagedBehindUnawaited_)) {
     book_.place = oversized_->first;
-    book_.tripsOver(
+    book_.meetsShippedFault(
         Quirk::WrapNeverFindsRoom, "contract.C21", "size",
         fmt::format("One message stages {} bytes. The shipped client can wrap only with less than {}, half the ring.",
                     oversized_->second, book_.limits.stagingBytes / 2),

@@ -21,6 +21,15 @@ class StagingRules {
     bool runHoldsInputs = false;
   };
 
+  /// The shipped client's AllocUB, if every message is released before the next one stages.
+  struct ShippedRing {
+    uint64_t head = 0;
+    uint64_t tail = 0;
+
+    /// Returns false if it would spin for ever.
+    bool reserve(uint64_t bytes, uint64_t ringBytes);
+  };
+
   void checkRequest(const Call& call, const Request& request);
   void reserve(const Call& call, uint64_t bytes);
   /// A message goes out with this much staged. `keptFor` says why no service releases it, if none does.
@@ -32,7 +41,14 @@ class StagingRules {
   uint64_t total_ = 0;
   /// Since the last message whose release can be relied on.
   uint64_t unreleased_ = 0;
+  /// The first message of half the ring or more.
   std::optional<std::pair<Place, uint64_t>> oversized_;
+  ShippedRing ring_;
+  bool findsNoRoom_ = false;
+  /// A message that staged something is on its way, and the core has not waited for it.
+  bool inFlight_ = false;
+  RequestPtr lastRequest_;
+  bool stagedBehindUnawaited_ = false;
 };
 
 }  // namespace kfcheck

@@ -10,10 +10,11 @@ namespace {
 
 class TilingJudge {
  public:
-  TilingJudge(RuleBook& book, const ObjectDecl& object, const Tiling& tiling, Transposes transposes)
+  TilingJudge(RuleBook& book, InstanceId object, const Tiling& tiling, Transposes transposes)
       : book_(book),
-        name_(object.name),
-        types_(object.signature),
+        object_(object),
+        name_(book.nameOf(object)),
+        types_(book.scenario.object(object).signature),
         t_(tiling),
         trans_(transposes),
         chip_(profile(book.scenario.launch.chip)),
@@ -25,12 +26,15 @@ class TilingJudge {
       return;
     }
     shapes();
+    bases();
     bufferSizes();
     depths();
     formats(Role::A, trans_.a);
     formats(Role::B, trans_.b);
     output();
-    if (types_.config.base == ConfigTemplate::Mdl) {
+    constants();
+    schedule();
+    if (types_.config.isMdl()) {
       multiDataLoad();
     } else if (types_.config.base == ConfigTemplate::IbShareNorm) {
       sharedTemplate();
@@ -38,23 +42,27 @@ class TilingJudge {
   }
 
  private:
+  using enum Severity;
+
   template <class... Values>
-  void require(bool holds, const char* rule, std::string_view subject, fmt::format_string<Values...> fault,
-               Values&&... values) {
+  void require(bool holds, Severity severity, const char* rule, std::string_view subject,
+               fmt::format_string<Values...> fault, Values&&... values) {
     if (!holds) {
-      book_.broken(rule, std::string(subject),
+      book_.report(severity, rule, std::string(subject),
                    fmt::format("In {}'s tiling, {}.", name_, fmt::format(fault, std::forward<Values>(values)...)));
     }
   }
 
-  bool within(const char* rule, TilingField first, TilingField last, int32_t least, int32_t most = INT32_MAX) {
+  /// Returns whether the fields from `first` to `last` all lie in the range.
+  bool within(Severity severity, const char* rule, TilingField first, TilingField last, int32_t least,
+              int32_t most = INT32_MAX) {
     const auto words = std::bit_cast<TilingWords>(t_);
     bool all = true;
     for (size_t word = TilingSpec::indexOf(first); word <= TilingSpec::indexOf(last); ++word) {
-      const bool holds = words[word] >= least && words[word] <= most;
-      all = all && holds;
-      if (!holds) {
-        require(false, rule, tilingFields()[word], "{} is {}; it must be {}", tilingFields()[word], words[word],
+      if (words[word] < least || words[word] > most) {
+        all = false;
+        require(false, severity, rule, tilingFields()[word], "{} is {}; it must be {}", tilingFields()[word],
+                words[word],
                 most == INT32_MAX ? fmt::format("at least {}", least) : fmt::format("from {} to {}", least, most));
       }
     }
@@ -62,16 +70,20 @@ class TilingJudge {
   }
 
   bool fieldsInRange() {
-    const bool positive = within("tiling.T1", &Tiling::usedCoreNum, &Tiling::stepN, 1);
-    const bool positiveSteps = within("tiling.T1", &Tiling::stepKa, &Tiling::stepKb, 1);
-    within("tiling.T2", &Tiling::isBias, &Tiling::isBias, 0, 1);
-    within("tiling.T2", &Tiling::iterateOrder, &Tiling::iterateOrder, 0, 1);
-    within("tiling.T2", &Tiling::dbL0A, &Tiling::dbL0C, 0, 2);
-    within("tiling.T2", &Tiling::shareMode, &Tiling::shareUbSize, 0);
+    // The engine never reads usedCoreNum, and only the MDL templates read the steps along K.
+    within(Warning, "tiling.T1", &Tiling::usedCoreNum, &Tiling::usedCoreNum, 1);
+    within(errorIf(!book_.everSets(object_, Setter::OrgShape)), "tiling.T1", &Tiling::M, &Tiling::Kb, 1);
+    const bool positive = within(Error, "tiling.T1", &Tiling::singleCoreM, &Tiling::stepN, 1);
+    const bool positiveSteps = within(errorIf(types_.config.isMdl()), "tiling.T1", &Tiling::stepKa, &Tiling::stepKb, 1);
+    within(errorIf(t_.isBias < 0), "tiling.T2", &Tiling::isBias, &Tiling::isBias, 0, 1);
+    within(errorIf(t_.iterateOrder < 0 || types_.config.iterateOrder == IterateOrder::FromTiling), "tiling.T2",
+           &Tiling::iterateOrder, &Tiling::iterateOrder, 0, 1);
+    within(Warning, "tiling.T2", &Tiling::dbL0A, &Tiling::dbL0C, 0, 2);
+    within(Error, "tiling.T2", &Tiling::shareMode, &Tiling::shareUbSize, 0);
     if (types_.isBatch()) {
-      within("tiling.T23", &Tiling::ALayoutInfoB, &Tiling::BatchNum, 1);
+      within(Error, "tiling.T23", &Tiling::ALayoutInfoB, &Tiling::BatchNum, 1);
     }
-    return positive && positiveSteps;
+    return positive && (positiveSteps || !types_.config.isMdl());
   }
 
   static int64_t count(int64_t whole, int64_t piece) { return ceilDiv(whole, piece); }
@@ -80,64 +92,101 @@ class TilingJudge {
   }
 
   void shapes() {
-    require(t_.singleCoreM <= t_.M && t_.singleCoreN <= t_.N && t_.singleCoreK <= std::min(t_.Ka, t_.Kb), "tiling.T3",
-            "shape", "the single-core shape {} x {} x {} exceeds the whole, {} x {} x {}", t_.singleCoreM,
+    require(t_.singleCoreM <= t_.M && t_.singleCoreN <= t_.N && t_.singleCoreK <= std::min(t_.Ka, t_.Kb), Warning,
+            "tiling.T3", "shape", "the single-core shape {} x {} x {} exceeds the whole, {} x {} x {}", t_.singleCoreM,
             t_.singleCoreN, t_.singleCoreK, t_.M, t_.N, std::min(t_.Ka, t_.Kb));
     const int64_t blocks =
         capped(count(t_.M, t_.singleCoreM) * count(t_.N, t_.singleCoreN), count(t_.Ka, t_.singleCoreK));
     // Chip 2201 has room for 25 blocks in its workspace, and at most 24 cube cores.
     const int64_t cores =
         int64_t{kMaxVectorCores} * (book_.scenario.launch.chip == Chip::Ascend2201 ? 24 : chip_.maxBlocks);
-    require(t_.usedCoreNum == blocks && blocks <= cores, "tiling.T4", "cores",
+    require(t_.usedCoreNum < 1 || (t_.usedCoreNum == blocks && blocks <= cores), Warning, "tiling.T4", "cores",
             "usedCoreNum is {}; the shapes make {} blocks, and the chip has {} vector cores", t_.usedCoreNum, blocks,
             cores);
-    require(t_.baseM % kFractalSide == 0 && t_.baseN % kFractalSide == 0, "tiling.T5", "base",
-            "baseM is {} and baseN is {}; both must be multiples of 16", t_.baseM, t_.baseN);
-    const int64_t unit = !trans_.a && trans_.b ? c0_ : kFractalSide;
-    require(t_.baseK % unit == 0, "tiling.T6", "base",
-            "baseK is {}; with these types and transposes it must be a multiple of {}", t_.baseK, unit);
-    const int64_t tile = int64_t{t_.baseM} * t_.baseN;
-    const int64_t block = int64_t{t_.singleCoreM} * t_.singleCoreN;
-    require(types_.config.baseMN == 0 || types_.config.baseMN == tile, "tiling.T21", "baseMN",
-            "baseM * baseN is {}, but the configuration's baseMN is {}", tile, types_.config.baseMN);
-    require(types_.config.singleCoreMN == 0 || types_.config.singleCoreMN == block, "tiling.T21", "singleCoreMN",
-            "singleCoreM * singleCoreN is {}, but the configuration's singleCoreMN is {}", block,
-            types_.config.singleCoreMN);
   }
 
-  void fits(const char* rule, std::string_view buffer, std::string_view what, int64_t piece, int32_t copies,
-            uint64_t capacity) {
-    const int64_t needed = piece * std::clamp(copies, 1, 2);
+  void bases() {
+    require(t_.baseM % kFractalSide == 0 && t_.baseN % kFractalSide == 0, Error, "tiling.T5", "base",
+            "baseM is {} and baseN is {}; both must be multiples of 16", t_.baseM, t_.baseN);
+    // Where the manual asks for 16 floats, the vendor's own tiler gives whole blocks of 8.
+    const int64_t unit = !trans_.a && trans_.b ? c0_ : std::min(c0_, kFractalSide);
+    require(t_.baseK % unit == 0, Error, "tiling.T6", "base",
+            "baseK is {}; with these types and transposes it must be a multiple of {}", t_.baseK, unit);
+  }
+
+  /// What the configuration fixes at compile time.
+  void constants() {
+    const MatmulConfig& config = types_.config;
+    const auto same = [&](Severity severity, std::string_view field, uint32_t fixed, std::string_view own,
+                          int64_t value) {
+      require(fixed == 0 || fixed == value, severity, "tiling.T21", field, "{} is {}, but the configuration's {} is {}",
+              own, value, field, fixed);
+    };
+    same(Error, "baseMN", config.baseMN, "baseM * baseN", int64_t{t_.baseM} * t_.baseN);
+    // It only gives a view its length.
+    same(Warning, "singleCoreMN", config.singleCoreMN, "singleCoreM * singleCoreN",
+         int64_t{t_.singleCoreM} * t_.singleCoreN);
+    same(errorIf(config.isBasicBlock()), "basicM", config.options[ConfigOption::BasicM], "baseM", t_.baseM);
+    same(errorIf(config.isBasicBlock()), "basicN", config.options[ConfigOption::BasicN], "baseN", t_.baseN);
+    same(errorIf(config.isBasicBlock()), "basicK", config.options[ConfigOption::BasicK], "baseK", t_.baseK);
+    same(Warning, "singleCoreM", config.options[ConfigOption::SingleCoreM], "singleCoreM", t_.singleCoreM);
+    same(Warning, "singleCoreN", config.options[ConfigOption::SingleCoreN], "singleCoreN", t_.singleCoreN);
+    same(Warning, "singleCoreK", config.options[ConfigOption::SingleCoreK], "singleCoreK", t_.singleCoreK);
+  }
+
+  void schedule() {
+    const MatmulConfig& config = types_.config;
+    if (!config.isOuterProduct()) {
+      return;
+    }
+    require(t_.singleCoreK <= t_.baseK || !(config.isMdl() || types_.isBatch()), Error, "tiling.T21", "OUTER_PRODUCT",
+            "singleCoreK is {}, and OUTER_PRODUCT needs it within baseK, {}", t_.singleCoreK, t_.baseK);
+    const int32_t step = config.iterateOrder == IterateOrder::OrderM ? t_.stepN : t_.stepM;
+    require(!config.isMdl() || (config.iterateOrder != IterateOrder::FromTiling && step > 1), Error, "tiling.T21",
+            "OUTER_PRODUCT",
+            "OUTER_PRODUCT needs the configuration's iterateOrder: ORDER_M with a stepN above 1, or ORDER_N with such "
+            "a stepM");
+  }
+
+  /// `declared` is the db field, and `used` what the engine makes of it.
+  void fits(const char* rule, std::string_view buffer, std::string_view what, int64_t piece, int32_t declared,
+            int32_t used, uint64_t capacity) {
+    const int32_t copies = std::max(std::clamp(declared, 1, 2), used);
     const auto room = static_cast<int64_t>(capacity);
-    require(needed <= room, rule, buffer, "{} takes {} bytes of {}{}, which has {}", what, needed, buffer,
+    require(piece * copies <= room, errorIf(piece * used > room), rule, buffer,
+            "{} takes {} bytes of {}{}, which has {}", what, piece * copies, buffer,
             copies == 2 ? " when double-buffered" : "", room);
-    require(t_.shareMode != 1 || 2 * piece <= room, "tiling.T18", buffer,
+    require(t_.shareMode != 1 || 2 * piece <= room, Error, "tiling.T18", buffer,
             "{} takes {} bytes, and shareMode leaves it half of {}, {}", what, piece, buffer, room / 2);
   }
 
   void bufferSizes() {
-    fits("tiling.T7", "L0A", "a baseM x baseK piece of A", sizeOf(types_.a.element, t_.baseM, t_.baseK), t_.dbL0A,
+    const int32_t inL0 = types_.config.options[ConfigOption::A2B2Shared] != 0 ? 2 : piecesInL0(t_);
+    fits("tiling.T7", "L0A", "a baseM x baseK piece of A", sizeOf(types_.a.element, t_.baseM, t_.baseK), t_.dbL0A, inL0,
          chip_.l0aBytes);
-    fits("tiling.T8", "L0B", "a baseK x baseN piece of B", sizeOf(types_.b.element, t_.baseN, t_.baseK), t_.dbL0B,
+    fits("tiling.T8", "L0B", "a baseK x baseN piece of B", sizeOf(types_.b.element, t_.baseN, t_.baseK), t_.dbL0B, inL0,
          chip_.l0bBytes);
     fits("tiling.T9", "L0C", "a baseM x baseN tile", sizeOf(types_.accumulator(), t_.baseM, t_.baseN), t_.dbL0C,
-         chip_.l0cBytes);
+         t_.dbL0C == 2 ? 2 : 1, chip_.l0cBytes);
     const int64_t bias = t_.isBias != 0 ? sizeOf(types_.bias.element, 1, t_.baseN) : 0;
-    require(bias <= static_cast<int64_t>(chip_.biasTableBytes), "tiling.T10", "bias",
+    require(bias <= static_cast<int64_t>(chip_.biasTableBytes), Error, "tiling.T10", "bias",
             "baseN values of the bias take {} bytes, and the bias table has {}", bias, chip_.biasTableBytes);
-    const int64_t rowsOfA = trans_.a ? roundUp<int64_t>(t_.baseM, c0_) : t_.baseM;
-    const int64_t columnsOfB = trans_.b ? t_.baseN : roundUp<int64_t>(t_.baseN, c0_);
-    const int64_t inL1 = sizeOf(types_.a.element, rowsOfA, t_.baseK, t_.depthA1) +
-                         sizeOf(types_.b.element, columnsOfB, t_.baseK, t_.depthB1) + bias;
-    require(inL1 <= static_cast<int64_t>(chip_.l1Bytes), "tiling.T13", "L1",
-            "depthA1 pieces of A, depthB1 pieces of B and the bias take {} bytes of L1, which has {}", inL1,
+    // The engine takes no room for an operand that the caller has put in L1.
+    const auto inL1 = [&](OperandType type, int64_t extent, int64_t depth) {
+      return type.position == Position::Tscm ? 0 : sizeOf(type.element, extent, t_.baseK, depth);
+    };
+    const int64_t bytes = inL1(types_.a, trans_.a ? roundUp<int64_t>(t_.baseM, c0_) : t_.baseM, t_.depthA1) +
+                          inL1(types_.b, trans_.b ? t_.baseN : roundUp<int64_t>(t_.baseN, c0_), t_.depthB1) + bias;
+    require(bytes <= static_cast<int64_t>(chip_.l1Bytes), Error, "tiling.T13", "L1",
+            "depthA1 pieces of A, depthB1 pieces of B and the bias take {} bytes of L1, which has {}", bytes,
             chip_.l1Bytes);
   }
 
+  // The other templates use a depth as a number of cached pieces, whatever the steps are.
   void depths() {
     const auto depth = [&](const char* rule, const char* field, int64_t given, const char* steps, int64_t single) {
-      if (given != single && given != 2 * single) {
-        book_.broken(rule, field,
+      if (single > 0 && given != single && given != 2 * single) {
+        book_.report(errorIf(types_.config.isMdl()), rule, field,
                      fmt::format("In {}'s tiling, {} is {}, but {} is {}.", name_, field, given, steps, single),
                      fmt::format("Set {} to {}, or to {} for double buffering.", field, single, 2 * single));
       }
@@ -150,44 +199,58 @@ class TilingJudge {
     const OperandType type = types_.operand(role);
     const StoredExtent whole = storedExtent(role, {t_.M, t_.N, role == Role::A ? t_.Ka : t_.Kb}, transposed);
     const StoredExtent block = storedExtent(role, Shape::of(t_), transposed);
+    // The engine rounds both up, so the caller's data only has to be padded. C19 sees to that.
     for (const StoredExtent extent : {whole, block}) {
-      require(type.format != Format::Nz || (extent.rows % kFractalSide == 0 && extent.columns % c0_ == 0), "tiling.T14",
-              spell(role), "{} is NZ and stored as {} x {}; its rows must be a multiple of 16 and its columns of {}",
+      require(type.format != Format::Nz || (extent.rows % kFractalSide == 0 && extent.columns % c0_ == 0), Warning,
+              "tiling.T14", spell(role),
+              "{} is NZ and stored as {} x {}; the engine reads it as padded to rows of 16 and columns of {}",
               spell(role), extent.rows, extent.columns, c0_);
     }
-    require(type.format != Format::Nd || whole.columns <= UINT16_MAX || types_.config.intrinsicsCheck, "tiling.T15",
-            spell(role), "a stored row of {} has {} elements, more than 65535", spell(role), whole.columns);
     if (role == Role::A && (type.format == Format::Vector || type.format == Format::Scalar)) {
-      require(t_.M == 1 && !transposed, "tiling.T16", "A", "M is {}{}, although A is a {}", t_.M,
-              transposed ? " and A is transposed" : "", spell(type.format));
+      const bool oneRow = t_.singleCoreM == 1 || book_.everSets(object_, Setter::TailM);
+      require(t_.M == 1 && !transposed, errorIf(transposed || !oneRow), "tiling.T16", "A",
+              "M is {}{}, although A is a {}", t_.M, transposed ? " and A is transposed" : "", spell(type.format));
     }
     if (type.element == ElementType::Int4) {
-      require(role != Role::A || !transposed, "tiling.T17", "transpose", "A is int4 and transposed");
-      require(block.columns % 2 == 0, "tiling.T17", spell(role),
+      require(role != Role::A || !transposed, Error, "tiling.T17", "transpose", "A is int4 and transposed");
+      require(block.columns % 2 == 0 || type.isNzInput(), Error, "tiling.T17", spell(role),
               "a stored row of {} has {} int4 elements, which is not whole bytes", spell(role), block.columns);
     }
   }
 
   void output() {
-    const int64_t width = isEightBit(types_.c.element) ? 2 * kFractalSide : kFractalSide;
-    require(types_.c.format != Format::Nz || (t_.M % kFractalSide == 0 && t_.N % width == 0), "tiling.T14", "C",
-            "C is NZ and {} x {}; M must be a multiple of 16 and N of {}", t_.M, t_.N, width);
+    if (types_.c.format != Format::Nz) {
+      return;
+    }
+    const int64_t width = types_.c.outputFractalWidth();
+    require(t_.M % kFractalSide == 0 && t_.N % width == 0, Warning, "tiling.T14", "C",
+            "C is NZ and {} x {}; the manual asks for a multiple of 16 rows and of {} columns", t_.M, t_.N, width);
+    require(width == kFractalSide || t_.baseN % width == 0 || t_.singleCoreN <= t_.baseN, Error, "tiling.T14", "baseN",
+            "baseN is {}, so tiles start inside the fractals of an 8-bit C in NZ, which have {} columns", t_.baseN,
+            width);
   }
 
   void multiDataLoad() {
     const int64_t alongK = count(t_.singleCoreK, t_.baseK);
-    require(alongK <= t_.stepKa || t_.stepM == 1, "tiling.T19", "A",
+    const bool special = types_.config.base == ConfigTemplate::SpecialMdl;
+    const int32_t mostStepN = special ? 2 : 1;
+    require(alongK <= t_.stepKa || t_.stepM == 1 || special, Error, "tiling.T19", "A",
             "stepKa is {} of {} pieces along K, so stepM must be 1, not {}", t_.stepKa, alongK, t_.stepM);
-    require(alongK <= t_.stepKb || t_.stepN == 1, "tiling.T19", "B",
-            "stepKb is {} of {} pieces along K, so stepN must be 1, not {}", t_.stepKb, alongK, t_.stepN);
+    require(alongK <= t_.stepKb || t_.stepN <= mostStepN, Error, "tiling.T19", "B",
+            "stepKb is {} of {} pieces along K, so stepN must be at most {}, not {}", t_.stepKb, alongK, mostStepN,
+            t_.stepN);
+    const uint32_t preload = types_.config.options[ConfigOption::Mte2Preload];
+    require((preload != 1 || alongK <= t_.stepKa) && (preload != 2 || alongK <= t_.stepKb), Error, "tiling.T19",
+            "doMTE2Preload", "doMTE2Preload is {}, so stepK{} must cover all {} pieces along K", preload,
+            preload == 1 ? 'a' : 'b', alongK);
     const int64_t loadsOfA = count(alongK, t_.stepKa);
     const int64_t loadsOfB = count(alongK, t_.stepKb);
-    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, "tiling.T20", "loads",
+    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, Error, "tiling.T20", "loads",
             "A is loaded {} times along K and B {} times; one must divide the other", loadsOfA, loadsOfB);
   }
 
   void sharedTemplate() {
-    require(types_.a.ibShare != types_.b.ibShare, "tiling.T27", "operands",
+    require(types_.a.ibShare != types_.b.ibShare, Error, "tiling.T27", "operands",
             "the IBShare template needs ibShare on exactly one of A and B");
     if (types_.a.ibShare == types_.b.ibShare) {
       return;
@@ -198,15 +261,16 @@ class TilingJudge {
     const int64_t pieces = tiles * count(t_.singleCoreK, t_.baseK);
     const IterateOrder order = types_.config.iterateOrder;
     const bool orderN = order == IterateOrder::FromTiling ? t_.iterateOrder == 1 : order == IterateOrder::OrderN;
-    require((isA ? types_.a : types_.b).position == Position::Gm, "tiling.T27", "position",
+    require((isA ? types_.a : types_.b).position == Position::Gm, Error, "tiling.T27", "position",
             "the shared {} must come from GM", shared);
-    require(pieces <= (isA ? t_.depthA1 : t_.depthB1), "tiling.T27", "depth",
+    require(pieces <= (isA ? t_.depthA1 : t_.depthB1), Error, "tiling.T27", "depth",
             "the shared {0} has {1} pieces, more than depth{0}1", shared, pieces);
-    require(orderN != isA || (isA ? t_.stepM : t_.stepN) >= tiles, "tiling.T27", "step",
+    require(orderN != isA || (isA ? t_.stepM : t_.stepN) >= tiles, Error, "tiling.T27", "step",
             "with this iterateOrder the shared {} needs {} of at least {}", shared, isA ? "stepM" : "stepN", tiles);
   }
 
   RuleBook& book_;
+  InstanceId object_;
   const std::string& name_;
   const Signature& types_;
   const Tiling& t_;
@@ -217,8 +281,34 @@ class TilingJudge {
 
 }  // namespace
 
-void checkTiling(RuleBook& book, const ObjectDecl& object, const Tiling& tiling, Transposes transposes) {
+void checkTiling(RuleBook& book, InstanceId object, const Tiling& tiling, Transposes transposes) {
   TilingJudge(book, object, tiling, transposes).run();
+}
+
+void checkRunShape(RuleBook& book, const Request& request) {
+  const Signature& types = *request.signature;
+  const Tiling& tiling = *request.asked.tiling;
+  const Shape shape = request.asked.shape;
+  const Shape block = Shape::of(tiling);
+  if (types.config.base == ConfigTemplate::IbShareNorm &&
+      (shape.m > block.m || shape.n > block.n || shape.k > block.k)) {
+    book.broken("tiling.T27", "tail",
+                fmt::format("The run is {} x {} x {}, and the IBShare template allows no tail beyond the single-core "
+                            "shape, {} x {} x {}.",
+                            shape.m, shape.n, shape.k, block.m, block.n, block.k),
+                "Give the tiling the largest shape.");
+  }
+  if (types.config.isBasicBlock() && request.asked.hasTiles() &&
+      (shape.m % tiling.baseM != 0 || shape.n % tiling.baseN != 0)) {
+    book.broken("tiling.T21", "whole tiles",
+                fmt::format("The run is {} x {}, and the BasicBlock templates need whole tiles of {} x {}.", shape.m,
+                            shape.n, tiling.baseM, tiling.baseN),
+                "Use the NORM template for a shape with tails.");
+  }
+  if ((types.a.format == Format::Vector || types.a.format == Format::Scalar) && shape.m > 1) {
+    book.broken("tiling.T16", "A",
+                fmt::format("The run has {} rows, although A is a {}.", shape.m, spell(types.a.format)));
+  }
 }
 
 void checkBatchCall(RuleBook& book, const Request& request) {
@@ -251,8 +341,9 @@ void checkBatchCall(RuleBook& book, const Request& request) {
   for (const Role role : {Role::A, Role::B}) {
     const int64_t count = role == Role::A ? a : b;
     const Axes axes = Axes::of(tiling, role);
-    if (layout == Layout::Bsngd && axes.n * axes.g % count != 0) {
-      book.broken("tiling.T26", std::string(spell(role)),
+    if (types.operand(role).layout == Layout::Bsngd && axes.n * axes.g % count != 0) {
+      // It is a call that runs on into the next b that goes wrong.
+      book.report(errorIf(count * request.results > axes.n * axes.g), "tiling.T26", std::string(spell(role)),
                   fmt::format("batch{} is {}, which does not divide the {} matrices of one b.", spell(role), count,
                               axes.n * axes.g));
     }
@@ -263,7 +354,7 @@ void checkBatchCall(RuleBook& book, const Request& request) {
              8;
   }
   const auto l1Bytes = static_cast<int64_t>(profile(book.scenario.launch.chip).l1Bytes);
-  if (bytes > l1Bytes && !(layout == Layout::Normal && types.config.batchMode >= BatchMode::LargerThanL1)) {
+  if (bytes > l1Bytes && !(layout == Layout::Normal && splitsBatches(types.config))) {
     book.broken("tiling.T24", "L1",
                 fmt::format("The call's {} matrices of A and {} of B take {} bytes of L1, which has {}.", a, b, bytes,
                             l1Bytes));

@@ -11,62 +11,131 @@ bool isOneOf(Value value, std::initializer_list<Value> values) {
   return std::find(values.begin(), values.end(), value) != values.end();
 }
 
-bool isSupported(const Signature& types, Chip chip) {
+/// How a combination of element types fares.
+enum class Support : uint8_t { Listed, Unlisted, Missing };
+
+/// The bias counts only if the object can have one.
+Support supportOf(const Signature& types, Chip chip, bool hasBias) {
   using enum ElementType;
   const bool newer = chip == Chip::Ascend3510;
   const ElementType input = types.a.element;
-  const ElementType bias = types.bias.element;
+  const ElementType bias = hasBias ? types.bias.element : types.accumulator();
   const ElementType c = types.c.element == Uint8 ? Int8 : types.c.element;
   if (types.b.element != input) {
-    return false;
+    return Support::Missing;
   }
   if (!isFloating(input)) {
-    const bool fromInt8 = input == Int8 && (isOneOf(c, {Int32, Half, Int8}) || (newer && c == Bfloat16));
-    return bias == Int32 && (fromInt8 || (input == Int4 && !newer && isOneOf(c, {Int32, Half})));
+    const bool multiplies = input == Int8 || (input == Int4 && !newer);
+    if (!multiplies || bias != Int32 || !(isOneOf(c, {Int32, Half, Int8}) || (newer && c == Bfloat16))) {
+      return Support::Missing;
+    }
+    return input == Int4 && c == Int8 ? Support::Unlisted : Support::Listed;
   }
-  const bool needsFloatBias = c == Int8 || (input == Bfloat16 && c == Bfloat16);
-  const bool biasFits = bias == Float || (bias == Half && !needsFloatBias) || (bias == Bfloat16 && newer);
-  return biasFits && (isFloating(c) || (c == Int8 && input != Float));
+  if (!(isOneOf(bias, {Float, Half}) || (bias == Bfloat16 && newer)) || !(isFloating(c) || c == Int8)) {
+    return Support::Missing;
+  }
+  // The bias and the output are converted apart from each other and from the inputs, so the engine takes any mix.
+  const bool halfBiasUnlisted = bias == Half && (c == Int8 || (input == Bfloat16 && c == Bfloat16));
+  return halfBiasUnlisted || (c == Int8 && input == Float) ? Support::Unlisted : Support::Listed;
 }
+
+class TypeJudge {
+ public:
+  TypeJudge(RuleBook& book, InstanceId object)
+      : book_(book), object_(object), types_(book.scenario.object(object).signature), config_(types_.config) {}
+
+  void run() {
+    elements();
+    formats();
+    configuration();
+    if (types_.isBatch()) {
+      batch();
+    }
+  }
+
+ private:
+  using enum Format;
+  using enum Severity;
+
+  void require(bool holds, Severity severity, const char* rule, const char* subject, std::string_view fault) {
+    if (!holds) {
+      book_.report(severity, rule, subject, fmt::format("In {}, {}.", book_.nameOf(object_), fault));
+    }
+  }
+
+  void elements() {
+    const Chip chip = book_.scenario.launch.chip;
+    const bool hasBias = book_.scenario.object(object_).tiling[&Tiling::isBias].value_or(0) != 0 ||
+                         book_.everSets(object_, Setter::Bias);
+    if (const Support support = supportOf(types_, chip, hasBias); support != Support::Listed) {
+      require(false, errorIf(support == Support::Missing), "tiling.T21", "types",
+              fmt::format("{} x {} to {}{} is not a combination that {} chip {}", spell(types_.a.element),
+                          spell(types_.b.element), spell(types_.c.element),
+                          hasBias ? fmt::format(" with a bias of {}", spell(types_.bias.element)) : "",
+                          support == Support::Missing ? "exists on" : "the manual lists for", spell(chip)));
+    }
+  }
+
+  void formats() {
+    require(isOneOf(types_.a.format, {Nd, Nz, Vector, Scalar}), Error, "tiling.T21", "A",
+            "A must be ND, NZ, VECTOR or SCALAR");
+    require(isOneOf(types_.b.format, {Nd, Nz}), Error, "tiling.T21", "B", "B must be ND or NZ");
+    require(isOneOf(types_.c.format, {Nd, NdAlign, Nz}), Error, "tiling.T21", "C", "C must be ND, ND_ALIGN or NZ");
+    require(types_.bias.format == Nd, Warning, "tiling.T21", "bias", "the bias is not ND, but is read as that");
+    require(types_.a.format != Scalar || isOneOf(types_.a.element, {ElementType::Half, ElementType::Float}), Error,
+            "tiling.T21", "scalar", "a SCALAR must be half or float");
+    for (const OperandType& input : {types_.a, types_.b}) {
+      require(input.position != Position::Tscm || input.format != Nd, Warning, "tiling.T21", "L1",
+              "an input in L1 is declared ND, but is read as NZ");
+    }
+  }
+
+  void configuration() {
+    require(config_.isBiasBatch || (types_.isBatch() && config_.batchMode != BatchMode::SingleLargerThanL1), Error,
+            "tiling.T21", "isBiasBatch", "isBiasBatch may be off only for a batch, and not with SINGLE_LARGE_THAN_L1");
+    const bool allNormal =
+        types_.a.layout == Layout::Normal && types_.b.layout == Layout::Normal && types_.c.layout == Layout::Normal;
+    require(!splitsBatches(config_) || allNormal, Error, "tiling.T22", "batchMode",
+            "a LARGE_THAN_L1 mode needs the layout NORMAL for A, B and C");
+    require(!types_.sharesBothInputs() || config_.base == ConfigTemplate::Norm, Error, "contract.C24", "template",
+            "sharing both A and B needs the NORM template");
+    const ConfigOptions& options = config_.options;
+    const bool hasBlock =
+        options[ConfigOption::BasicM] != 0 && options[ConfigOption::BasicN] != 0 && options[ConfigOption::BasicK] != 0;
+    require(!config_.isBasicBlock() || (hasBlock && isOneOf(types_.a.format, {Nd, Nz}) && !config_.isOuterProduct()),
+            Error, "tiling.T21", "BasicBlock",
+            "a BasicBlock template needs basicM, basicN and basicK, a matrix for A, and INNER_PRODUCT");
+    const bool allInGm =
+        types_.a.position == Position::Gm && types_.b.position == Position::Gm && types_.bias.position == Position::Gm;
+    const bool avoidsConflicts =
+        options[ConfigOption::L1BankConflictOptimise] != 0 && book_.scenario.launch.chip == Chip::Ascend3510;
+    require(!avoidsConflicts || (config_.base == ConfigTemplate::Mdl && allInGm), Error, "tiling.T21",
+            "enableL1BankConflictOptimise",
+            "enableL1BankConflictOptimise needs the MDL template, and all inputs in GM");
+  }
+
+  void batch() {
+    require(config_.base == ConfigTemplate::Norm, Error, "tiling.T22", "template", "a batch needs the NORM template");
+    require(types_.b.layout != Layout::None, Error, "tiling.T22", "no layout", "A has a batch layout, and B has none");
+    require(types_.b.layout == Layout::None || types_.a.layout == types_.b.layout, Warning, "tiling.T22", "layouts",
+            "A and B have different layouts, where the manual asks for one");
+    require(types_.a.element != ElementType::Int4, Error, "tiling.T22", "types", "a batch cannot be int4");
+    require(!types_.quantises(), Warning, "tiling.T22", "types",
+            "the batch is quantised, which the manual does not allow");
+    for (const OperandType& operand : {types_.a, types_.b, types_.c}) {
+      require(operand.format != Nz || !isOneOf(operand.layout, {Layout::Bsngd, Layout::Sbngd}), Error, "tiling.T22",
+              "format", "BSNGD and SBNGD cannot be NZ");
+    }
+  }
+
+  RuleBook& book_;
+  InstanceId object_;
+  const Signature& types_;
+  const MatmulConfig& config_;
+};
 
 }  // namespace
 
-void checkTypes(RuleBook& book, const ObjectDecl& object) {
-  using enum Format;
-  const Signature& types = object.signature;
-  const auto require = [&](bool holds, const char* rule, const char* subject, std::string_view fault) {
-    if (!holds) {
-      book.broken(rule, subject, fmt::format("In {}, {}.", object.name, fault));
-    }
-  };
-  if (!isSupported(types, book.scenario.launch.chip)) {
-    require(false, "tiling.T21", "types",
-            fmt::format("{} x {} to {} with a bias of {} is not a combination that chip {} supports",
-                        spell(types.a.element), spell(types.b.element), spell(types.c.element),
-                        spell(types.bias.element), spell(book.scenario.launch.chip)));
-  }
-  require(isOneOf(types.a.format, {Nd, Nz, Vector, Scalar}), "tiling.T21", "A", "A must be ND, NZ, VECTOR or SCALAR");
-  require(isOneOf(types.b.format, {Nd, Nz}), "tiling.T21", "B", "B must be ND or NZ");
-  require(isOneOf(types.c.format, {Nd, NdAlign, Nz}), "tiling.T21", "C", "C must be ND, ND_ALIGN or NZ");
-  require(types.bias.format == Nd, "tiling.T21", "bias", "the bias must be ND");
-  require(types.a.format != Scalar || isOneOf(types.a.element, {ElementType::Half, ElementType::Float}), "tiling.T21",
-          "scalar", "a SCALAR must be half or float");
-  require(types.c.format != Nz || !isEightBit(types.c.element), "tiling.T21", "8-bit NZ",
-          "an 8-bit C in NZ is not supported");
-  for (const OperandType& input : {types.a, types.b}) {
-    require(input.position != Position::Tscm || input.format == Nz, "tiling.T21", "L1", "an input in L1 must be NZ");
-  }
-  if (!types.isBatch()) {
-    return;
-  }
-  require(types.config.base == ConfigTemplate::Norm, "tiling.T22", "template", "a batch needs the NORM template");
-  require(types.a.layout == types.b.layout, "tiling.T22", "layouts", "A and B must have the same layout");
-  require(types.a.element != ElementType::Int4 && !types.quantises(), "tiling.T22", "types",
-          "a batch can be neither int4 nor quantised");
-  for (const OperandType& operand : {types.a, types.b, types.c}) {
-    require(operand.format != Nz || !isOneOf(operand.layout, {Layout::Bsngd, Layout::Sbngd}), "tiling.T22", "format",
-            "BSNGD and SBNGD cannot be NZ");
-  }
-}
+void checkTypes(RuleBook& book, InstanceId object) { TypeJudge(book, object).run(); }
 
 }  // namespace kfcheck

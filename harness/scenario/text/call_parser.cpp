@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "harness/scenario/unmodelled.h"
+
 namespace kfcheck {
 namespace {
 
@@ -49,7 +51,7 @@ std::vector<std::string_view> fieldNames(Op op) {
 }  // namespace
 
 CallParser::CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& scenario)
-    : lexer_(lexer), expressions_(expressions), scenario_(scenario) {
+    : lexer_(lexer), expressions_(expressions), flags_(lexer, expressions), scenario_(scenario) {
   for (size_t i = 0; i < scenario.tensors.size(); ++i) {
     tensors_.emplace(scenario.tensors[i].name, static_cast<TensorId>(i));
   }
@@ -63,6 +65,9 @@ CallSyntax CallParser::parse() {
   line_ = name.line;
   const std::optional<InstanceId> object = parseObject(name);
   const std::vector<const CallSpec*> overloads = overloadsOf(name, object.has_value());
+  if (const Op op = overloads[0]->op; op == Op::PipeBarrier || op == Op::SetFlag || op == Op::WaitFlag) {
+    return parsePipeCall(op);
+  }
 
   Arguments given;
   if (lexer_.accept("<")) {
@@ -82,6 +87,18 @@ CallSyntax CallParser::parse() {
   return call;
 }
 
+CallSyntax CallParser::parsePipeCall(Op op) {
+  CallSyntax call{.op = op};
+  if (op == Op::PipeBarrier) {
+    call.set(Param::Mode, Expr::constant(static_cast<int64_t>(flags_.barrier())));
+    return call;
+  }
+  const FlagParser::PipeFlag flag = flags_.pipeFlag();
+  call.set(Param::Mode, Expr::constant(flag.event.code()));
+  call.set(Param::Id, flag.id);
+  return call;
+}
+
 std::optional<InstanceId> CallParser::parseObject(Token& name) {
   if (!lexer_.accept(".") && !lexer_.accept("->")) {
     return std::nullopt;
@@ -92,7 +109,9 @@ std::optional<InstanceId> CallParser::parseObject(Token& name) {
   }
   const auto found = std::find(known.begin(), known.end(), name.text);
   if (found == known.end()) {
-    fail(unknownWord("matmul object", name.text, known));
+    // The object may be a TPipe or a queue, and then the method tells more than its name does.
+    const std::string_view method = lexer_.peek().text;
+    fail(isUnmodelled(method) ? refusalOf("call", method, {}) : unknownWord("matmul object", name.text, known));
   }
   lexer_.accept("template");
   name = lexer_.expectWord("the name of a call");
@@ -112,8 +131,10 @@ std::vector<const CallSpec*> CallParser::overloadsOf(const Token& name, bool onO
     for (const CallSpec& spec : callTable()) {
       known.push_back(spec.name);
     }
-    fail(name.text == "SetBatchNum" ? "a vector core has no SetBatchNum; the batch calls carry the counts"
-                                    : unknownWord("call", name.text, known));
+    const bool onCubeCore =
+        std::any_of(cubeOps().begin(), cubeOps().end(), [&](const CubeOpSpec& spec) { return spec.name == name.text; });
+    fail(onCubeCore ? notModelled("call", name.text, "only a scenario with an 'aic' program can make it")
+                    : refusalOf("call", name.text, known));
   }
   if (overloads[0]->onObject() != onObject) {
     fail(fmt::format(fmt::runtime(onObject ? "{0} belongs to no object; write {0}(...)"
@@ -131,6 +152,9 @@ void CallParser::parseList(std::string_view closer, Op op, Arguments& into) {
     const bool bare = lexer_.peek().text == "{";
     if (closer == ")" && (bare || lexer_.peekSecond().text == "{") && op == Op::DataCopy) {
       const std::string_view type = bare ? std::string_view() : lexer_.next().text;
+      if (isUnmodelled(type)) {
+        fail(refusalOf("parameter struct", type, {}));
+      }
       lexer_.expect("{");
       parseList("}", op, into);
       const bool manyFields = into.values.size() > specOf(Op::DataCopyBlocks).params.size();
@@ -306,8 +330,10 @@ void CallParser::bindFields(CallSyntax& call, std::vector<Written>& given) {
       others.push_back(std::move(argument));
       continue;
     }
+    const bool renamed = call.op == Op::Init && equalIgnoringCase(argument.name, kMxTilingField);
+    const std::string_view wanted = renamed ? tilingFields().back() : argument.name;
     const auto field = std::find_if(known.begin(), known.end(),
-                                    [&](std::string_view name) { return equalIgnoringCase(name, argument.name); });
+                                    [&](std::string_view name) { return equalIgnoringCase(name, wanted); });
     if (field == known.end()) {
       fail(unknownWord(call.op == Op::Init ? "tiling field" : "message field", argument.name, known));
     }

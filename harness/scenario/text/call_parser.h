@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "harness/scenario/scenario.h"
-#include "harness/scenario/text/expression_parser.h"
+#include "harness/scenario/text/flag_parser.h"
 
 namespace kfcheck {
 
@@ -31,6 +31,7 @@ class CallParser {
 
   std::optional<InstanceId> parseObject(Token& name);
   std::vector<const CallSpec*> overloadsOf(const Token& name, bool onObject);
+  CallSyntax parsePipeCall(Op op);
   void parseList(std::string_view closer, Op op, Arguments& into);
   Written parseArgument(Op op);
   std::optional<double> parseReal();
@@ -45,6 +46,7 @@ class CallParser {
 
   Lexer& lexer_;
   ExpressionParser& expressions_;
+  FlagParser flags_;
   Scenario& scenario_;
   std::unordered_map<std::string, TensorId> tensors_;
   int line_ = 0;

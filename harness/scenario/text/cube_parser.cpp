@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "harness/scenario/cube_program.h"
+#include "harness/scenario/text/flag_parser.h"
 #include "harness/scenario/text/loop_header.h"
+#include "harness/scenario/unmodelled.h"
 #include "harness/support/limits.h"
 
 namespace kfcheck {
@@ -20,7 +22,7 @@ constexpr auto kCubeEnumerators = std::to_array<Word<int64_t>>({{"FMATRIX_LEFT",
 class CubeParser {
  public:
   CubeParser(const ProgramSource& source, const std::vector<CubeTensor>& tensors)
-      : lexer_(source), expressions_(lexer_), tensors_(tensors) {}
+      : lexer_(source), expressions_(lexer_), flags_(lexer_, expressions_), tensors_(tensors) {}
 
   std::vector<CubeStatement> parse() {
     std::vector<CubeStatement> all = block(0);
@@ -52,17 +54,60 @@ class CubeParser {
       const Token word = lexer_.expectWord("a cube instruction");
       if (word.text == "for" || word.text == "repeat") {
         statements.push_back(loop(word.text == "for", depth));
-      } else if (word.text == "PipeBarrier" || word.text == "SetFlag" || word.text == "WaitFlag") {
-        // Statements run in order, so these have nothing to do.
-        while (lexer_.peek().line == line_ && lexer_.peek().kind != Token::Kind::End && lexer_.peek().text != ")") {
-          lexer_.next();
-        }
-        lexer_.expect(")");
+      } else if (std::optional<SyncStatement> synchronisation = sync(word.text)) {
+        statements.push_back({.line = line_, .sync = std::move(synchronisation)});
       } else {
         statements.push_back(call(word.text == "Fill" ? "InitConstValue" : word.text));
       }
     }
     return statements;
+  }
+
+  /// Nothing if the word names no such statement.
+  std::optional<SyncStatement> sync(std::string_view word) {
+    using enum SyncStatement::Kind;
+    if (word == name(PipeBarrier)) {
+      return SyncStatement{.kind = PipeBarrier, .pipe = flags_.barrier()};
+    }
+    if (word == name(SetFlag) || word == name(WaitFlag)) {
+      const FlagParser::PipeFlag flag = flags_.pipeFlag();
+      return SyncStatement{.kind = word == name(SetFlag) ? SetFlag : WaitFlag, .event = flag.event, .id = flag.id};
+    }
+    if (word == name(CrossCoreSetFlag) || word == name(CrossCoreWaitFlag)) {
+      return crossCoreFlag(word == name(CrossCoreSetFlag) ? CrossCoreSetFlag : CrossCoreWaitFlag);
+    }
+    if (word != name(SyncAll)) {
+      return std::nullopt;
+    }
+    SyncStatement result{.kind = SyncAll};
+    if (lexer_.accept("<")) {
+      result.mode = expressions_.parse() == Expr{} ? FlagMode::CubeAndVectorCores : FlagMode::AllOfOneKind;
+      lexer_.expect(">");
+    }
+    lexer_.expect("(");
+    lexer_.expect(")");
+    return result;
+  }
+
+  SyncStatement crossCoreFlag(SyncStatement::Kind kind) {
+    SyncStatement result{.kind = kind};
+    if (lexer_.accept("<")) {
+      const Expr mode = expressions_.parse();
+      if (!mode.isConstant() || !isFlagMode(mode.value)) {
+        fail("modeId must be 0, 1, 2 or 4");
+      }
+      result.mode = static_cast<FlagMode>(mode.value);
+      if (lexer_.accept(",")) {
+        result.pipe = flags_.pipe();
+      }
+      lexer_.expect(">");
+    } else if (kind == SyncStatement::Kind::CrossCoreSetFlag) {
+      fail("CrossCoreSetFlag needs its mode, as in CrossCoreSetFlag<2, PIPE_FIX>(8)");
+    }
+    lexer_.expect("(");
+    result.id = expressions_.parse();
+    lexer_.expect(")");
+    return result;
   }
 
   CubeStatement loop(bool indexed, int depth) {
@@ -98,7 +143,7 @@ class CubeParser {
       }
     }
     if (std::find(known.begin(), known.end(), name) == known.end()) {
-      fail(unknownWord("cube instruction", name, known));
+      fail(refusalOf("cube instruction", name, known));
     }
     CubeStatement result{.line = line_};
     std::vector<Group> structs;
@@ -169,7 +214,7 @@ class CubeParser {
       }
     }
     if (!group.kind) {
-      lexer_.fail(word.line, unknownWord("parameter struct", word.text, known));
+      lexer_.fail(word.line, refusalOf("parameter struct", word.text, known));
     }
     skipTypeArguments();
     const bool braced = !lexer_.accept("(");
@@ -297,6 +342,7 @@ class CubeParser {
 
   Lexer lexer_;
   ExpressionParser expressions_;
+  FlagParser flags_;
   const std::vector<CubeTensor>& tensors_;
   int line_ = 0;
 };

@@ -39,7 +39,11 @@ std::string printGroup(const CubeStatement& call, size_t group, std::span<const 
 void printCubeBlock(const CubeProgram& program, const std::vector<CubeStatement>& block,
                     std::vector<std::string> indices, const std::string& indent, std::vector<PrintedLine>& out) {
   for (const CubeStatement& statement : block) {
-    if (!statement.op) {
+    if (statement.sync) {
+      out.push_back({statement.line, indent + printSync(*statement.sync, indices)});
+      continue;
+    }
+    if (statement.isLoop()) {
       const std::string to = printExpression(statement.to, indices);
       std::vector<std::string> inner = indices;
       if (statement.indexName.empty()) {
@@ -70,18 +74,51 @@ void printCubeBlock(const CubeProgram& program, const std::vector<CubeStatement>
 
 }  // namespace
 
+std::string printSync(const SyncStatement& sync, std::span<const std::string> indices) {
+  const std::string_view call = name(sync.kind);
+  const std::string id = printExpression(sync.id, indices);
+  switch (sync.kind) {
+    case SyncStatement::Kind::PipeBarrier:
+      return fmt::format("{}<{}>()", call, name(sync.pipe));
+    case SyncStatement::Kind::SetFlag:
+    case SyncStatement::Kind::WaitFlag:
+      return fmt::format("{}<HardEvent::{}>({})", call, name(sync.event), id);
+    case SyncStatement::Kind::CrossCoreSetFlag:
+    case SyncStatement::Kind::CrossCoreWaitFlag:
+      break;
+    case SyncStatement::Kind::SyncAll:
+      return fmt::format("{}{}()", call, sync.mode == FlagMode::CubeAndVectorCores ? "<false>" : "");
+  }
+  const std::string pipe = sync.pipe == CorePipe::All ? "" : fmt::format(", {}", name(sync.pipe));
+  return fmt::format("{}<{}{}>({})", call, ordinal(sync.mode), pipe, id);
+}
+
 std::vector<PrintedLine> cubeStatementsUpTo(const CubeProgram& program, int line, size_t most) {
+  CoreId owner = CoreId::Aic;
+  for (const CoreId core : kVectorCores) {
+    forEachStatement(program.of(core),
+                     [&](const CubeStatement& statement) { owner = statement.line == line ? core : owner; });
+  }
   std::vector<PrintedLine> lines;
-  printCubeBlock(program, program.statements, {}, "", lines);
+  printCubeBlock(program, program.of(owner), {}, "", lines);
   std::erase_if(lines, [&](const PrintedLine& printed) { return printed.line > line; });
   lines.erase(lines.begin(), lines.end() - static_cast<ptrdiff_t>(std::min(most, lines.size())));
   return lines;
 }
 
-std::string printCubeStatements(const CubeProgram& program) {
+std::string printCubePrograms(const CubeProgram& program) {
   std::string out;
-  for (const PrintedLine& printed : cubeStatementsUpTo(program, INT32_MAX, SIZE_MAX)) {
-    out += printed.text + "\n";
+  for (const CoreId core : {CoreId::Aic, CoreId::Aiv0, CoreId::Aiv1}) {
+    if ((core != CoreId::Aic && program.of(core).empty()) || (core == CoreId::Aiv1 && program.sameOnBoth)) {
+      continue;
+    }
+    std::vector<PrintedLine> lines;
+    printCubeBlock(program, program.of(core), {}, "", lines);
+    out += fmt::format("{} = \"\"\"\n", core == CoreId::Aiv0 && program.sameOnBoth ? "both" : name(core));
+    for (const PrintedLine& printed : lines) {
+      out += printed.text + "\n";
+    }
+    out += "\"\"\"\n";
   }
   return out;
 }

@@ -3,77 +3,51 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
 #include "harness/support/input_error.h"
+#include "harness/support/spelling.h"
 
 namespace kfcheck {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 
-struct Dtype {
-  bool bigEndian = false;
-  char kind = 0;
-  size_t bytes = 0;
-};
-
-uint64_t unsignedAt(std::string_view bytes, bool bigEndian) {
-  uint64_t value = 0;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    value = value << 8 | static_cast<unsigned char>(bytes[bigEndian ? i : bytes.size() - 1 - i]);
-  }
-  return value;
-}
-
-Number halfValue(uint64_t bits) {
-  const auto exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 31) {
-    magnitude = fraction == 0 ? INFINITY : NAN;
-  }
-  return bits >> 15 != 0 ? -magnitude : magnitude;
-}
-
-Number valueOf(std::string_view element, const Dtype& type) {
-  const uint64_t bits = unsignedAt(element, type.bigEndian);
-  if (type.kind == 'i') {
-    const size_t unused = 64 - 8 * type.bytes;
-    return static_cast<Number>(static_cast<int64_t>(bits << unused) >> unused);
-  }
-  if (type.kind != 'f') {
-    return static_cast<Number>(bits);
-  }
-  if (type.bytes == 2) {
-    return halfValue(bits);
-  }
-  return type.bytes == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
-}
-
 /// The header is a Python dict with three keys.
 class Header {
  public:
   Header(std::string_view text, const std::string& file) : text_(text), file_(file) {}
 
-  [[nodiscard]] Dtype dtype() const {
-    const std::string_view descr = between(valueOf("descr"), "'\"", "'\"");
-    const Dtype type =
-        descr.size() == 3 ? Dtype{descr[0] == '>', descr[1], static_cast<size_t>(descr[2] - '0')} : Dtype{};
-    const bool sized = type.bytes == 1 || type.bytes == 2 || type.bytes == 4 || type.bytes == 8;
-    const bool known = type.kind == 'i' || type.kind == 'u' || (type.kind == 'f' && type.bytes > 1) ||
-                       (type.kind == 'V' && type.bytes == 2);
-    if (!sized || !known) {
-      throw InputError(file_, 0, fmt::format("elements of type '{}' are not plain numbers", descr.substr(0, 20)));
+  void readElementType(ArrayLayout& layout) const {
+    using enum ArrayLayout::Kind;
+    if (valueOf("descr").starts_with('[')) {
+      throw InputError(file_, 0, "the array is structured, with named fields; save one field of it");
     }
-    return type;
+    const std::string_view descr = between(valueOf("descr"), "'\"", "'\"");
+    const std::string_view type = descr.substr(std::min<size_t>(1, descr.size()));
+    const auto isOneOf = [&](std::initializer_list<std::string_view> types) {
+      return std::find(types.begin(), types.end(), type) != types.end();
+    };
+    if (isOneOf({"i1", "i2", "i4", "i8"})) {
+      layout.kind = Signed;
+    } else if (isOneOf({"b1", "u1", "u2", "u4", "u8"})) {
+      layout.kind = Unsigned;
+    } else if (isOneOf({"f2", "f4", "f8"})) {
+      layout.kind = Float;
+    } else if (isOneOf({"V1", "V2", "f1"})) {  // As ml_dtypes saves its types.
+      layout.kind = Opaque;
+    } else {
+      throw InputError(
+          file_, 0,
+          fmt::format("elements of type '{}' are not integers or floats of up to 64 bits", descr.substr(0, 20)));
+    }
+    layout.elementBytes = static_cast<size_t>(type[1] - '0');
+    layout.bigEndian = descr[0] == '>';
   }
 
   [[nodiscard]] bool columnMajor() const { return valueOf("fortran_order").starts_with("True"); }
 
-  [[nodiscard]] std::vector<size_t> shape() const {
-    std::vector<size_t> extents;
+  [[nodiscard]] std::vector<int64_t> shape() const {
+    std::vector<int64_t> extents;
     std::string_view rest = between(valueOf("shape"), "(", ")");
     while (rest.find_first_not_of(' ') != std::string_view::npos) {
       const size_t end = std::min(rest.size(), rest.find(','));
@@ -81,7 +55,7 @@ class Header {
       if (!extent || *extent < 0 || extents.size() == 64) {
         damaged();
       }
-      extents.push_back(static_cast<size_t>(*extent));
+      extents.push_back(*extent);
       rest.remove_prefix(std::min(rest.size(), end + 1));
     }
     return extents;
@@ -111,49 +85,44 @@ class Header {
   const std::string& file_;
 };
 
-/// Where the element with this row-major index lies in a column-major array.
-size_t columnMajorIndex(size_t index, const std::vector<size_t>& shape) {
-  size_t result = 0;
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    result = result * shape[axis] + index % shape[axis];
-    index /= shape[axis];
-  }
-  return result;
-}
-
 }  // namespace
 
 bool isNpy(std::string_view bytes) { return bytes.starts_with(kMagic); }
 
-TensorContents parseNpy(std::string_view bytes, const std::string& file) {
+ArrayLayout readNpyHeader(std::string_view bytes, const std::string& file) {
   constexpr size_t kLengthAt = 8;
   if (!isNpy(bytes) || bytes.size() < kLengthAt + 4) {
     throw InputError(file, 0, "not a .npy file");
   }
-  const size_t lengthBytes = bytes[kMagic.size()] == 1 ? 2 : 4;
-  const size_t headerAt = kLengthAt + lengthBytes;
-  const size_t headerBytes = unsignedAt(bytes.substr(kLengthAt, lengthBytes), false);
+  const size_t headerAt = kLengthAt + (bytes[kMagic.size()] == 1 ? 2 : 4);
+  size_t headerBytes = 0;
+  for (size_t at = headerAt; at > kLengthAt; --at) {
+    headerBytes = headerBytes << 8 | static_cast<unsigned char>(bytes[at - 1]);
+  }
   const Header header(bytes.substr(headerAt, headerBytes), file);
-  const std::string_view data = bytes.substr(std::min(bytes.size(), headerAt + headerBytes));
-  const Dtype type = header.dtype();
-  const std::vector<size_t> shape = header.shape();
-  size_t needed = type.bytes;
-  for (const size_t extent : shape) {
-    needed = __builtin_mul_overflow(needed, extent, &needed) ? SIZE_MAX : needed;
+  ArrayLayout layout;
+  header.readElementType(layout);
+  layout.columnMajor = header.columnMajor();
+  layout.shape = header.shape();
+  layout.dataOffset = std::min(bytes.size(), headerAt + headerBytes);
+  size_t needed = layout.elementBytes;
+  for (const int64_t extent : layout.shape) {
+    needed = __builtin_mul_overflow(needed, static_cast<size_t>(extent), &needed) ? SIZE_MAX : needed;
   }
-  if (needed != data.size()) {
-    throw InputError(file, 0,
-                     fmt::format("the shape needs {} bytes of data, but the file has {}", needed, data.size()));
+  if (const size_t present = bytes.size() - layout.dataOffset; needed != present) {
+    throw InputError(file, 0, fmt::format("the shape needs {} bytes of data, but the file has {}", needed, present));
   }
+  layout.elements = static_cast<int64_t>(needed / layout.elementBytes);
+  return layout;
+}
 
-  TensorContents contents{.couldBeBits = type.bytes == 2 && (type.kind == 'u' || type.kind == 'V')};
-  const bool columnMajor = header.columnMajor();
-  contents.values.resize(needed / type.bytes);
-  for (size_t i = 0; i < contents.values.size(); ++i) {
-    contents.values[i] =
-        valueOf(data.substr((columnMajor ? columnMajorIndex(i, shape) : i) * type.bytes, type.bytes), type);
+TensorContents parseNpy(std::string_view bytes, const std::string& file) {
+  const TensorContents saved{.bytes = std::string(bytes), .array = readNpyHeader(bytes, file)};
+  TensorContents list;
+  for (int64_t index = 0; index < saved.array->elements; ++index) {
+    list.values.push_back(saved.at(index));
   }
-  return contents;
+  return list;
 }
 
 std::string formatNpy(std::string_view descr, int64_t elements, std::span<const std::byte> data) {

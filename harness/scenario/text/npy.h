@@ -1,13 +1,19 @@
 // NumPy's .npy format.
 #pragma once
 
-#include "harness/scenario/scenario.h"
+#include <span>
+#include <string_view>
+
+#include "harness/scenario/tensor_contents.h"
 
 namespace kfcheck {
 
 bool isNpy(std::string_view bytes);
 
-/// The elements of an array of any shape, in row-major order. Throws InputError.
+/// Of a whole file, whose size it checks. Throws InputError.
+ArrayLayout readNpyHeader(std::string_view bytes, const std::string& file);
+
+/// The elements of a small array as a list of values, in row-major order. Throws InputError.
 TensorContents parseNpy(std::string_view bytes, const std::string& file);
 
 /// A flat array. `descr` is NumPy's name for the element type, such as "<f4".

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/scenario/text/npy.h"
+#include "harness/scenario/text/data_file.h"
+#include "harness/scenario/text/object_parser.h"
 #include "harness/scenario/text/program_parser.h"
 #include "harness/scenario/text/toml_reader.h"
 #include "harness/support/files.h"
@@ -15,125 +16,6 @@ namespace kfcheck {
 namespace {
 
 constexpr int64_t kMaxBlockIndex = 65535;
-
-OperandType readOperand(const TomlValue& value) {
-  OperandType type;
-  const bool isTable = value.node().is_table();
-  if (isTable) {
-    const TomlTable table(value, {"type", "pos", "format", "isTrans", "layout", "ibShare"});
-    type.element = table.required("type").word<ElementType>("type");
-    table.word("pos", "position", type.position);
-    table.word("format", "format", type.format);
-    table.word("layout", "layout", type.layout);
-    table.flag("isTrans", type.isTrans);
-    table.flag("ibShare", type.ibShare);
-  } else {
-    type.element = value.word<ElementType>("type");
-  }
-  if (type.element == ElementType::Uint64) {
-    value.fail("uint64 is the type of quantisation vectors, not of an operand");
-  }
-  return type;
-}
-
-/// A number, or names joined by `|` or listed in an array.
-uint8_t readIterateMode(const TomlValue& value) {
-  size_t mask = 0;
-  for (const TomlValue& item : value.items()) {
-    const std::string text = item.text();
-    if (parseInteger(text)) {
-      mask |= static_cast<size_t>(item.integer(0, UINT8_MAX));
-      continue;
-    }
-    for (size_t begin = 0; begin <= text.size();) {
-      const size_t end = std::min(text.size(), text.find('|', begin));
-      mask |= ordinal(item.word<IterateMode>("iterate mode", std::string_view(text).substr(begin, end - begin)));
-      begin = end + 1;
-    }
-  }
-  return static_cast<uint8_t>(mask);
-}
-
-MatmulConfig readConfig(const TomlValue& value) {
-  MatmulConfig config;
-  const auto useTemplate = [&](ConfigTemplate base) {
-    config.base = base;
-    config.batchMode = base == ConfigTemplate::Mdl ? BatchMode::None : BatchMode::LessThanL1;
-  };
-  if (!value.node().is_table()) {
-    useTemplate(value.word<ConfigTemplate>("template"));
-    return config;
-  }
-  constexpr std::array<std::string_view, 3> kTemplateSwitches{"doNorm", "doMultiDataLoad", "doIBShareNorm"};
-  std::vector<std::string_view> keys = spellings(configSwitches());
-  keys.insert(keys.end(), {"template", "baseMN", "singleCoreMN", "iterateMode", "iterateOrder", "batchMode"});
-  keys.insert(keys.end(), kTemplateSwitches.begin(), kTemplateSwitches.end());
-  const TomlTable table(value, keys);
-  if (const TomlValue* base = table.find("template")) {
-    useTemplate(base->word<ConfigTemplate>("template"));
-  }
-  for (size_t i = 0; i < kTemplateSwitches.size(); ++i) {
-    if (const TomlValue* on = table.find(kTemplateSwitches[i]); on != nullptr && on->flag()) {
-      useTemplate(static_cast<ConfigTemplate>(i));
-    }
-  }
-  for (const auto& [key, member] : configSwitches()) {
-    table.flag(key, config.*member);
-  }
-  table.integer("baseMN", 0, UINT32_MAX, config.baseMN);
-  table.integer("singleCoreMN", 0, UINT32_MAX, config.singleCoreMN);
-  table.word("iterateOrder", "iterate order", config.iterateOrder);
-  table.word("batchMode", "batch mode", config.batchMode);
-  if (const TomlValue* mode = table.find("iterateMode")) {
-    config.iterateMode = readIterateMode(*mode);
-  }
-  return config;
-}
-
-TilingSpec readTiling(const TomlValue& value) {
-  const TomlTable table(value, {tilingFields().begin(), tilingFields().end()});
-  TilingSpec spec;
-  for (size_t word = 0; word < kTilingWords; ++word) {
-    const std::string_view key = tilingFields()[word];
-    const bool needed = key == "M" || key == "N" || key == "Ka";
-    const TomlValue* field = needed ? &table.required(key) : table.find(key);
-    if (field == nullptr) {
-      continue;
-    }
-    const bool named = key == "iterateOrder" && field->node().is_string() && !parseInteger(field->text());
-    spec[word] = named ? static_cast<int32_t>(field->word<IterateOrder>("iterate order"))
-                       : static_cast<int32_t>(field->integer(INT32_MIN, INT32_MAX));
-  }
-  return spec;
-}
-
-void requireIdentifier(const TomlValue& where, std::string_view name) {
-  const bool valid =
-      !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-      std::all_of(name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  if (!valid) {
-    where.fail(fmt::format("'{}' is not a C++ name", name));
-  }
-}
-
-ObjectDecl readObject(const TomlValue& value) {
-  const TomlTable table(value, {"name", "a", "b", "c", "bias", "config", "tiling", "register_tiling"});
-  ObjectDecl object{.name = table.required("name").text(), .line = value.line()};
-  requireIdentifier(table.required("name"), object.name);
-  Signature& types = object.signature;
-  types.a = readOperand(table.required("a"));
-  types.b = readOperand(table.required("b"));
-  types.c = readOperand(table.required("c"));
-  const TomlValue* bias = table.find("bias");
-  types.bias = bias != nullptr ? readOperand(*bias) : OperandType{.element = types.accumulator()};
-  if (const TomlValue* config = table.find("config")) {
-    types.config = readConfig(*config);
-  }
-  object.tiling = readTiling(table.required("tiling"));
-  object.line = table.required("tiling").line();
-  table.flag("register_tiling", object.registersTiling);
-  return object;
-}
 
 void readValues(const TomlValue& value, std::vector<Number>& into) {
   if (value.node().is_array()) {
@@ -154,16 +36,10 @@ void readValues(const TomlValue& value, std::vector<Number>& into) {
   }
 }
 
-TensorContents readDataFile(const TomlValue& value, const std::string& scenarioFile) {
-  const std::filesystem::path path = std::filesystem::path(scenarioFile).parent_path() / value.text();
+TensorContents readContentsOfFile(const TomlValue& value) {
+  const std::filesystem::path path = value.path();
   try {
-    std::string bytes = readFile(path, limits::kTensorBytes);
-    TensorContents contents;
-    if (equalIgnoringCase(path.extension().string(), ".npy") || isNpy(bytes)) {
-      contents = parseNpy(bytes, path.string());
-    } else {
-      contents.raw = std::move(bytes);
-    }
+    TensorContents contents = readDataFile(path);
     contents.file = value.text();
     return contents;
   } catch (const InputError& error) {
@@ -171,7 +47,7 @@ TensorContents readDataFile(const TomlValue& value, const std::string& scenarioF
   }
 }
 
-std::shared_ptr<const TensorContents> readContents(const TomlTable& table, const std::string& scenarioFile) {
+std::shared_ptr<const TensorContents> readContents(const TomlTable& table) {
   const TomlValue* values = table.find("values");
   const TomlValue* file = table.find("file");
   if (values != nullptr && file != nullptr) {
@@ -182,18 +58,22 @@ std::shared_ptr<const TensorContents> readContents(const TomlTable& table, const
     readValues(*values, contents.values);
     return std::make_shared<TensorContents>(std::move(contents));
   }
-  return file != nullptr ? std::make_shared<TensorContents>(readDataFile(*file, scenarioFile)) : nullptr;
+  return file != nullptr ? std::make_shared<TensorContents>(readContentsOfFile(*file)) : nullptr;
 }
 
-CubeTensor readCubeTensor(const TomlValue& value, const std::string& scenarioFile) {
-  const TomlTable table(value, {"pos", "type", "elements", "offset", "values", "file"});
-  requireIdentifier(value, value.key());
+CubeTensor readCubeTensor(const TomlValue& value) {
+  const TomlTable table(value, {"pos", "type", "elements", "shared", "offset", "values", "file"});
+  value.requireIdentifier(value.key());
   CubeTensor tensor{.name = std::string(value.key()),
                     .type = table.required("type").word<DataType>("type"),
-                    .contents = readContents(table, scenarioFile),
+                    .contents = readContents(table),
                     .line = value.line()};
   table.word("pos", "position", tensor.space);
   table.integer("offset", INT32_MIN, UINT32_MAX, tensor.offset);
+  if (const TomlValue* shared = table.find("shared");
+      shared != nullptr && shared->flag() != (tensor.space == Space::Gm)) {
+    shared->fail("beside a cube program, all cores share the tensors in GM, and no others");
+  }
   if (tensor.offset && tensor.space == Space::Gm) {
     value.fail("only a tensor in an on-chip buffer has an offset");
   }
@@ -203,9 +83,9 @@ CubeTensor readCubeTensor(const TomlValue& value, const std::string& scenarioFil
   return tensor;
 }
 
-TensorDecl readTensor(const TomlValue& value, const std::string& scenarioFile) {
+TensorDecl readTensor(const TomlValue& value) {
   const TomlTable table(value, {"pos", "type", "elements", "shared", "offset", "values", "file"});
-  requireIdentifier(value, value.key());
+  value.requireIdentifier(value.key());
   TensorDecl tensor{.name = std::string(value.key()), .line = value.line()};
   if (const TomlValue* position = table.find("pos")) {
     tensor.position = position->word<Position>("position");
@@ -216,7 +96,7 @@ TensorDecl readTensor(const TomlValue& value, const std::string& scenarioFile) {
   table.integer("elements", 1, INT64_MAX, tensor.elements);
   table.integer("offset", 0, INT32_MAX, tensor.offset);
   table.flag("shared", tensor.shared);
-  tensor.contents = readContents(table, scenarioFile);
+  tensor.contents = readContents(table);
   return tensor;
 }
 
@@ -241,47 +121,58 @@ auto parseCalls(const TomlValue& calls, std::string_view text, const std::string
 
 TomlTable callsTable(const TomlValue& value) { return {value, {"both", "aiv0", "aiv1", "aic"}}; }
 
+/// Reads `both`, or `aiv0` and `aiv1`. Returns whether it was `both`.
+template <class Statements, class Parse>
+bool readVectorPrograms(const TomlTable& calls, std::array<Statements, kMaxVectorCores>& programs, const Parse& parse) {
+  const TomlValue* both = calls.find("both");
+  if (both != nullptr) {
+    programs.fill(parse(*both));
+  }
+  for (const CoreId core : kVectorCores) {
+    if (const TomlValue* own = calls.find(name(core))) {
+      if (both != nullptr) {
+        own->fail(fmt::format("give 'both' or '{}', not the two together", name(core)));
+      }
+      programs[ordinal(core)] = parse(*own);
+    }
+  }
+  return both != nullptr;
+}
+
 /// Returns whether the scenario is one.
 bool readCubeProgram(const TomlTable& table, std::string_view text, Scenario& scenario) {
-  const TomlValue* calls = table.find("calls");
-  if (calls == nullptr || callsTable(*calls).find("aic") == nullptr) {
+  const TomlValue* callsValue = table.find("calls");
+  if (callsValue == nullptr || callsTable(*callsValue).find("aic") == nullptr) {
     return false;
   }
-  const TomlValue program = callsTable(*calls).required("aic");
-  if (table.find("matmul") != nullptr || calls->members().size() > 1) {
-    program.fail(
-        "the cube core runs either this program or the Matmul service: put [[matmul]] and the vector cores' calls in "
-        "another file");
+  const TomlTable calls = callsTable(*callsValue);
+  if (table.find("matmul") != nullptr) {
+    calls.required("aic").fail(
+        "a [[matmul]] beside an 'aic' program is not modelled: the cube core either runs cube instructions, or serves "
+        "the Matmul calls of the vector cores");
   }
   CubeProgram& cube = scenario.cube.emplace();
   const TomlValue* tensors = table.find("tensor");
   for (const TomlValue& tensor : tensors != nullptr ? tensors->members() : std::vector<TomlValue>()) {
-    cube.tensors.push_back(readCubeTensor(tensor, scenario.file));
+    cube.tensors.push_back(readCubeTensor(tensor));
   }
-  cube.statements = parseCalls(program, text, scenario.file,
-                               [&](const ProgramSource& source) { return parseCubeStatements(source, cube.tensors); });
+  const auto parse = [&](const TomlValue& program) {
+    return parseCalls(program, text, scenario.file,
+                      [&](const ProgramSource& source) { return parseCubeStatements(source, cube.tensors); });
+  };
+  cube.statements = parse(calls.required("aic"));
+  cube.sameOnBoth = readVectorPrograms(calls, cube.vectorStatements, parse);
+  if (const TomlValue* second = calls.find(name(CoreId::Aiv1)); second != nullptr && scenario.launch.ratio == 1) {
+    second->fail("aiv1 has a program, but ratio 1 does not launch it");
+  }
   return true;
 }
 
 void readCalls(const TomlValue& value, std::string_view text, Scenario& scenario) {
-  const TomlTable table = callsTable(value);
-  const auto read = [&](const TomlValue& calls) {
+  scenario.sameOnBoth = readVectorPrograms(callsTable(value), scenario.programs, [&](const TomlValue& calls) {
     return parseCalls(calls, text, scenario.file,
                       [&](const ProgramSource& source) { return parseProgram(source, scenario); });
-  };
-  const TomlValue* both = table.find("both");
-  scenario.sameOnBoth = both != nullptr;
-  if (both != nullptr) {
-    scenario.programs.fill(read(*both));
-  }
-  for (const CoreId core : kVectorCores) {
-    if (const TomlValue* own = table.find(name(core))) {
-      if (both != nullptr) {
-        own->fail(fmt::format("give 'both' or '{}', not the two together", name(core)));
-      }
-      scenario.programs[ordinal(core)] = read(*own);
-    }
-  }
+  });
 }
 
 // BatchNum bounds the matrices of a call, so its smallest value is that of the largest call.
@@ -304,8 +195,22 @@ void defaultBatchNums(Scenario& scenario) {
   }
 }
 
+void refuseUnmodelledBuilds(const TomlTable& table) {
+  if (const TomlValue* transport = table.find("transport");
+      transport != nullptr && !equalIgnoringCase(transport->text(), "gm")) {
+    transport->fail(equalIgnoringCase(transport->text(), "ssbuf")
+                        ? notModelled("transport", transport->text())
+                        : unknownWord("transport", transport->text(), {"gm", "ssbuf"}));
+  }
+  if (const TomlValue* superKernel = table.find("super_kernel"); superKernel != nullptr && superKernel->flag()) {
+    superKernel->fail(notModelled("kind of build", "super_kernel"));
+  }
+}
+
 void readSetUp(const TomlTable& table, Scenario& scenario) {
   table.word("chip", "chip", scenario.launch.chip);
+  scenario.namesChip = table.find("chip") != nullptr;
+  refuseUnmodelledBuilds(table);
   table.word("client", "client", scenario.client);
   table.integer("ratio", 1, kMaxVectorCores, scenario.launch.ratio);
   scenario.launch.mixNum = scenario.launch.ratio;
@@ -319,10 +224,11 @@ void readSetUp(const TomlTable& table, Scenario& scenario) {
     scenario.expectOnHeaders = expect->text();
   }
   if (const TomlValue* pinned = table.find("schedule")) {
-    const TomlTable keys(*pinned, {"policy", "seed", "moves", "loop", "split_posts"});
+    const TomlTable keys(*pinned, {"policy", "seed", "moves", "loop", "split_posts", "assertions"});
     Schedule& schedule = scenario.schedule.emplace();
     keys.word("policy", "policy", schedule.policy);
     keys.integer("seed", INT64_MIN, INT64_MAX, schedule.seed);
+    keys.flag("assertions", schedule.assertions);
     readPinnedMoves(keys, schedule);
   }
   const TomlValue* defines = table.find("defines");
@@ -418,7 +324,7 @@ Scenario parseScenario(std::string_view text, const std::string& file) {
   }
   const TomlTable table(TomlValue(file, "the scenario", document),
                         {"version", "chip", "ratio", "mix_num", "block", "client", "expect", "expect_on_headers",
-                         "seed", "schedule", "defines", "matmul", "tensor", "calls"});
+                         "seed", "schedule", "transport", "super_kernel", "defines", "matmul", "tensor", "calls"});
   Scenario scenario{.file = file};
   readSetUp(table, scenario);
   if (readCubeProgram(table, text, scenario)) {
@@ -427,7 +333,7 @@ Scenario parseScenario(std::string_view text, const std::string& file) {
   readObjects(table.required("matmul"), scenario);
   if (const TomlValue* tensors = table.find("tensor")) {
     for (const TomlValue& tensor : tensors->members()) {
-      scenario.tensors.push_back(readTensor(tensor, file));
+      scenario.tensors.push_back(readTensor(tensor));
     }
   }
   readCalls(table.required("calls"), text, scenario);

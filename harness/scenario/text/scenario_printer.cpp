@@ -39,6 +39,12 @@ std::string printValue(const ParamSpec& param, const Expr& value, Indices indice
   if (!value.isConstant() || param.kind == ParamSpec::Kind::Integer) {
     return printExpr(value, indices);
   }
+  if (param.kind == ParamSpec::Kind::Pipe) {
+    return std::string(name(static_cast<CorePipe>(value.value)));
+  }
+  if (param.kind == ParamSpec::Kind::Event) {
+    return "HardEvent::" + name(PipeEvent::ofCode(value.value));
+  }
   if (param.kind == ParamSpec::Kind::Flag) {
     return value.value != 0 ? "true" : "false";
   }
@@ -128,6 +134,7 @@ std::string printOperand(OperandType type) {
   addPlain(parts, "isTrans", type.isTrans, false);
   addWord(parts, "layout", type.layout, plain.layout);
   addPlain(parts, "ibShare", type.ibShare, false);
+  addWord(parts, "srcPos", type.source, plain.source);
   return type == plain ? tomlString(spell(type.element)) : fmt::format("{{ {} }}", joined(parts));
 }
 
@@ -142,7 +149,10 @@ Parts configParts(const MatmulConfig& config) {
   addPlain(parts, "singleCoreMN", config.singleCoreMN, plain.singleCoreMN);
   addPlain<int>(parts, "iterateMode", config.iterateMode, plain.iterateMode);
   addWord(parts, "iterateOrder", config.iterateOrder, plain.iterateOrder);
-  addWord(parts, "batchMode", config.batchMode, config.base == ConfigTemplate::Mdl ? BatchMode::None : plain.batchMode);
+  addWord(parts, "batchMode", config.batchMode, config.isMdl() ? BatchMode::None : plain.batchMode);
+  for (const auto& [key, value] : givenOptions(config)) {
+    parts.push_back(fmt::format("{} = {}", key, value.find("::") == std::string::npos ? value : tomlString(value)));
+  }
   return parts;
 }
 
@@ -204,7 +214,9 @@ Parts tensorLines(const TensorDecl& tensor, const Parts& more = {}) {
 Parts setUpLines(const Scenario& scenario) {
   const Scenario plain;
   Parts lines{fmt::format("version = {}", kScenarioFormatVersion)};
-  addWord(lines, "chip", scenario.launch.chip, plain.launch.chip);
+  if (scenario.namesChip || scenario.launch.chip != plain.launch.chip) {
+    lines.push_back("chip = " + tomlString(spell(scenario.launch.chip)));
+  }
   addPlain(lines, "ratio", scenario.launch.ratio, plain.launch.ratio);
   addPlain(lines, "mix_num", scenario.launch.mixNum, scenario.launch.ratio);
   addPlain(lines, "block", scenario.launch.block, plain.launch.block);
@@ -215,8 +227,10 @@ Parts setUpLines(const Scenario& scenario) {
     lines.push_back(fmt::format("seed = {}", static_cast<int64_t>(*scenario.seed)));
   }
   if (scenario.schedule) {
-    lines.push_back(fmt::format("schedule = {{ policy = \"{}\", seed = {}{} }}", spell(scenario.schedule->policy),
-                                static_cast<int64_t>(scenario.schedule->seed), printPinnedMoves(*scenario.schedule)));
+    lines.push_back(fmt::format("schedule = {{ policy = \"{}\", seed = {}{}{} }}", spell(scenario.schedule->policy),
+                                static_cast<int64_t>(scenario.schedule->seed),
+                                scenario.schedule->assertions ? "" : ", assertions = false",
+                                printPinnedMoves(*scenario.schedule)));
   }
   Parts defines;
   for (const auto& [macro, value] : scenario.defines) {
@@ -270,7 +284,7 @@ std::string printScenario(const Scenario& scenario) {
   }
   add({"", "[calls]"});
   if (scenario.cube) {
-    add({R"(aic = """)", printCubeStatements(*scenario.cube) + R"(""")"});
+    out += printCubePrograms(*scenario.cube);
   }
   for (const CoreId core : kVectorCores) {
     if (!scenario.program(core).empty() && (core == CoreId::Aiv0 || !scenario.sameOnBoth)) {

@@ -54,6 +54,17 @@ bool TomlValue::flag() const {
   return false;
 }
 
+void TomlValue::requireIdentifier(std::string_view name) const {
+  const bool valid =
+      !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+      std::all_of(name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  if (!valid) {
+    fail(fmt::format("'{}' is not a C++ name", name));
+  }
+}
+
+std::filesystem::path TomlValue::path() const { return std::filesystem::path(*file_).parent_path() / text(); }
+
 std::vector<TomlValue> TomlValue::members() const {
   if (!node_->is_table()) {
     fail(fmt::format("'{}' must be a table", key_));
@@ -83,7 +94,7 @@ TomlTable::TomlTable(const TomlValue& table, const std::vector<std::string_view>
   for (const TomlValue& member : members_) {
     if (std::none_of(keys.begin(), keys.end(),
                      [&](std::string_view key) { return equalIgnoringCase(key, member.key()); })) {
-      member.fail(unknownWord("key", member.key(), keys));
+      member.fail(refusalOf("key", member.key(), keys));
     }
     if (find(member.key()) != &member) {
       member.fail(fmt::format("'{}' is given twice", member.key()));

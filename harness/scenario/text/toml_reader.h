@@ -2,6 +2,9 @@
 
 #include <toml++/toml.h>
 
+#include <filesystem>
+
+#include "harness/scenario/unmodelled.h"
 #include "harness/scenario/vocabulary.h"
 
 namespace kfcheck {
@@ -20,6 +23,10 @@ class TomlValue {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] int64_t integer(int64_t min, int64_t max) const;
   [[nodiscard]] bool flag() const;
+  /// Fails unless the text is a C++ name.
+  void requireIdentifier(std::string_view name) const;
+  /// A string that names a file, from the folder of the TOML file.
+  [[nodiscard]] std::filesystem::path path() const;
   /// In the order of the file.
   [[nodiscard]] std::vector<TomlValue> members() const;
   /// A value that is no array is a list of one.
@@ -33,7 +40,7 @@ class TomlValue {
   [[nodiscard]] Value word(std::string_view kind, std::string_view spelling) const {
     const std::optional<Value> value = lookUp<Value>(spelling);
     if (!value) {
-      fail(unknownWord(kind, spelling, spellings(words(Value{}))));
+      fail(refusalOf(kind, spelling, spellings(words(Value{}))));
     }
     return *value;
   }
