@@ -90,7 +90,7 @@ int exploreCommand(const Options& options) {
     if (exploration.stop != Exploration::Stop::Complete && exploration.stop != Exploration::Stop::FoundError) {
       report.undecided.push_back(fmt::format("{}: {}", scenario.file, exploration.summary()));
     }
-    if (wasInterrupted() && exploration.stop != Exploration::Stop::Complete) {
+    if (exploration.stop == Exploration::Stop::Interrupted) {
       markInterrupted(report, "the remaining schedules");
     }
     size_t number = 0;

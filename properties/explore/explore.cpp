@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/support/interrupt.h"
 #include "properties/explore/cheapest_paths.h"
 #include "properties/explore/fair_cycle.h"
 #include "properties/explore/graph_search.h"
@@ -87,6 +88,9 @@ class Explorer {
     }
     if (firstError_ && options_.movesAfterError && search_.movesMade() - *firstError_ >= *options_.movesAfterError) {
       return Stop::FoundError;
+    }
+    if (wasInterrupted()) {
+      return Stop::Interrupted;
     }
     if (options_.time && result_.seconds >= options_.time->count()) {
       return Stop::OutOfTime;
@@ -199,6 +203,7 @@ std::string Exploration::summary() const {
       "stopped after an error",
       "out of time",
       "out of memory",
+      "interrupted",
       "a run is too long to explore",
       "the target keeps state that the search cannot see"};
   const std::string bound = completedBound && stop != Stop::HiddenState

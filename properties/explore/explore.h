@@ -49,6 +49,7 @@ struct Exploration {
     FoundError,
     OutOfTime,
     OutOfMemory,
+    Interrupted,
     /// A run went on without ever repeating a state.
     TooDeep,
     /// Two states with one digest behaved differently.

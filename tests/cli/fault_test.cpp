@@ -1,4 +1,5 @@
 // A fault of the machine gives a clear message or a recovery, and never a false pass.
+#include "harness/support/files.h"
 #include "tests/cli/program.h"
 
 namespace kfcheck {
@@ -46,6 +47,19 @@ TEST_F(Faults, ACampaignOutlivesAKilledWorkerAndADamagedInput) {
 
 TEST_F(Faults, ACorpusThatCannotBeWrittenStopsTheCampaignAtOnce) {
   expectRefusal("kfcheck fuzz --time 10m --corpus pass.toml/corpus", {"cannot write to the corpus"});
+}
+
+TEST_F(Faults, ALackOfAddressSpaceOrMemoryIsNamed) {
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "AddressSanitizer needs terabytes of addresses itself";
+#endif
+  for (const std::string command : {"run pass.toml", "explore pass.toml", "fuzz --time 8h", "verify"}) {
+    expectRefusal("ulimit -v 4000000; kfcheck " + command, {"address space", "ulimit -v"});
+  }
+  expectRefusal("ulimit -d 200000; kfcheck run pass.toml", {"address space", "ulimit -d"});
+  folder_.write("huge.toml", readText(folder_.path() / "pass.toml") + "[tensor.a]\nfile = '/dev/zero'\n");
+  expectRefusal("ulimit -d 200000; kfcheck run huge.toml", {"out of memory", "ulimit"});
+  EXPECT_EQ(shell("ulimit -v 8000000 -d 8000000; kfcheck run pass.toml --schedules 1").status, 0);
 }
 
 class CacheFaults : public ProgramTest {
