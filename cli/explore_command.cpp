@@ -6,6 +6,7 @@
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/interrupt.h"
+#include "harness/triage/source_notes.h"
 #include "harness/triage/trial.h"
 #include "properties/explore/explore.h"
 
@@ -71,7 +72,7 @@ void addCounterexample(Report& report, const Options& options, Runner& runner, S
 
 int exploreCommand(const Options& options) {
   // The search stops between two runs, but one run may take minutes.
-  limitTimeAfterInterrupt(std::chrono::seconds(5));
+  limitTimeAfterInterrupt(std::chrono::seconds(20));
   Scenario scenario = loadScenario(options.operands.front());
   checkOutputsSpareDataFiles(options, scenario);
   applyDefines(scenario, options.target.defines);
@@ -100,6 +101,7 @@ int exploreCommand(const Options& options) {
   } catch (const BrokenTarget& broken) {
     report.findings.push_back({.finding = broken.finding, .reproducer = scenario.file});
   }
+  noteSources(report, *target, options.target.defines);
   return publish(report, options);
 }
 

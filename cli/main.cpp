@@ -8,6 +8,7 @@
 #include "cli/manual.h"
 #include "cli/output_checks.h"
 #include "harness/report/escape.h"
+#include "harness/sim/arena.h"
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/not_modelled.h"
@@ -287,6 +288,8 @@ int runWithReports(CommandLine::Handler command, const Options& options) {
       options.target.serviceHeader.empty()) {
     throw InputError("--coverage counts the lines of the code under test, so it needs --headers too");
   }
+  // Here a lack of address space is named once, and not by each worker that meets it.
+  Arena::memory();
   Report interrupted = newReport(options);
   markInterrupted(interrupted, "");
   setEmergencyReport(interrupted, options);

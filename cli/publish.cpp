@@ -8,6 +8,7 @@
 
 #include "harness/report/json_report.h"
 #include "harness/report/junit_report.h"
+#include "harness/report/lcov_report.h"
 #include "harness/report/markdown_report.h"
 #include "harness/report/sarif_report.h"
 #include "harness/report/text_report.h"
@@ -44,6 +45,7 @@ std::vector<RenderedReport> renderFiles(const Report& report, const ReportFiles&
   add(files.junit, formatJunit);
   add(files.sarif, formatSarif);
   add(files.markdown, formatMarkdown);
+  add(files.coverage, formatLcov);
   return rendered;
 }
 
@@ -88,6 +90,7 @@ int publish(const Report& report, const Options& options) {
 }
 
 void markInterrupted(Report& report, const std::string& neverRan) {
+  report.interrupted = true;
   report.undecided.push_back(neverRan.empty()
                                  ? "A signal interrupted the run before its end."
                                  : fmt::format("A signal interrupted the run. Not finished: {}.", neverRan));

@@ -8,6 +8,7 @@
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/not_modelled.h"
+#include "harness/triage/source_notes.h"
 #include "harness/triage/trial.h"
 
 namespace kfcheck {
@@ -63,6 +64,7 @@ void addTrial(Report& report, const Options& options, Runner& runner, const Scen
     entry.replay = replayCommand(options, scenario.file);
     report.findings.push_back(std::move(entry));
   }
+  report.notes.insert(report.notes.end(), trial.notes.begin(), trial.notes.end());
   report.reach = runner.reach();
 }
 
@@ -108,6 +110,7 @@ int runCommand(const Options& options) {
       break;
     }
   }
+  noteSources(report, *target, options.target.defines);
   const int status = publish(report, options);
   keeper.deliverPictures(report, scenarios.front());
   return status;

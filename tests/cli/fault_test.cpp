@@ -58,7 +58,7 @@ TEST_F(Faults, ALackOfAddressSpaceOrMemoryIsNamed) {
   }
   expectRefusal("ulimit -d 200000; kfcheck run pass.toml", {"address space", "ulimit -d"});
   folder_.write("huge.toml", readText(folder_.path() / "pass.toml") + "[tensor.a]\nfile = '/dev/zero'\n");
-  expectRefusal("ulimit -d 200000; kfcheck run huge.toml", {"out of memory", "ulimit"});
+  expectRefusal("ulimit -d 5300000; kfcheck run huge.toml", {"out of memory", "ulimit"});
   EXPECT_EQ(shell("ulimit -v 8000000 -d 8000000; kfcheck run pass.toml --schedules 1").status, 0);
 }
 

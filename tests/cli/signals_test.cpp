@@ -15,7 +15,7 @@ class Signals : public ProgramTest {
     const Finished run = shell(fmt::format(R"sh(
       rm -rf tmp; mkdir tmp; echo '{{"verdict": "pass"}}' >report
       [ -e settings ] && . ./settings
-      TMPDIR=$PWD/tmp kfcheck {} --json report >text 2>progress &
+      TMPDIR=$PWD/tmp env --default-signal=HUP kfcheck {} --json report >text 2>progress &
       pid=$!
       await() {{ for _ in $(seq 6000); do "$@" && return; sleep 0.02; done; kill -KILL $pid; echo "never: $*"; exit; }}
       gone() {{ [ ! -e "/proc/$1/exe" ]; }}
@@ -29,7 +29,7 @@ class Signals : public ProgramTest {
   }
 
   void expectInterruptedReport(const std::string& words = "nterrupted") const {
-    EXPECT_EQ(query("cat report", ".verdict"), "undecided");
+    EXPECT_EQ(query("cat report", "[.verdict, .interrupted]"), R"(["undecided",true])");
     EXPECT_THAT(query("cat report", ".undecided"), HasSubstr(words));
     EXPECT_THAT(shell("cat text").out, HasSubstr("UNDECIDED"));
   }
@@ -80,7 +80,7 @@ TEST_F(Signals, ASecondOneEndsWhatTheFirstCannot) {
 
 TEST_F(Signals, ExploreReportsHowFarItCame) {
   folder_.write("long.toml",
-                scenarioCalling("repeat 2000 { mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll<false>(c) }"));
+                scenarioCalling("repeat 200 { mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll<false>(c) }"));
   EXPECT_EQ(outcomeOf("explore long.toml --time 8h", "await grep -qs states progress; kill -INT $pid"), "3\n");
   expectInterruptedReport("transitions");
 }

@@ -105,16 +105,17 @@ TEST_F(Usage, ManualAndCompletionKnowEveryOptionOfHelp) {
   const Finished run = shell(R"sh(
     source <(kfcheck --bash-completion)
     offers() { COMP_WORDS=(kfcheck "$@"); COMP_CWORD=$#; _kfcheck; printf '%s\n' "${COMPREPLY[@]}"; }
+    kfcheck --man-page | tr -d '\\' >manual
     for command in $(offers ''); do
       kfcheck "$command" --help | grep -q '^Examples:' || echo "no examples for $command"
       for flag in $(kfcheck "$command" --help | grep -E '^  -' | cut -c1-30 | grep -oE -- '--[a-z0-9-]+'); do
         offers "$command" - | grep -qx -- "$flag" || echo "no completion of $command $flag"
-        kfcheck --man-page | tr -d '\\' | sed -n "/^.SS kfcheck $command/,/^.S[SH]/p" | grep -q -- "$flag" ||
+        sed -n "/^.SS kfcheck $command/,/^.S[SH]/p" manual | grep -q -- "$flag" ||
           echo "no manual of $command $flag"
       done
     done
-    offers ru; offers run --ht; offers run ha; offers checks cache.stale-r)sh");
-  EXPECT_EQ(run.out, "run\n--html\nhang.toml\ncache.stale-read\n") << run.err;
+    offers ru; offers run --ht; offers run ha; offers checks cache.stale-r; offers fuzz --chip 2)sh");
+  EXPECT_EQ(run.out, "run\n--html\nhang.toml\ncache.stale-read\n2201\n") << run.err;
 }
 
 }  // namespace
