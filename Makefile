@@ -3,12 +3,18 @@ CMAKE_FLAGS ?=
 HEADERS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all install package verify test test-sanitize lint coverage bench bench-spin mutants fuzzers fuzz-rates clean
+.PHONY: all configure-tests install package verify test test-sanitize lint coverage bench bench-spin mutants fuzzers \
+	fuzz-rates clean
 
+# The tests need more packages, so a new build folder leaves them out until they are asked for.
 all:
-	@scripts/install-packages.sh build test
-	@cmake --preset default $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@scripts/install-packages.sh build program
+	@cmake --preset default $(if $(wildcard build/build.ninja),,-DBUILD_TESTING=OFF) $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	cmake --build build --target installable
+
+configure-tests:
+	@scripts/install-packages.sh build program test
+	@cmake --preset default -DBUILD_TESTING=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
@@ -19,25 +25,26 @@ package: all
 verify: all
 	build/kfcheck verify $(if $(HEADERS),--headers "$(HEADERS)")
 
-test: all
+test: configure-tests
 	@scripts/install-packages.sh browser
 	cmake --build build
 	ctest --test-dir build --output-on-failure -j "$$(nproc)"
 
 test-sanitize:
-	@scripts/install-packages.sh build test
-	@cmake --preset sanitize --log-level=WARNING >/dev/null
+	@scripts/install-packages.sh build program test
+	@cmake --preset sanitize $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	cmake --build build-sanitize
 	ctest --test-dir build-sanitize --output-on-failure -j "$$(nproc)"
 
-bench: all
+bench: configure-tests
 	cmake --build build --target matmul_bench
 	build/matmul_bench
 
-mutants: all
-	cmake --build build --target mutants
+mutants: configure-tests
+	cmake --build build --target kfcheck mutants
 	build/mutants $(MUTANTS_FLAGS)
 	build/mutants --cube --count 24 $(MUTANTS_FLAGS)
+	build/mutants --faulty $(MUTANTS_FLAGS)
 	build/mutants --harmless $(MUTANTS_FLAGS)
 
 fuzzers: all
@@ -45,8 +52,8 @@ fuzzers: all
 	@cmake --preset readers --log-level=WARNING >/dev/null
 	cmake --build build-readers --target scenario_reader_fuzzer npy_reader_fuzzer
 
-fuzz-rates: all
-	cmake --build build --target empty_fuzzer
+fuzz-rates: configure-tests
+	cmake --build build --target kfcheck empty_fuzzer
 	scripts/fuzz-rates.sh "$(or $(HEADERS),../shared/headers)"
 
 coverage: all
@@ -57,7 +64,7 @@ bench-spin: all
 	scripts/spin-benchmark.sh build/kfcheck "$(HEADERS)"
 
 lint:
-	@scripts/install-packages.sh build test lint
+	@scripts/install-packages.sh build program test lint
 	scripts/lint.sh
 
 clean:

@@ -6,9 +6,11 @@ shopt -s nullglob globstar
 [[ -d fuzz/entry ]] || cd "$SRC/kfcheck"
 build=${WORK:-$(mktemp -d)}/kfcheck
 
+# Headers are rewritten with the distribution's LLVM, which has static libraries, and was built for libstdc++.
+llvm_config=/usr/bin/llvm-config
 # A build type without flags of its own leaves the optimisation level to $CXXFLAGS.
-cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF \
-  -DKFCHECK_STATIC=ON -DKFCHECK_FUZZING_ENGINE="$LIB_FUZZING_ENGINE"
+CXXFLAGS="${CXXFLAGS:-} -stdlib=libstdc++" cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None -DKFCHECK_STATIC=ON \
+  -DKFCHECK_LLVM_CONFIG="$llvm_config" -DKFCHECK_FUZZING_ENGINE="$LIB_FUZZING_ENGINE"
 cmake --build "$build" --target fuzzers
 
 for program in "$build"/fuzzers/*_fuzzer; do
@@ -31,4 +33,5 @@ for program in "$build"/fuzzers/*_fuzzer; do
   fi
 done
 
-[[ -z ${KFCHECK_HEADERS:-} ]] || scripts/bundle-headers.sh "$OUT" "$KFCHECK_HEADERS" "${KFCHECK_BASELINE:-}"
+[[ -z ${KFCHECK_HEADERS:-} ]] || PATH=$("$llvm_config" --bindir):$PATH \
+  scripts/bundle-headers.sh "$OUT" "$KFCHECK_HEADERS" "${KFCHECK_BASELINE:-}"

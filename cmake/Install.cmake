@@ -64,6 +64,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Headers are compiled at run time, by the release of clang whose output the prover can read.
-string(REGEX MATCH "^[0-9]+" clang_release ${CMAKE_CXX_COMPILER_VERSION})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${clang_release})
+# It replays a counterexample under that clang's sanitizers, whose runtime has another package on Ubuntu 22.04.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-${KFCHECK_LLVM_RELEASE}, libclang-rt-${KFCHECK_LLVM_RELEASE}-dev | libclang-common-${KFCHECK_LLVM_RELEASE}-dev (<< 1:14.0.6)")
 include(CPack)

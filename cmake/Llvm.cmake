@@ -11,8 +11,9 @@ function(kfcheck_ask_llvm result)
 endfunction()
 
 string(REGEX MATCH "^[0-9]+" compiler_release ${CMAKE_CXX_COMPILER_VERSION})
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
 find_program(KFCHECK_LLVM_CONFIG NAMES llvm-config-${compiler_release} llvm-config llvm-config-19 llvm-config-18
-             llvm-config-17 llvm-config-16 llvm-config-15 llvm-config-14 REQUIRED)
+             llvm-config-17 llvm-config-16 llvm-config-15 llvm-config-14 NAMES_PER_DIR HINTS ${compiler_folder} REQUIRED)
 kfcheck_ask_llvm(llvm_version --version)
 kfcheck_ask_llvm(llvm_programs --bindir)
 kfcheck_ask_llvm(llvm_includes --includedir)

@@ -27,21 +27,46 @@ if(KFCHECK_WERROR)
   add_compile_options(-Werror)
 endif()
 if(KFCHECK_SANITIZE)
-  # Optimising sanitized code takes longer than it saves, except for what every case runs through.
   set(CMAKE_CXX_FLAGS_RELEASE "")
-  set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_checks kfcheck_sim kfcheck_foreign kfcheck_explore)
   add_compile_options(-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Optimising sanitized code takes longer than it saves, except for what every case runs through.
+set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_observe kfcheck_checks kfcheck_sim kfcheck_foreign
+                          kfcheck_explore)
+# No case spends its time in these. Most of the optimiser's time goes into what it has inlined.
+set(KFCHECK_COLD_TARGETS kfcheck kfcheck_api kfcheck_campaign kfcheck_corpus kfcheck_proofs kfcheck_rapid kfcheck_report
+                         kfcheck_support kfcheck_triage)
+kfcheck_precompiled(optimised_headers -O1)
+kfcheck_precompiled(plain_headers -O0)
+
+# Gives a library or the program its level of optimisation, and the precompiled headers that go with it.
+function(kfcheck_optimise name)
+  set(headers "")
+  if(KFCHECK_SANITIZE AND name IN_LIST KFCHECK_HOT_LIBRARIES)
+    target_compile_options(${name} PRIVATE -O1)
+    set(headers optimised_headers)
+  elseif(KFCHECK_SANITIZE)
+    set(headers plain_headers)
+  elseif(CMAKE_BUILD_TYPE STREQUAL Release)
+    if(name IN_LIST KFCHECK_COLD_TARGETS)
+      target_compile_options(${name} PRIVATE -O1 "SHELL:-mllvm -inline-threshold=5")
+    endif()
+    set(headers optimised_headers)
+  endif()
+  # The installed library is position-independent, and the headers are not.
+  if(headers AND NOT name STREQUAL kfcheck_api)
+    kfcheck_use_precompiled(${name} ${headers})
+  endif()
+endfunction()
 
 # A static library of every source in and under a folder.
 function(kfcheck_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
-  if(name IN_LIST KFCHECK_HOT_LIBRARIES)
-    target_compile_options(${name} PRIVATE -O1)
-  endif()
+  kfcheck_optimise(${name})
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -1,8 +1,14 @@
+# The stand-alone fuzzers need no prover.
+if(KFCHECK_STATIC)
+  return()
+endif()
+
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET GLOBAL z3)
 
 # The obligations are compiled when kfcheck runs, together with the code that they are about.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp terms/*.cpp ir/*.cpp execution/*.cpp solver/*.cpp)
 add_library(kfcheck_proofs STATIC ${sources})
+kfcheck_optimise(kfcheck_proofs)
 target_link_libraries(kfcheck_proofs PUBLIC kfcheck_foreign PRIVATE kfcheck::llvm PkgConfig::z3
                                                                     nlohmann_json::nlohmann_json)
 

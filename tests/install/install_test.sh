@@ -30,6 +30,7 @@ if command -v dpkg-shlibdeps >/dev/null; then
   cpack --config "$build/CPackConfig.cmake" -B package -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd >/dev/null
   dpkg-deb --field package/*.deb Depends >depends
   grep 'clang-[0-9]' depends
+  grep libclang-rt depends
   grep libc6 depends
   dpkg-deb --extract package/*.deb root
   prefix=$work/root/usr
@@ -38,3 +39,7 @@ fi
 if [ -e "$headers/matmul_server.h" ]; then
   "$prefix/bin/kfcheck" run "$prefix/$example" --schedules 2 --headers "$headers"
 fi
+# The prover can read what its compiler writes, whatever the `clang++` on the path is.
+mkdir other
+ln -s /bin/false other/clang++
+PATH=$work/other:$PATH "$prefix/bin/kfcheck" prove ring
