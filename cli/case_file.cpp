@@ -36,7 +36,7 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
 
 Scenario relocated(Scenario scenario, const std::filesystem::path& destination) {
   namespace fs = std::filesystem;
-  for (TensorDecl& tensor : scenario.tensors) {
+  forEachTensor(scenario, [&](auto& tensor) {
     if (tensor.contents && !tensor.contents->file.empty() && fs::path(tensor.contents->file).is_relative()) {
       auto moved = std::make_shared<TensorContents>(*tensor.contents);
       const fs::path data = fs::absolute(scenario.file).parent_path() / moved->file;
@@ -44,7 +44,7 @@ Scenario relocated(Scenario scenario, const std::filesystem::path& destination) 
                                                    : fs::proximate(data, fs::absolute(destination).parent_path());
       tensor.contents = std::move(moved);
     }
-  }
+  });
   scenario.file = destination;
   return scenario;
 }

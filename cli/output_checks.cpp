@@ -9,6 +9,7 @@
 #include <cstring>
 #include <map>
 
+#include "cli/case_file.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/support/input_error.h"
 #include "harness/support/streams.h"
@@ -216,14 +217,13 @@ void refuseClashes(const std::vector<OutputFile>& files, const std::vector<fs::p
 
 /// --dump writes CORE.NAME.npy, and a later scenario may well read one of those.
 bool couldBeDumpedOver(const fs::path& file, const Scenario& scenario, const fs::path& folder) {
-  for (const TensorDecl& tensor : scenario.tensors) {
+  bool could = false;
+  forEachTensor(scenario, [&](const auto& tensor) {
     for (const CoreId core : {CoreId::Aic, kVectorCores[0], kVectorCores[1]}) {
-      if (isSameFile(folder / fmt::format("{}.{}.npy", name(core), tensor.name), file)) {
-        return true;
-      }
+      could = could || isSameFile(folder / fmt::format("{}.{}.npy", name(core), tensor.name), file);
     }
-  }
-  return false;
+  });
+  return could;
 }
 
 }  // namespace
@@ -246,9 +246,9 @@ void checkOutputs(const Options& options) {
 }
 
 void checkOutputsSpareDataFiles(const Options& options, const Scenario& scenario) {
-  for (const TensorDecl& tensor : scenario.tensors) {
+  forEachTensor(scenario, [&](const auto& tensor) {
     if (!tensor.contents || tensor.contents->file.empty()) {
-      continue;
+      return;
     }
     const fs::path data = fs::path(scenario.file).parent_path() / tensor.contents->file;
     const std::string what = fmt::format("the data of tensor '{}' in {}", tensor.name, scenario.file);
@@ -260,7 +260,7 @@ void checkOutputsSpareDataFiles(const Options& options, const Scenario& scenario
     if (!options.dump.empty() && couldBeDumpedOver(data, scenario, options.dump)) {
       throw InputError(data.string(), 0, fmt::format("--dump would replace {}. Name another folder for it", what));
     }
-  }
+  });
 }
 
 }  // namespace kfcheck

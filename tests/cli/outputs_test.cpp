@@ -40,6 +40,16 @@ TEST_F(Outputs, NeverReplaceAnInput) {
   }
 }
 
+TEST_F(Outputs, TheDataOfACubeProgramIsAnInputToo) {
+  folder_.write("kernel/cube.toml", R"toml(
+    tensor.a = { pos = "GM", type = "half", file = "input/a.raw" }
+    tensor.a1 = { pos = "A1", type = "half", elements = 256 }
+    calls.aic = "DataCopy(a1, a, DataCopyParams{blockCount=1, blockLen=32})")toml");
+  expectSpared("kfcheck run kernel/cube.toml --json kernel/input/a.raw", {"tensor 'a'"});
+  EXPECT_EQ(shell("kfcheck minimize kernel/cube.toml -o small.toml >/dev/null && grep ^file small.toml").out,
+            "file = \"kernel/input/a.raw\"\n");
+}
+
 TEST_F(Outputs, NeverReplaceAnotherScenarioBaselineOrHeader) {
   ASSERT_EQ(shell("cp pass.toml unsuffixed; ln -s include/deep/neighbour.hpp link").status, 0);
   expectSpared("kfcheck run --json hang.toml pass.toml", {"hang.toml", "a scenario"});
