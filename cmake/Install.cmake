@@ -47,6 +47,7 @@ install(FILES ${PROJECT_BINARY_DIR}/kfcheck.bash DESTINATION share/bash-completi
 install(DIRECTORY corpus DESTINATION share/kfcheck PATTERN CMakeLists.txt EXCLUDE REGEX "\\.(h|cpp)$" EXCLUDE)
 file(GLOB_RECURSE dictionaries CONFIGURE_DEPENDS fuzz/*.dict)
 install(FILES ${dictionaries} DESTINATION share/kfcheck/dictionaries)
+install(PROGRAMS scripts/merge-shards.sh scripts/new-alerts.sh scripts/verify-change.sh DESTINATION share/kfcheck/ci)
 file(GLOB front_pages CONFIGURE_DEPENDS README.md LICENSE*)
 install(FILES ${front_pages} DESTINATION share/doc/kfcheck)
 install(DIRECTORY docs DESTINATION share/doc/kfcheck)

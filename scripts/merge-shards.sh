@@ -28,6 +28,7 @@ done
 jq -s '{
   version: 1,
   verdict: (if any(.verdict == "fail") then "fail" elif all(.verdict == "pass") then "pass" else "undecided" end),
+  interrupted: any(.interrupted),
   seeds: map(.seed // empty),
   findings: (map(.findings[]) | group_by(.check, .function, .subject) | map(min_by(.status != "new", .severity))),
   undecided: map(.undecided[]),

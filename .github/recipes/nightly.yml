@@ -1,5 +1,5 @@
 # A night of fuzzing on several machines. Each starts from the merged corpus of the night before, with a seed of its
-# own. Copy it to the repository that has the headers, and set the variables that docs/ci.md lists.
+# own. Copy it to .github/workflows/ of the repository that has the headers, and fill in `env`.
 name: kfcheck nightly
 
 on:
@@ -13,13 +13,18 @@ permissions:
 concurrency: kfcheck-nightly
 
 env:
-  HEADERS: ${{ vars.KFCHECK_HEADERS }}
-  BASELINE: ${{ vars.KFCHECK_BASELINE }}
+  HEADERS: path/to/headers
+  # The accepted findings. Leave it empty for none.
+  BASELINE: path/to/accepted.json
+  # A hosted job ends after 6 hours, the build included. For more, add shards.
+  TIME: 5h
+  KFCHECK_REPOSITORY: owner/kfcheck
+  KFCHECK_REF: main
 
 jobs:
   fuzz:
     runs-on: ubuntu-24.04
-    timeout-minutes: 350
+    timeout-minutes: 355
     strategy:
       fail-fast: false
       matrix:
@@ -27,15 +32,14 @@ jobs:
     env:
       SHARD: shard-${{ matrix.shard }}
       SEED: ${{ github.run_number }}${{ matrix.shard }}
-      TIME: ${{ vars.KFCHECK_TIME || '4h' }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.KFCHECK_REPOSITORY || github.repository }}
-          ref: ${{ vars.KFCHECK_REF }}
+          repository: ${{ env.KFCHECK_REPOSITORY }}
+          ref: ${{ env.KFCHECK_REF }}
           path: .kfcheck
           persist-credentials: false
       - uses: ./.kfcheck/.github/actions/install
@@ -48,7 +52,7 @@ jobs:
         run: |
           mkdir -p merged/corpus "$SHARD"
           mv merged/corpus "$SHARD/"
-          kfcheck fuzz ${HEADERS:+--headers "$HEADERS"} ${BASELINE:+--baseline "$BASELINE"} --time "$TIME" --seed "$SEED" \
+          kfcheck fuzz --headers "$HEADERS" ${BASELINE:+--baseline "$BASELINE"} --time "$TIME" --seed "$SEED" \
             --corpus "$SHARD/corpus" --out "$SHARD/findings" \
             --json "$SHARD/report.json" --sarif "$SHARD/report.sarif" --markdown "$SHARD/report.md"
       - if: ${{ always() && hashFiles('shard-*/report.md') != '' }}
@@ -65,14 +69,16 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     permissions:
+      # A private repository needs it to upload SARIF.
+      actions: read
       contents: read
       security-events: write
     steps:
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:
-          repository: ${{ vars.KFCHECK_REPOSITORY || github.repository }}
-          ref: ${{ vars.KFCHECK_REF }}
+          repository: ${{ env.KFCHECK_REPOSITORY }}
+          ref: ${{ env.KFCHECK_REF }}
           path: .kfcheck
       # The old corpus is kept even if every shard was lost.
       - uses: actions/cache/restore@v4
@@ -100,7 +106,11 @@ jobs:
             shard-*/findings
           overwrite: true
       - if: ${{ always() && hashFiles('merged/report.sarif') != '' }}
+        run: .kfcheck/scripts/new-alerts.sh merged/report.sarif >merged/alerts.sarif
+      - if: ${{ always() && hashFiles('merged/alerts.sarif') != '' }}
+        # Code scanning needs a licence in a private repository. The verdict does not depend on it.
+        continue-on-error: true
         uses: github/codeql-action/upload-sarif@v4
         with:
-          sarif_file: merged/report.sarif
+          sarif_file: merged/alerts.sarif
           category: kfcheck-nightly
