@@ -1,4 +1,4 @@
-// The real tilings and the example scenarios that lie beside the vendor's headers.
+// The real tilings, the example scenarios and the reports that lie beside the vendor's headers.
 #include <sstream>
 
 #include "harness/scenario/vocabulary.h"
@@ -142,6 +142,19 @@ TEST(Examples, GetTheirVerdictsOnBothTargets) {
   for (const Scenario& scenario : scenarios) {
     EXPECT_THAT(trialOnModel(scenario, 4), Gives(scenario.expect)) << scenario.file;
     EXPECT_THAT(trialOn(headers, scenario, 4), Gives(scenario.expect)) << scenario.file;
+  }
+}
+
+/// The verdicts are model-labelled. "quiet" allows no warning, and "pass" allows any.
+TEST(Reports, EachGetsTheVerdictOfItsFirstLine) {
+  REQUIRE_SHARED_DATA();
+  for (const auto& entry : std::filesystem::directory_iterator(sharedData("reports"))) {
+    const std::string text = readText(entry.path());
+    const std::string label = text.substr(2, text.find(':') - 2);
+    const Trial trial = trialOnModel(loadScenario(entry.path()), 8);
+    const std::string verdict = !trial.passed() ? "fail" : (trial.findings.empty() ? "quiet" : "warn");
+    EXPECT_TRUE(verdict == label || (label == "pass" && verdict != "fail"))
+        << entry.path().filename() << " should " << label << ": " << testing::PrintToString(trial);
   }
 }
 
