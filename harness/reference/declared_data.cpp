@@ -39,6 +39,12 @@ class ContentsEncoder {
     if (count_ == 0) {
       fail("the array is empty");
     }
+    if (liesAsTheTensorDoes()) {
+      const std::span<const std::byte> data =
+          std::as_bytes(std::span(contents_.bytes))
+              .subspan(contents_.array->dataOffset, bytesOf(codec_.storage, count_));
+      return {data.begin(), data.end()};
+    }
     const bool patterns = holdsBitPatterns();
     std::vector<std::byte> bytes(bytesOf(codec_.storage, count_));
     for (int64_t index = 0; index < count_; ++index) {
@@ -49,6 +55,15 @@ class ContentsEncoder {
 
  private:
   [[nodiscard]] bool is(ElementType type) const { return codec_.name == spell(type); }
+  [[nodiscard]] bool liesAsTheTensorDoes() const {
+    const std::optional<ArrayLayout>& array = contents_.array;
+    if (!array || array->bigEndian || array->columnMajor || 8 * static_cast<int64_t>(array->elementBytes) != bits_) {
+      return false;
+    }
+    return array->kind == ArrayLayout::Kind::Float
+               ? is(ElementType::Half) || is(ElementType::Float)
+               : array->kind == ArrayLayout::Kind::Signed && (is(ElementType::Int8) || is(ElementType::Int32));
+  }
   [[nodiscard]] bool allWithin(Number magnitude) const {
     for (int64_t index = 0; index < count_; ++index) {
       if (std::fabs(contents_.at(index)) > magnitude) {
