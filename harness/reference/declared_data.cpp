@@ -168,8 +168,8 @@ void requireShape(const Scenario& scenario, const TensorDecl& tensor, StoredMatr
   // A row may span several axes, as in BSND. The last axis may also hold whole matrices.
   bool fits = shape.size() < 2 || shape.back() % (matrix.rows * matrix.pitch) == 0;
   int64_t row = 1;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    row *= *extent;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    row *= shape[axis];
     fits = fits || row == matrix.pitch;
   }
   if (!fits) {

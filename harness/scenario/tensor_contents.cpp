@@ -19,9 +19,9 @@ Number halfValue(uint64_t bits) {
 /// Where the element with this row-major index lies in a column-major array.
 int64_t columnMajorIndex(int64_t index, const std::vector<int64_t>& shape) {
   int64_t result = 0;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    result = result * *extent + index % *extent;
-    index /= *extent;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    result = result * shape[axis] + index % shape[axis];
+    index /= shape[axis];
   }
   return result;
 }

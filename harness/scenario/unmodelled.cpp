@@ -26,6 +26,8 @@ constexpr auto kRealNames = std::to_array<RealNames>({
      "DataCacheCleanAndInvalid DataCachePreload DataSyncBarrier Nz2NdParamsFull Dn2NzParams DataCopyEnhancedParams "
      "DataCopyExtParams DataCopyCO12DstParams ",
      ""},
+    {"pipe_barrier set_flag wait_flag ffts_cross_core_sync wait_flag_dev ",
+     "write the call of Ascend C that wraps it, such as SetFlag<HardEvent::V_MTE3>(0)"},
     {"SetHF32TransMode ", "give the mode as the second argument of SetHF32Mode"},
     {"FixpipeParamsV220 FixpipeParamsC310 FixpipeParamsArch3510 ",
      "write FixpipeParams, whose fields docs/cube.md lists"},
@@ -48,7 +50,8 @@ constexpr auto kRealNames = std::to_array<RealNames>({
     {"int64 int64_t double bool CO2 C2PIPE2GM C2PIPE2LOCAL scalePosition scaleFormat isScaleTrans srcScalePos "
      "indexPosition ",
      ""},
-    {"Ascend910 Ascend910A Ascend310 Ascend310P Ascend310P1 Ascend310P3 Ascend310B Ascend310B1 Ascend310B4 Ascend610 "
+    {"Ascend910 Ascend910A Ascend910ProA Ascend910ProB Ascend910PremiumA Ascend310 Ascend310P Ascend310P1 Ascend310P3 "
+     "Ascend310B Ascend310B1 Ascend310B4 Ascend610 "
      "KirinX90 1001 2002 3002 3003 3113 5102 ",
      "its chips are 2201 and 3510"},
 });

@@ -59,6 +59,7 @@ TEST(BadScenario, ItsSetUpIsRefusedWithLineAndCause) {
                  {replaced("\"mm\"", "\"mm"), 2, "string"},
                  {replaced("a = \"float\"", "a = 'flaot'"), 3, "'float'"},
                  {replaced("b = \"float\"\n", ""), 1, "'b'"},
+                 {replaced("tiling", "config = 'GetMDLConfig(true)'\ntiling"), 6, "are not read"},
                  {replaced("M = 3", "baseMM = 3"), 6, "'baseM'"},
                  {replaced("M = 3", "M = 3000000000"), 6, "M"},
                  {replaced("[calls]", std::string(kObject) + "[calls]"), 7, "already an object"},
@@ -141,6 +142,10 @@ TEST(Scenario, TheSpellingsOfAKernelMeanTheSame) {
   const auto meaning = [](const std::string& text) { return printScenario(parseScenario(text, "spelled.toml")); };
   EXPECT_EQ(meaning(withCalls("mm.template IterateAll<false>(c[0x10], 0, false, true); // Later.")),
             meaning(withCalls("mm.IterateAll<false>(c[2 * 8], waitIterateAll=true)")));
+  EXPECT_EQ(meaning("chip = 'Ascend910B4-1'\n" + withCalls("")), meaning("chip = '2201'\n" + withCalls("")));
+  EXPECT_EQ(meaning("chip = 'ascend950pr_9599'\n" + withCalls("")), meaning("chip = '3510'\n" + withCalls("")));
+  EXPECT_EQ(meaning(replaced("tiling", "config = 'GetMDLConfig()'\ntiling")),
+            meaning(replaced("tiling", "config = 'MDL'\ntiling")));
   EXPECT_EQ(meaning(replaced("a = \"float\"", "a = { type = 'float_t', pos = 'TPosition::VECIN', format = 'nd' }")),
             meaning(replaced("a = \"float\"", "a = { type = 'float', pos = 'UB' }")));
 }

@@ -61,6 +61,11 @@ void useTemplate(MatmulConfig& config, ConfigTemplate base) {
 }
 
 void readTemplate(const TomlValue& value, MatmulConfig& config) {
+  if (const std::string text = value.text();
+      text.find("Config(") != std::string::npos && !lookUp<ConfigTemplate>(text)) {
+    value.fail(fmt::format(
+        "the arguments of '{}' are not read; write a table with `template` and the fields that they set", text));
+  }
   useTemplate(config, value.word<ConfigTemplate>("template"));
   if (equalIgnoringCase(unqualified(value.text()), kBasicBlock128)) {
     for (const ConfigOption extent : {ConfigOption::BasicM, ConfigOption::BasicN, ConfigOption::BasicK}) {

@@ -207,9 +207,22 @@ void refuseUnmodelledBuilds(const TomlTable& table) {
   }
 }
 
+/// A product's name is that of its family and a suffix, as in Ascend910B4-1 and Ascend950PR_9599.
+Chip readChip(const TomlValue& value) {
+  const std::string text = value.text();
+  for (const auto& [family, chip] : words(Chip{})) {
+    if (family.starts_with("Ascend") && equalIgnoringCase(family, unqualified(text).substr(0, family.size()))) {
+      return chip;
+    }
+  }
+  return value.word<Chip>("chip");
+}
+
 void readSetUp(const TomlTable& table, Scenario& scenario) {
-  table.word("chip", "chip", scenario.launch.chip);
-  scenario.namesChip = table.find("chip") != nullptr;
+  if (const TomlValue* chip = table.find("chip")) {
+    scenario.launch.chip = readChip(*chip);
+    scenario.namesChip = true;
+  }
   refuseUnmodelledBuilds(table);
   table.word("client", "client", scenario.client);
   table.integer("ratio", 1, kMaxVectorCores, scenario.launch.ratio);
