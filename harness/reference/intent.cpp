@@ -37,6 +37,20 @@ void setInput(ObjectIntent& object, Role role, const AskedInput& input) {
 
 RequestPtr share(Request request) { return std::make_shared<const Request>(std::move(request)); }
 
+void setQuantisation(ObjectIntent& object, const Call& call) {
+  object.asked.quantMode = call.op == Op::SetQuantScalar ? QuantMode::Scalar : QuantMode::Vector;
+  object.asked.quantScalar = call.word();
+  object.asked.quantVector = call.tensors[0];
+  object.pending.set(ordinal(Setter::Quant));
+}
+
+void awaitOldest(ObjectIntent& object, Effect& effect) {
+  if (!object.unawaited.empty()) {
+    effect.await = {object.unawaited.front(), object.unawaited.front()->results};
+    object.unawaited.pop_front();
+  }
+}
+
 }  // namespace
 
 bool followsSibling(const Scenario& scenario, CoreId core, const Call& call) {
@@ -87,10 +101,7 @@ Effect Intent::apply(const Call& call) {
       break;
     case Op::WaitIterateAll:
     case Op::WaitIterateBatch:
-      if (!object.unawaited.empty()) {
-        effect.await = {object.unawaited.front(), object.unawaited.front()->results};
-        object.unawaited.pop_front();
-      }
+      awaitOldest(object, effect);
       break;
     case Op::End:
       object.run.ended = true;
@@ -125,10 +136,7 @@ Effect Intent::apply(const Call& call) {
       break;
     case Op::SetQuantScalar:
     case Op::SetQuantVector:
-      asked.quantMode = call.op == Op::SetQuantScalar ? QuantMode::Scalar : QuantMode::Vector;
-      asked.quantScalar = call.word();
-      asked.quantVector = call.tensors[0];
-      object.pending.set(ordinal(Setter::Quant));
+      setQuantisation(object, call);
       break;
     case Op::SetSelfDefineData:
       if (scenario_.object(call.object).signature.config.enableSetDefineData) {

@@ -29,106 +29,87 @@ void ModelClient::runKernel(const std::function<void()>& calls) {
 }
 
 bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
+  if (call.op == Op::Iterate) {
+    return clients_[ordinal(call.object)].iterate(call.sync(), call.flag(Param::PartialSum));
+  }
+  callForEffect(call, tensors);
+  return false;
+}
+
+void ModelClient::callForEffect(const Call& call, const CallTensors& tensors) {
   MatmulClient& client = clients_[ordinal(call.object)];
   PendingRequest& pending = client.pending();
   const ObjectDecl& object = scenario_.object(call.object);
   switch (call.op) {
-    case Op::Iterate:
-      return client.iterate(call.sync(), call.flag(Param::PartialSum));
     case Op::IterateAll: {
       const bool fake = call.flag(Param::Fake) || followsSibling(scenario_, endpoint_.core().id(), call);
-      client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), fake});
-      break;
+      return client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), fake});
     }
     case Op::WaitIterateAll:
     case Op::WaitIterateBatch:
-      client.waitForRequest();
-      break;
+      return client.waitForRequest();
     case Op::GetTensorC:
-      client.getTensorC(tensors[0], call.sync(), call.writeMode());
-      break;
+      return client.getTensorC(tensors[0], call.sync(), call.writeMode());
     case Op::GetTensorCAndCopy:
-      client.getTensorC(tensors[0], tensors[1], call.sync(), call.writeMode());
-      break;
+      return client.getTensorC(tensors[0], tensors[1], call.sync(), call.writeMode());
     case Op::GetTensorCInWorkspace:
-      client.fetchTile(std::nullopt);
-      break;
+      return client.fetchTile(std::nullopt);
     case Op::AsyncGetTensorC:
-      client.fetchTile(tensors[0]);
-      break;
+      return client.fetchTile(tensors[0]);
     case Op::WaitGetTensorC:     // Inbound copies are done when they are issued.
     case Op::SetLocalWorkspace:  // Only the SSBuffer transport converts operands in UB.
-      break;
+      return;
     case Op::End:
-      client.end();
-      break;
+      return client.end();
     case Op::IterateBatch:
-      client.iterateBatch(tensors[0], call.batch());
-      break;
+      return client.iterateBatch(tensors[0], call.batch());
     case Op::IterateNBatch:
-      client.iterateNBatch(call.uint32(Param::BatchLoop), call.batch());
-      break;
+      return client.iterateNBatch(call.uint32(Param::BatchLoop), call.batch());
     case Op::GetBatchTensorC:
     case Op::GetBatchTensorCInWorkspace:
-      client.fetchBatch(call.op == Op::GetBatchTensorC ? std::optional(tensors[0]) : std::nullopt, call.batch().counts);
-      break;
+      return client.fetchBatch(call.op == Op::GetBatchTensorC ? std::optional(tensors[0]) : std::nullopt,
+                               call.batch().counts);
     case Op::Conv3DForward:
-      postPayload(client, call, Payload::ConvForward);
-      break;
+      return postPayload(client, call, Payload::ConvForward);
     case Op::Conv3DBackpropInput:
-      postPayload(client, call, Payload::ConvBackpropInput);
-      break;
+      return postPayload(client, call, Payload::ConvBackpropInput);
     case Op::Conv3DBackpropFilter:
-      postPayload(client, call, Payload::ConvBackpropFilter);
-      break;
+      return postPayload(client, call, Payload::ConvBackpropFilter);
     case Op::Init:
-      client.init(call.tiling(object));
-      break;
+      return client.init(call.tiling(object));
     case Op::SetOrgShapeMnk:
     case Op::SetOrgShape:
-      pending.postOrgShape(call.orgShape());
-      break;
+      return pending.postOrgShape(call.orgShape());
     case Op::SetSingleShape:
     case Op::SetTail:
-      client.setTail(call.tail());
-      break;
+      return client.setTail(call.tail());
     case Op::SetTensorA:
     case Op::SetTensorB:
-      pending.setTensor(call.inputRole(), tensors[0], call.flag(Param::Transpose));
-      break;
+      return pending.setTensor(call.inputRole(), tensors[0], call.flag(Param::Transpose));
     case Op::SetScalarA:
     case Op::SetScalarB:
-      pending.setScalar(call.inputRole(),
-                        static_cast<uint64_t>(encode(object.signature.a.element, std::bit_cast<double>(call.word()))));
-      break;
+      return pending.setScalar(call.inputRole(), static_cast<uint64_t>(encode(object.signature.a.element,
+                                                                              std::bit_cast<double>(call.word()))));
     case Op::SetTensorAWithCopy:
     case Op::SetTensorBWithCopy:
-      pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
-      break;
+      return pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
     case Op::SetBias:
-      pending.setBias(tensors[0]);
-      break;
+      return pending.setBias(tensors[0]);
     case Op::DisableBias:
-      pending.disableBias();
-      break;
+      return pending.disableBias();
     case Op::SetQuantScalar:
-      pending.setQuantScalar(call.word());
-      break;
+      return pending.setQuantScalar(call.word());
     case Op::SetQuantVector:
-      pending.setQuantVector(tensors[0]);
-      break;
+      return pending.setQuantVector(tensors[0]);
     case Op::SetHf32:
-      pending.postHf32(call.hf32());
-      break;
+      return pending.postHf32(call.hf32());
     case Op::SetSelfDefineData:
-      pending.setSelfDefineData(call.word());
-      break;
+      return pending.setSelfDefineData(call.word());
     case Op::SetUserDefInfo:
-      pending.postUserDefInfo(call.word());
-      break;
+      return pending.postUserDefInfo(call.word());
     case Op::SetWorkspace:
-      client.setWorkspace(tensors[0].address);
-      break;
+      return client.setWorkspace(tensors[0].address);
+    case Op::Iterate:
     case Op::Read:
     case Op::Write:
     case Op::DataCopy:
@@ -141,9 +122,8 @@ bool ModelClient::callObject(const Call& call, const CallTensors& tensors) {
     case Op::SetFlag:
     case Op::WaitFlag:
     case Op::PostRaw:
-      throw std::logic_error("the call belongs to no object");
+      throw std::logic_error("the call has a result, or belongs to no object");
   }
-  return false;
 }
 
 void ModelClient::postPayload(MatmulClient& client, const Call& call, Payload payload) {

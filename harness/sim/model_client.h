@@ -18,6 +18,7 @@ class ModelClient : public Client {
   void postRaw(Message message, FunctionCode function, InstanceId instance) override;
 
  private:
+  void callForEffect(const Call& call, const CallTensors& tensors);
   void postPayload(MatmulClient& client, const Call& call, Payload payload);
 
   const Scenario& scenario_;

@@ -26,9 +26,9 @@ DrawnTiling drawSmallTiling(const Draw& draw, const Signature& types) {
   };
   DrawnTiling smallest = drawTiling(draw.choices, draw.features, types, draw.limits);
   for (int i = 1; i < kDraws; ++i) {
-    DrawnTiling other = drawTiling(draw.choices, draw.features, types, draw.limits);
+    const DrawnTiling other = drawTiling(draw.choices, draw.features, types, draw.limits);
     if (size(other) < size(smallest)) {
-      smallest = std::move(other);
+      smallest = other;
     }
   }
   return smallest;
