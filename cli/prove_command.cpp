@@ -26,6 +26,10 @@ std::string proveAsAsked(const Options& options, const Search& search, unsigned 
                          .smt2 = options.smt2,
                          .audit = options.audit ? proof::Audit::Yes : proof::Audit::No,
                          .jobs = jobs};
+  if (options.audit) {
+    // Z3 then gets thousands of questions more.
+    settings.timePerObligation *= 20;
+  }
   // All of the old code is proved, so that a proof which drops out is noticed.
   ChangeSettings change{.findRepairs = true};
   if (search.before() != nullptr) {

@@ -50,24 +50,6 @@ void prepareWhatCompiles(Target& target, std::span<const Target::Need> needs) {
   }
 }
 
-/// The calls, messages and corners that the old code got to too often for luck, and the new code never.
-std::vector<std::string> lostReach(const Reach& before, const Reach& now) {
-  constexpr uint64_t kOften = 8;
-  const auto often = [](auto counts) {
-    std::replace_if(
-        counts.begin(), counts.end(), [](uint64_t count) { return count < kOften; }, 0);
-    return counts;
-  };
-  const std::vector<std::string> neverBefore = Report{
-      .reach = {.calls = often(before.calls),
-                .messages = often(before.messages),
-                .corners = often(before.corners)}}.neverReached();
-  std::vector<std::string> lost = Report{.reach = now}.neverReached();
-  std::erase_if(lost,
-                [&](const std::string& gap) { return std::count(neverBefore.begin(), neverBefore.end(), gap) != 0; });
-  return lost;
-}
-
 bool showsLiveProgress() { return isatty(STDERR_FILENO) != 0 && std::getenv("CI") == nullptr; }
 
 }  // namespace

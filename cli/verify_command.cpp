@@ -18,7 +18,7 @@ namespace {
 
 // The work of a run without --time.
 constexpr uint64_t kGeneratedSlices = 12;
-constexpr uint64_t kFuzzedSlices = 4;
+constexpr uint64_t kFuzzedSlices = 5;
 /// For each scenario of the standing set.
 constexpr uint64_t kExplorationBytes = 16 * kKiB * kKiB;
 /// More rounds, while a changed line has not been executed.
@@ -258,6 +258,9 @@ class Verification {
         campaign.generate(kSlicesPerRound);
       }
     });
+    if (search_.before() != nullptr) {
+      search_.step("repeated raw messages", [&] { campaign.repeatRawMessages(inputs); });
+    }
   }
 
   const Options& options_;

@@ -22,6 +22,7 @@ using StageClock = std::chrono::steady_clock;
 
 constexpr std::string_view kGenerated = "generated scenarios";
 constexpr std::string_view kLongHistories = "long histories";
+constexpr std::string_view kRepeatedMessages = "repeated raw messages";
 
 /// After this many faults of its own, a campaign has nothing more to offer.
 constexpr int kMostFaults = 8;
@@ -50,6 +51,17 @@ const Fuzzer& fuzzerOfTurn(std::span<const Fuzzer* const> fuzzers, uint64_t turn
   }
   const uint64_t later = turn - fuzzers.size();
   return later % 2 == 0 ? *scenarios : *others[later / 2 % others.size()];
+}
+
+/// With one turn more than the ring has slots, each message comes to lie in a slot where it has been before.
+Scenario repeatedRoundTheRing(Scenario scenario, const Terrain& terrain) {
+  const int64_t turns = int64_t{terrain.limits(scenario).ringSlots} + 1;
+  for (Program& program : scenario.programs) {
+    if (!program.empty()) {
+      program = {Statement{.kind = Statement::Kind::Repeat, .to = Expr::constant(turns), .body = program}};
+    }
+  }
+  return scenario;
 }
 
 }  // namespace
@@ -209,6 +221,8 @@ void Campaign::generate(Budget budget) {
                      std::generate(words.begin(), words.end(), [&] { return scramble(state++); });
                      holdInput(worker.state(), input);
                      Scenario scenario = decodeInput(fuzzer, input, terrain_);
+                     // As in the device build, where the conditions of assertions are not evaluated.
+                     scenario.schedule->assertions = number % 4 != 3;
                      if (!examine(worker, scenario, nullptr, number % kCasesPerOldRun == 0)) {
                        break;
                      }
@@ -297,6 +311,28 @@ void Campaign::fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, Corpu
       report_.notes.push_back(fmt::format("The time ran out before the fuzzer {} had a turn.", fuzzer->name));
     }
   }
+}
+
+void Campaign::repeatRawMessages(const CorpusFolder& corpus) {
+  const Fuzzer& fuzzer = fuzzerNamed("message");
+  const std::vector<CorpusFolder::Input>& inputs = corpus.inputsOf(fuzzer);
+  SlicePlan plan = planFor(ceilDiv<uint64_t>(inputs.size(), settings_.casesPerSlice), settings_.jobs);
+  plan.slice = [&](uint64_t number) {
+    const std::span rest = std::span(inputs).subspan(number * settings_.casesPerSlice);
+    const std::span part = rest.first(std::min<size_t>(rest.size(), settings_.casesPerSlice));
+    return Slice{kRepeatedMessages, [this, &fuzzer, part](Worker& worker) {
+                   for (const CorpusFolder::Input& input : part) {
+                     const Scenario once = decodeInput(fuzzer, asBytes(input.bytes), terrain_);
+                     if (!examine(worker, repeatedRoundTheRing(once, terrain_), nullptr, false)) {
+                       break;
+                     }
+                   }
+                   sendCoverage(worker);
+                 }};
+  };
+  runStage(kRepeatedMessages, plan, nullptr);
+  reportStage(std::string(kRepeatedMessages), kRepeatedMessages,
+              fmt::format("{} cases, each for more than a lap of the ring", tallies_[kRepeatedMessages].cases));
 }
 
 void Campaign::merge(std::span<const Fuzzer* const> fuzzers, CorpusFolder& corpus) {

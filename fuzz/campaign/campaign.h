@@ -43,6 +43,9 @@ class Campaign {
   void runLongHistories(std::optional<Seconds> time);
   /// The slices take turns at the fuzzers.
   void fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, CorpusFolder& corpus);
+  /// Posts the messages of each input of the fuzzer `message` over and over. A handler that reads a stale line can show
+  /// it only in a slot that it has read before, which a few messages seldom reach.
+  void repeatRawMessages(const CorpusFolder& corpus);
   /// Drops the new inputs that add nothing to the others.
   void merge(std::span<const Fuzzer* const> fuzzers, CorpusFolder& corpus);
 

@@ -11,6 +11,12 @@ std::string withoutMessageKind(std::string subject) {
   return first == std::string::npos ? subject : subject.erase(first, subject.find(", ", first + 1) - first);
 }
 
+/// "operand, layout" becomes ", layout".
+std::string_view withoutOperand(std::string_view subject) {
+  const size_t comma = subject.find(", ");
+  return comma == std::string_view::npos ? subject : subject.substr(comma);
+}
+
 }  // namespace
 
 bool Finding::isRule() const {
@@ -39,11 +45,17 @@ bool haveOneCause(const Finding& left, const Finding& right) {
     return false;
   }
   const bool sameFunction = left.code.function == right.code.function;
-  if (left.traits().grouping != Grouping::BySetting) {
-    return sameFunction && left.subject == right.subject;
+  switch (left.traits().grouping) {
+    case Grouping::ByLine:
+      break;
+    case Grouping::ByLayout:
+      return withoutOperand(left.subject) == withoutOperand(right.subject) &&
+             (sameFunction || left.subject.find(", ") != std::string::npos);
+    case Grouping::BySetting:
+      return left.subject == right.subject ||
+             (sameFunction && withoutMessageKind(left.subject) == withoutMessageKind(right.subject));
   }
-  return left.subject == right.subject ||
-         (sameFunction && withoutMessageKind(left.subject) == withoutMessageKind(right.subject));
+  return sameFunction && left.subject == right.subject;
 }
 
 }  // namespace kfcheck

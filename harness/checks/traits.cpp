@@ -106,7 +106,7 @@ std::span<const TraitsOfCheck> traitTable() {
       {"arith.truncation", kWrongNumber},
       {"arith.division-by-zero", kCrash},
       {"arith.offset",
-       {.harmsOwnCore = kWrongSettings | kWrongData, .raw = Raw::ReportedInCode, .grouping = Grouping::BySubject}},
+       {.harmsOwnCore = kWrongSettings | kWrongData, .raw = Raw::ReportedInCode, .grouping = Grouping::ByLayout}},
 
       {"crash.assertion", {.likeness = Likeness::CallAndQuotation, .raw = Raw::ReportedInCode}},
       {"crash.signal", kCrash},

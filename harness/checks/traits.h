@@ -52,8 +52,8 @@ enum class UnderRawMessages : uint8_t {
 enum class Grouping : uint8_t {
   /// Those at one line.
   ByLine,
-  /// No others. Their line is where the engine was called, which many causes share.
-  BySubject,
+  /// The subject is "operand, layout". A service has one formula for a layout, and uses it for each operand.
+  ByLayout,
   /// The subject is "setting, message[, object]", and the line is that of the setting's last use or of the engine's
   /// call. A cause shows at either line, and under each message that takes its path.
   BySetting,

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <utility>
 
+#include "harness/checks/rule_grounds.h"
 #include "harness/report/json_report.h"
 
 namespace kfcheck {
@@ -22,6 +24,11 @@ std::string catalogueInFull(std::span<const CheckInfo> checks) {
   for (const CheckInfo& check : checks) {
     text += fmt::format("{}{} ({})\n  Holds when: {}\n  If not:     {}\n", text.empty() ? "" : "\n", check.id,
                         name(check.severity), check.holds, check.advice);
+    std::istringstream grounds(groundsOf(check.id));
+    std::string_view heading = "Rests on:";
+    for (std::string clause; std::getline(grounds, clause);) {
+      text += fmt::format("  {:<12}{}\n", std::exchange(heading, ""), clause);
+    }
   }
   return text;
 }
@@ -48,6 +55,9 @@ std::string catalogueAsJson(std::span<const CheckInfo> checks) {
   for (const CheckInfo& check : checks) {
     json["checks"].push_back(
         {{"id", check.id}, {"severity", name(check.severity)}, {"holds", check.holds}, {"advice", check.advice}});
+    if (const std::string grounds = groundsOf(check.id); !grounds.empty()) {
+      json["checks"].back()["rests_on"] = grounds;
+    }
   }
   return json.dump(2) + "\n";
 }

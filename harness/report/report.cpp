@@ -41,27 +41,37 @@ Verdict Report::verdict() const {
   return undecided.empty() && !interrupted ? Verdict::Pass : Verdict::Undecided;
 }
 
-std::vector<std::string> Report::neverReached() const {
+std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times) {
   std::vector<std::string> gaps;
   for (const CallSpec& spec : callTable()) {
     // No kernel that keeps the rules has a scalar B, and the last four never get as far as the code under test.
     constexpr std::array kNoGap{Op::SetScalarB,  Op::PostRaw, Op::SetLocalWorkspace,
                                 Op::PipeBarrier, Op::SetFlag, Op::WaitFlag};
-    if (reach.calls[ordinal(spec.op)] == 0 && std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
+    if (reach.calls[ordinal(spec.op)] < times && std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
       gaps.push_back(fmt::format("a form of {}", spec.name));
     }
   }
   for (size_t function = 0; function < kFunctionCount; ++function) {
-    if (reach.messages[function] == 0) {
+    if (reach.messages[function] < times) {
       gaps.emplace_back(name(static_cast<Function>(function)));
     }
   }
   for (size_t corner = 0; corner < kCornerCount; ++corner) {
-    if (reach.corners[corner] == 0) {
+    if (reach.corners[corner] < times) {
       gaps.emplace_back(name(static_cast<Corner>(corner)));
     }
   }
   return gaps;
+}
+
+std::vector<std::string> lostReach(const Reach& before, const Reach& now) {
+  constexpr uint64_t kTooOftenForLuck = 8;
+  const std::vector<std::string> rareBefore = reachedLessOften(before, kTooOftenForLuck);
+  std::vector<std::string> lost = reachedLessOften(now, 1);
+  std::erase_if(lost, [&](const std::string& gap) {
+    return std::find(rareBefore.begin(), rareBefore.end(), gap) != rareBefore.end();
+  });
+  return lost;
 }
 
 std::string describeQuirk(Quirk quirk) {

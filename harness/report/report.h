@@ -76,6 +76,11 @@ struct Comparison {
   std::vector<UnexecutedChange> unexecutedChanges;
 };
 
+/// The calls, kinds of message and corners that cases got to fewer than this many times.
+std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times);
+/// Those that the old code got to often, and the new code never.
+std::vector<std::string> lostReach(const Reach& before, const Reach& now);
+
 struct Report {
   std::string command;
   /// "the model", or the headers' paths.
@@ -111,8 +116,7 @@ struct Report {
     return entry.status == Status::New && (strict || entry.finding.isError());
   }
   [[nodiscard]] Verdict verdict() const;
-  /// The calls, kinds of message and corners that no case got to.
-  [[nodiscard]] std::vector<std::string> neverReached() const;
+  [[nodiscard]] std::vector<std::string> neverReached() const { return reachedLessOften(reach, 1); }
 };
 
 /// What a quirk of the shipped client does, in a sentence that starts with its name.

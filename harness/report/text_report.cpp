@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
+#include <set>
 
 #include "harness/report/escape.h"
 #include "harness/report/summaries.h"
@@ -63,20 +64,27 @@ class TextWriter {
     const std::vector<CauseGroup> groups = causeGroupsOf(report_);
     table(groups);
     const size_t most = report_.knowsEarlierFindings ? kExplainedOfAChange : kExplainedAtFirstSight;
-    // A pass stays short, but shows what one of its warnings is about.
     const auto failing = static_cast<size_t>(std::count_if(
         groups.begin(), groups.end(), [&](const CauseGroup& group) { return report_.fails(group.example()); }));
     const size_t explained = std::min(failing, most);
-    for (const CauseGroup& group : std::span(groups).first(explained)) {
-      tell({&group.example(), {}});
+    // Different checks tell a reader more than one check in several functions.
+    std::vector<const ReportedFinding*> examples;
+    std::vector<const ReportedFinding*> ofTheSameCheck;
+    std::set<std::string_view> checks;
+    for (const CauseGroup& group : std::span(groups).first(failing)) {
+      (checks.insert(group.example().finding.check).second ? examples : ofTheSameCheck).push_back(&group.example());
     }
+    examples.insert(examples.end(), ofTheSameCheck.begin(), ofTheSameCheck.end());
+    for (const ReportedFinding* example : std::span(examples).first(explained)) {
+      tell({example, {}});
+    }
+    // A pass stays short, but shows what one of its warnings is about.
     if (failing == 0 && !groups.empty()) {
       const ReportedFinding& first = groups.front().example();
       add(wrapLongLines(first.finding.message + "\n") + (first.replay.empty() ? "" : "Replay: " + first.replay + "\n"));
     } else if (explained < groups.size()) {
-      add(fmt::format(
-          "That explains the first {} of {}. --json and --markdown give them all, with their reproducers.\n", explained,
-          groups.size()));
+      add(fmt::format("That explains {} of the {} rows. --json and --markdown give them all, with their reproducers.\n",
+                      explained, groups.size()));
     }
     if (failing != 0 && !report_.knowsEarlierFindings && !report_.sources.tested.empty()) {
       add("To judge only a change, add --against OLD. To accept these findings, save them with --write-baseline FILE,\n"

@@ -37,6 +37,7 @@ class OldCode {
   /// Nothing if the old code cannot run the scenario.
   std::optional<Case> prepare(const Scenario& scenario);
   Runner& runner() { return before_; }
+  Runner& runnerOfNewCode() { return now_; }
   /// Why no case can run on the old code, if none can.
   [[nodiscard]] const std::optional<Finding>& breakage() const { return breakage_; }
 

@@ -100,7 +100,6 @@ std::string Reproducers::describeOnOldCode(const Scenario& scenario, const Findi
 }
 
 std::string Reproducers::explain(Scenario scenario, const Finding& finding, ReportedFinding& into) {
-  scenario.expect = finding.check;
   scenario.expectOnHeaders.clear();
   std::string text = printScenario(scenario);
   // The report quotes the file's own lines, so it comes from running what was written.

@@ -9,6 +9,7 @@
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
 #include "harness/support/not_modelled.h"
+#include "harness/triage/added_writes.h"
 
 namespace kfcheck {
 namespace {
@@ -231,10 +232,18 @@ Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
              std::all_of(comparison.evidence().now.begin(), comparison.evidence().now.end(),
                          [&](const FindingList& run) { return findSameKind(run, finding) != nullptr; });
     });
-    // A fault that shows within the rules has been reported there.
-    if (changed != findings.end() && !entries_.contains(rule->check) &&
-        standingOnRecord(*changed, Severity::Error).value_or(Standing::Known) == Standing::Known) {
-      record(rule->check, {*changed, Severity::Warning, Standing::New, scenario, rule->check});
+    std::optional<Finding> difference;
+    if (changed != findings.end()) {
+      // A fault that shows within the rules has been reported there.
+      if (standingOnRecord(*changed, Severity::Error).value_or(Standing::Known) == Standing::Known) {
+        difference = *changed;
+      }
+    } else if (comparison.evidence().sameGarbage &&
+               scenario.launch.block >= runner_.target().limits(prepared.build).maxBlocks) {
+      difference = findAddedWrite(old_->runnerOfNewCode(), old_->runner(), scenario);
+    }
+    if (difference && !entries_.contains(rule->check)) {
+      record(rule->check, {*difference, Severity::Warning, Standing::New, scenario, rule->check});
     }
     return true;
   });
@@ -331,7 +340,7 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
     smallest = old_ && isNew ? reproducers_.minimiseKeepingNew(smallest, entry.finding, budget, *old_, entry.standing)
                              : reproducers_.minimiseKeepingBlame(smallest, entry.finding, budget);
   }
-  if (old_ && isNew) {
+  if (old_ && isNew && entry.brokenRule.empty()) {
     into.before = reproducers_.describeOnOldCode(smallest, entry.finding, *old_);
   }
   // A case that goes wrong on the old code too is told from it by its values, which need its data.
@@ -340,6 +349,7 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
   }
   into.reproducer = pathOf(entry);
   into.replay = settings_.replayCommand(into.reproducer);
+  smallest.expect = entry.brokenRule.empty() ? entry.finding.check : entry.brokenRule;
   const std::string text = reproducers_.explain(smallest, entry.finding, into);
   into.finding.severity = entry.severity;
   into.onChangedLine = isOnChangedLine(into.finding);

@@ -41,8 +41,8 @@ Trial runTrial(Runner& runner, const Scenario& scenario, const TrialOptions& opt
   Trial trial;
   try {
     const Case prepared = runner.prepare(scenario);
-    if (!scenario.cube && prepared.plan.calls == 0) {
-      trial.notes.push_back(scenario.file + " makes no call, so only the start and the end of a kernel were run.");
+    for (const std::string& note : notesOn(scenario)) {
+      trial.notes.push_back(scenario.file + ": " + note);
     }
     const uint64_t dataSeed = scenario.seed.value_or(options.seed);
     const int64_t wanted =

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <z3++.h>
 
+#include "properties/proofs/change.h"
 #include "tests/proofs/snippet.h"
 #include "tests/support/files.h"
 
@@ -155,6 +156,48 @@ TEST(Judge, ExportsQueriesThatZ3Reads) {
     queries += solver.assertions().empty() ? 0U : 1U;
   }
   EXPECT_GT(queries, 0);
+}
+
+TEST(Audit, Z3ConfirmsEachLemmaOfObligationsThatMultiply) {
+  const Snippet& snippet = smallObligations();
+  for (const char* name : {"product", "sum", "recomputed"}) {
+    const ObligationResult audited = judge(snippet.program, snippet.module, snippet.declaration(name), {}, Audit::Yes);
+    EXPECT_GT(audited.audit.confirmed, 0U) << name;
+    EXPECT_EQ(audited.audit.open + audited.audit.contradicted, 0U) << name;
+  }
+}
+
+TEST(ProofsOfAChange, NoticeARequirementOrABuildThatDropsOut) {
+  const ObligationResult whole{
+      .name = "ring.receive",
+      .ringSlots = 64,
+      .labels = {{.label = "in the ring", .isRequirement = true}, {.label = "no assertion fails"}}};
+  ObligationResult small = whole;
+  small.ringSlots = 8;
+  const auto lostWithout = [&](size_t label) {
+    ObligationResult less = whole;
+    less.labels.erase(less.labels.begin() + static_cast<ptrdiff_t>(label));
+    return lostProofsOf({{less}, {whole}});
+  };
+  EXPECT_THAT(lostWithout(0), testing::ElementsAre(HasSubstr("no longer reaches \"in the ring\"")));
+  EXPECT_THAT(lostWithout(1), testing::IsEmpty());
+  EXPECT_THAT(lostProofsOf({{whole}, {whole, small}}), testing::ElementsAre(HasSubstr("MAX_MSG_COUNT 8")));
+}
+
+TEST(ProofsOfAChange, KnowARefutationOnlyIfItsCounterexampleFailedBefore) {
+  REQUIRE_VENDOR_HEADERS();
+  // Each mask drops bits of the instance id. The least counterexample has the lowest of them.
+  const auto withMask = [](const std::string& mask) {
+    const EditedHeaders edited({{"kfc_comm_gm.h", "KfcMsgGetInstID", "0x000000ff", mask}});
+    return HeaderFiles::find({}, edited.path() / "kfc_comm_gm.h");
+  };
+  const auto isKnown = [&](const std::string& now, const std::string& before) {
+    return refutationsOf(proveChange(withMask(now), {.names = {"message.head-word"}}, {.before = withMask(before)}))
+        .at(0)
+        .known;
+  };
+  EXPECT_TRUE(isKnown("0xfd", "0xfc"));
+  EXPECT_FALSE(isKnown("0xfc", "0xfd"));
 }
 
 }  // namespace

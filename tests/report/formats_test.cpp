@@ -108,7 +108,7 @@ TEST(Text, OfASearchStartsWithTheVerdictAndExplainsOnlyTheFirstFew) {
   const std::string text = formatText(searchReport(Status::New), Colour::Off);
   EXPECT_THAT(text, testing::StartsWith("FAIL include: 60 errors"));
   EXPECT_LE(std::count(text.begin(), text.end(), '\n'), 120);
-  for (const char* part : {"F19", "first 3 of 20", "--write-baseline", "aiv1:\n   9 | SyncAll()", "\n    xxx",
+  for (const char* part : {"F19", "3 of the 20", "--write-baseline", "aiv1:\n   9 | SyncAll()", "\n    xxx",
                            "tested: q.h (1 of 2 lines), 1 other file", "stood in for: engine.h"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
@@ -148,6 +148,14 @@ TEST(Formats, AnInterruptedRunIsNoPass) {
 
 TEST(Sarif, OfASearchPointsAtNoReproducer) {
   EXPECT_THAT(formatSarif(searchReport(Status::New)), Not(HasSubstr(R"("uri": "out/r.toml")")));
+}
+
+TEST(Reach, IsLostIfOnlyTheOldCodeGotThereOften) {
+  Reach before;
+  Reach now;
+  before.corners[ordinal(Corner::RingWrap)] = before.corners[ordinal(Corner::Rollback)] = 50;
+  before.corners[ordinal(Corner::FullRing)] = now.corners[ordinal(Corner::RingWrap)] = 1;
+  EXPECT_THAT(lostReach(before, now), testing::ElementsAre("rollbacks"));
 }
 
 TEST(Lcov, HasEachLineWithCode) {

@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "fuzz/fuzzers/raw_messages.h"
 #include "harness/support/limits.h"
 #include "harness/support/not_modelled.h"
 #include "tests/support/header_edits.h"
@@ -82,6 +83,17 @@ TEST(Campaign, RemovesOnlyItsOwnInputsAndPassesOverDamagedOnes) {
   EXPECT_THAT(left, testing::UnorderedElementsAre(others[0], others[1], others[2], copiedIn));
   EXPECT_THAT(corpus.unreadable(), ElementsAre(HasSubstr("huge"), HasSubstr("format version 2")));
   EXPECT_THAT(rig.report.undecided, IsEmpty());
+}
+
+TEST(Campaign, RepeatsRawMessagesUntilTheRingWraps) {
+  ModelTarget model;
+  CampaignRig rig(model, smallSlices(1));
+  const Fuzzer& fuzzer = fuzzerNamed("message");
+  CorpusFolder corpus({});
+  corpus.add(fuzzer, {"one message", taggedInput(fuzzer, std::vector<uint8_t>(kRawPreambleBytes + kMessageBytes))});
+  rig.campaign.repeatRawMessages(corpus);
+  EXPECT_EQ(rig.report.reach.calls[ordinal(Op::PostRaw)], kDefaultRingSlots + 1);
+  EXPECT_EQ(rig.report.reach.corners[ordinal(Corner::RingWrap)], 1U);
 }
 
 TEST(CorpusFolder, SaysWhatItCouldNotSave) {

@@ -98,7 +98,7 @@ TEST(Notes, NameASettingThatNothingReadsAndAKernelWithNoCalls) {
   EXPECT_THAT(trialOnModel(scenario, 1).notes, IsEmpty());
   scenario.programs = {};
   scenario.tensors.clear();
-  EXPECT_THAT(trialOnModel(scenario, 1).notes, ElementsAre(HasSubstr("makes no call")));
+  EXPECT_THAT(trialOnModel(scenario, 1).notes, ElementsAre(HasSubstr("No core makes a call")));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "harness/support/input_error.h"
 #include "harness/triage/shrink.h"
 #include "harness/triage/source_change.h"
+#include "properties/generate/long_history.h"
 #include "tests/support/header_edits.h"
 
 namespace kfcheck {
@@ -202,6 +203,42 @@ TEST(Triage, RawMessagesShowHangsAndCacheFaultsOnChangedLines) {
   EXPECT_THAT(triage.lastNews(), ElementsAre(testing::HasSubstr("liveness.livelock|Process|loop warning")));
 }
 
+TEST(Triage, ADroppedGuardForCallersOutsideTheRulesIsAWarning) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders guarded({inQueue("void ClearWorkspaceImpl(", "uint32_t ubOffset11",
+                                       "if (GetBlockIdxImpl() >= MAX_AIV_NUM) { return; } uint32_t ubOffset11")});
+  HeaderTarget with(headerAlone(guarded.path(), kQueueHeaderName));
+  HeaderTarget without(headerAlone(vendorHeaders(), kQueueHeaderName));
+  Scenario scenario = pinnedKernel("a = 'half'\nb = 'half'\nc = 'float'", "");
+  scenario.launch.block = without.limits(Build::of(scenario)).maxBlocks;
+  const auto reportOf = [&](Target& now, Target& before) {
+    const TempDir out;
+    Runner runner(now);
+    Triage triage(
+        runner, {.before = &before, .out = out.path(), .replayCommand = [](const std::string& file) { return file; }});
+    triage.examineOutsideRules(scenario);
+    Report report;
+    triage.conclude(report);
+    return report;
+  };
+  EXPECT_THAT(reportOf(with, with).findings, IsEmpty());
+  const Report dropped = reportOf(without, with);
+  ASSERT_EQ(dropped.findings.size(), 1U);
+  EXPECT_THAT(dropped.findings[0].finding.message, testing::HasSubstr("a caller who breaks contract.C4"));
+  EXPECT_EQ(dropped.verdict(), Verdict::Pass);
+}
+
+TEST(Triage, ALongHistoryShowsACounterThatWraps) {
+  REQUIRE_VENDOR_HEADERS();
+  ModelTarget model;
+  const Scenario history = generateLongHistories(1, Terrain(model, {}, ClientKind::Intended)).at(1);
+  const EditedHeaders edited(
+      {addToService("private:", "GM_ADDR workspace;", "uint8_t served = 0;"),
+       addToService("bool Iterate(", "IterateSetMessage(msg);", "if (++served == 0) { return true; }")});
+  HeaderTarget target(headerAlone(edited.path(), kServiceHeaderName));
+  EXPECT_THAT(trialOn(target, history, 1), Gives("iterate.tile-count"));
+}
+
 TEST(Baseline, HoldsACauseAtEitherOfItsLinesAndUnderEachMessage) {
   const auto lost = [](const std::string& subject, const std::string& function) {
     return Finding{.check = "iterate.setting-lost", .subject = subject, .code = {.function = function}};
@@ -213,6 +250,17 @@ TEST(Baseline, HoldsACauseAtEitherOfItsLinesAndUnderEachMessage) {
   EXPECT_FALSE(baseline.contains(lost("the org shape, ALL", "Iterate")));
   EXPECT_FALSE(baseline.contains(lost("the org shape, LOOPS, shared", "Loops")));
   EXPECT_FALSE(baseline.contains(lost("the tail, ALL, shared", "Iterate")));
+}
+
+TEST(Baseline, HoldsALayoutForEachOperand) {
+  const auto offset = [](const std::string& subject, const std::string& function) {
+    return Finding{.check = "arith.offset", .subject = subject, .code = {.function = function}};
+  };
+  Baseline baseline;
+  baseline.add(offset("A, BSNGD", "SetA"));
+  EXPECT_TRUE(baseline.contains(offset("C, BSNGD", "Loops")));
+  EXPECT_FALSE(baseline.contains(offset("A, SBNGD", "SetA")));
+  EXPECT_FALSE(baseline.contains(offset("C, BSNGD, padded", "Loops")));
 }
 
 TEST(Baseline, RefusesAReportAndEndlessNesting) {

@@ -116,6 +116,14 @@ bool IntegerEncoding::isPlainlyNonNegative(const Polynomial& polynomial) {
 
 // Z3 gets what `bounds_` had: the ranges of the atoms, and the polynomials that are known not to be negative.
 void IntegerEncoding::auditLemma(const Polynomial& nonNegative) {
+  for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
+    if (scope->auditedLemmas.contains(nonNegative.terms())) {
+      return;
+    }
+  }
+  if (lemmasOfRangesAlone_.contains(nonNegative.terms())) {
+    return;
+  }
   const auto ask = [&](bool withFacts, const char* tactic) {
     z3::expr_vector query(context_);
     query.push_back(expression(nonNegative) < 0);
@@ -125,11 +133,14 @@ void IntegerEncoding::auditLemma(const Polynomial& nonNegative) {
       }
     }
     addRangesOfAtoms(query);
-    return check(query, tactic, kAuditWork, {}).kind;
+    return check(query, tactic, withFacts ? kAuditWork : kSideQuestionWork / 4, {}).kind;
   };
   // Most lemmas need no facts, and Z3 is much quicker without them.
   Answer::Kind answer = ask(false, "smt");
-  if (answer != Answer::Kind::Impossible) {
+  if (answer == Answer::Kind::Impossible) {
+    lemmasOfRangesAlone_.insert(nonNegative.terms());
+  } else {
+    scope_->auditedLemmas.insert(nonNegative.terms());
     answer = ask(true, "smt");
   }
   if (answer == Answer::Kind::Unknown && ask(true, "qfnra-nlsat") == Answer::Kind::Impossible) {

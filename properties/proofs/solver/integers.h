@@ -7,6 +7,7 @@
 #include <z3++.h>
 
 #include <memory>
+#include <set>
 
 #include "properties/proofs/solver/answer.h"
 #include "properties/proofs/solver/audit.h"
@@ -16,7 +17,7 @@ namespace kfcheck::proof {
 
 class IntegerEncoding {
  public:
-  IntegerEncoding(z3::context& context, const Terms& terms, Audit audit)
+  IntegerEncoding(z3::context& context, const Terms& terms, Audit audit = Audit::No)
       : context_(context), terms_(terms), audit_(audit) {}
 
   /// `work` is Z3's rlimit.
@@ -25,6 +26,8 @@ class IntegerEncoding {
 
  private:
   enum class Reading : uint8_t { Congruent, Unsigned, Signed };
+  /// The terms of polynomials that are not negative.
+  using Lemmas = std::set<std::map<Monomial, Wide>>;
   struct Division {
     Polynomial dividend, divisor, quotient, remainder;
   };
@@ -36,6 +39,7 @@ class IntegerEncoding {
     std::map<std::pair<Term, Reading>, Polynomial> words;
     std::unordered_map<Term, z3::expr> formulas;
     std::vector<Division> divisions;
+    Lemmas auditedLemmas;
   };
 
   void enter(Term path);
@@ -77,6 +81,7 @@ class IntegerEncoding {
   const Terms& terms_;
   Audit audit_;
   AuditTally audited_;
+  Lemmas lemmasOfRangesAlone_;
   std::vector<z3::expr> atoms_;
   std::vector<Interval> ranges_;
   /// By the index of the variable.

@@ -1,0 +1,43 @@
+// What a search says and keeps when it cannot do all its work.
+#include "tests/cli/program.h"
+
+namespace kfcheck {
+namespace {
+
+using Searches = ProgramTest;
+
+TEST_F(Searches, AnUndecidedRunTakesNothingFromABaseline) {
+  folder_.write("known.json",
+                R"({"version": 1, "findings": [{"check": "queue.lost", "function": "F", "subject": "s"}]})");
+  EXPECT_EQ(shell("kfcheck fuzz --time 0 --write-baseline known.json").status, 3);
+  EXPECT_EQ(query("cat known.json", ".findings[].check"), "queue.lost");
+}
+
+TEST_F(Searches, ACampaignEndsThoughItsStreamsAreClosed) {
+  EXPECT_EQ(shell("timeout 300 kfcheck fuzz queue --jobs 1 --time 1s --json r.json <&- >&- 2>&-").status, 0);
+  EXPECT_EQ(query("cat r.json", ".stats.cases > 0"), "true");
+}
+
+TEST_F(Searches, AnInterruptedCampaignSaysSoAndLeavesNothingBehind) {
+  const Finished run = shell(R"sh(
+    mkdir tmp
+    TMPDIR=$PWD/tmp kfcheck fuzz queue --time 8h --jobs 2 --corpus corpus --json r.json &
+    for _ in $(seq 1200); do [ -n "$(ls corpus/queue 2>/dev/null)" ] && break; sleep 0.1; done
+    kill -TERM $!
+    wait $!
+    status=$?
+    rmdir tmp && exit $status)sh");
+  EXPECT_EQ(run.status, 3) << run.err;
+  EXPECT_THAT(run.out, testing::HasSubstr("Not finished: fuzzing"));
+  EXPECT_EQ(query("cat r.json", ".interrupted"), "true");
+}
+
+TEST_F(Searches, SayWhenTheyCheckedLessThanTheySeemTo) {
+  REQUIRE_VENDOR_HEADERS();
+  const std::string prove =
+      "kfcheck prove message.layout --queue-header $HEADERS/kfc_comm_gm.h --against $HEADERS --json -";
+  EXPECT_THAT(query(prove, ".notes[]"), testing::HasSubstr("no change was checked"));
+}
+
+}  // namespace
+}  // namespace kfcheck
