@@ -40,22 +40,33 @@ Occurrence firstOccurrenceOf(const Finding& finding) {
   return {finding.place.core, finding.place.call, std::hash<std::string>()(finding.message)};
 }
 
+std::string generalSubjectOf(const Finding& finding) {
+  switch (finding.traits().grouping) {
+    case Grouping::ByLayout:
+      return std::string(withoutOperand(finding.subject));
+    case Grouping::BySetting:
+      return withoutMessageKind(finding.subject);
+    case Grouping::ByLine:
+      break;
+  }
+  return finding.subject;
+}
+
 bool haveOneCause(const Finding& left, const Finding& right) {
-  if (left.check != right.check) {
+  if (left.check != right.check || generalSubjectOf(left) != generalSubjectOf(right)) {
     return false;
   }
   const bool sameFunction = left.code.function == right.code.function;
   switch (left.traits().grouping) {
+    case Grouping::ByLayout:
+      // The subject of a proof names no operand in this way, and is tied to its function as others are.
+      return sameFunction || generalSubjectOf(left) != left.subject;
+    case Grouping::BySetting:
+      return sameFunction || left.subject == right.subject;
     case Grouping::ByLine:
       break;
-    case Grouping::ByLayout:
-      return withoutOperand(left.subject) == withoutOperand(right.subject) &&
-             (sameFunction || left.subject.find(", ") != std::string::npos);
-    case Grouping::BySetting:
-      return left.subject == right.subject ||
-             (sameFunction && withoutMessageKind(left.subject) == withoutMessageKind(right.subject));
   }
-  return sameFunction && left.subject == right.subject;
+  return sameFunction;
 }
 
 }  // namespace kfcheck

@@ -70,6 +70,8 @@ struct Finding {
 };
 
 Occurrence firstOccurrenceOf(const Finding& finding);
+/// The subject, without the operand or the message under which one cause shows in several forms.
+std::string generalSubjectOf(const Finding& finding);
 /// Whether two findings of different cases have the same cause, as far as their identities tell.
 bool haveOneCause(const Finding& left, const Finding& right);
 

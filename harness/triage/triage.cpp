@@ -263,11 +263,18 @@ void Triage::add(const Finding& finding, bool givenBefore, Replay replay) {
 }
 
 Status Triage::statusOf(const Entry& entry) const {
-  // The repair of a hang lets a case go on to a fault that the old code shows in other cases.
-  const auto before = givenBefore_.find(kindOf(entry.finding));
-  const bool isGivenElsewhere = before != givenBefore_.end() && before->second.severity >= entry.finding.severity;
-  return entry.standing == Standing::Known || (entry.standing == Standing::Unclear && isGivenElsewhere) ? Status::Known
-                                                                                                        : Status::New;
+  if (entry.standing != Standing::Unclear) {
+    return entry.standing == Standing::Known ? Status::Known : Status::New;
+  }
+  // A repair lets a case go on to a fault that the old code shows in other cases. Once a batch applies one core's org
+  // shape, for example, that shape can leak to the other core's next request, as those of other requests always did.
+  const Finding& finding = entry.finding;
+  const bool isGivenElsewhere = std::any_of(givenBefore_.begin(), givenBefore_.end(), [&](const auto& given) {
+    const Finding& old = given.second;
+    return old.check == finding.check && old.severity >= finding.severity &&
+           generalSubjectOf(old) == generalSubjectOf(finding);
+  });
+  return isGivenElsewhere ? Status::Known : Status::New;
 }
 
 bool Triage::hasFailure() const {

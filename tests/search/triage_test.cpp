@@ -149,6 +149,30 @@ TEST(Triage, AWrongRepairIsNewAndARightOneIsARepair) {
   EXPECT_EQ(wrong.fresh("iterate.setting-lost").before, "this case passed.");
 }
 
+TEST(Triage, ARepairThatLetsACaseGoOnToAKnownFaultPasses) {
+  REQUIRE_VENDOR_HEADERS();
+  const Scenario scenario = parseScenario(R"(client = 'intended'
+seed = 1
+schedule = { seed = 1 }
+[[matmul]]
+name = 'mm'
+a = { type = 'half', layout = 'NORMAL' }
+b = { type = 'half', layout = 'NORMAL' }
+c = { type = 'float', layout = 'NORMAL' }
+config = { enableInit = false, isNBatch = true }
+tiling = { M = 16, N = 16, Ka = 16, BatchNum = 1, ALayoutInfoB = 1, ALayoutInfoS = 16, ALayoutInfoN = 1, ALayoutInfoG = 1, ALayoutInfoD = 16, BLayoutInfoB = 1, BLayoutInfoS = 16, BLayoutInfoN = 1, BLayoutInfoG = 1, BLayoutInfoD = 16, CLayoutInfoB = 1, CLayoutInfoS1 = 16, CLayoutInfoN = 1, CLayoutInfoG = 1, CLayoutInfoS2 = 16 }
+[calls]
+aiv0 = 'mm.SetOrgShape(32, 16, 16); mm.SetWorkspace(c); mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateNBatch(1, 1, 1); SyncAll()'
+aiv1 = 'SyncAll(); mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateBatch(d, 1, 1)')",
+                                          "batch.toml");
+  const EditedHeaders edited({addToService("const uint64_t batchASize", "if (msg->body.isFirstIter)",
+                                           "if constexpr (!MM_CFG.enableInit) { const auto& s = msgAux.msg0; "
+                                           "mul.SetOrgShape(s.orgM, s.orgN, s.orgKa, s.orgKb, s.orgKc); }")});
+  const Verdicts repaired(edited.path(), vendorHeaders(), {}, {scenario});
+  EXPECT_THAT(repaired.subjects(Status::Known), ElementsAre("shared"));
+  EXPECT_EQ(repaired.report.verdict(), Verdict::Pass);
+}
+
 TEST(Triage, ACrashBehindAKnownFaultIsNew) {
   REQUIRE_VENDOR_HEADERS();
   const Verdicts known(vendorHeaders(), {}, {}, {leakingOrgShape()});
