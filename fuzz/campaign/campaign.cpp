@@ -302,20 +302,28 @@ void Campaign::fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, Corpu
                  }};
   };
   runStage("fuzzing", plan, &corpus);
+  std::vector<std::string_view> idle;
   for (const Fuzzer* fuzzer : fuzzers) {
     if (const Tally& tally = tallies_[fuzzer->name]; tally.time.count() > 0) {
       reportStage(fmt::format("fuzzer {}", fuzzer->name), fuzzer->name,
                   fmt::format("{} cases, {:.0f} a second for each worker; {} inputs reached something new", tally.cases,
                               static_cast<double>(tally.cases) / tally.time.count(), corpus.inputsOf(*fuzzer).size()));
-    } else if (!isOver()) {
-      report_.notes.push_back(fmt::format("The time ran out before the fuzzer {} had a turn.", fuzzer->name));
+    } else {
+      idle.push_back(fuzzer->name);
     }
+  }
+  if (!idle.empty() && !isOver()) {
+    report_.notes.push_back(
+        fmt::format("The time ran out before these fuzzers had a turn: {}.", fmt::join(idle, ", ")));
   }
 }
 
 void Campaign::repeatRawMessages(const CorpusFolder& corpus) {
   const Fuzzer& fuzzer = fuzzerNamed("message");
   const std::vector<CorpusFolder::Input>& inputs = corpus.inputsOf(fuzzer);
+  if (inputs.empty()) {
+    return;
+  }
   SlicePlan plan = planFor(ceilDiv<uint64_t>(inputs.size(), settings_.casesPerSlice), settings_.jobs);
   plan.slice = [&](uint64_t number) {
     const std::span rest = std::span(inputs).subspan(number * settings_.casesPerSlice);
