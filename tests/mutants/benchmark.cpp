@@ -127,10 +127,10 @@ struct GroupScore {
 };
 
 /// Returns whether every survivor has a reason.
-bool printScores(std::map<std::string_view, GroupScore> scores) {
+bool printScores(const std::map<std::string_view, GroupScore>& scores) {
   bool allExplained = true;
-  for (auto& [group, score] : scores) {
-    std::vector<double>& times = score.timesToKill;
+  for (const auto& [group, score] : scores) {
+    std::vector<double> times = score.timesToKill;
     std::sort(times.begin(), times.end());
     fmt::print("{}: {} killed, {} undecided, {} survive with a model-labelled reason and {} without.", group,
                times.size(), score.undecided, score.explained, score.unexplained);
