@@ -229,9 +229,10 @@ std::vector<NamedEdit> faultsBehindKnownOnes() {
                      when("A_TYPE::layout == LayoutMode::BSNGD && cntIterator > 1 && msg->body.batchA < "
                           "tiling_->ALayoutInfoN * tiling_->ALayoutInfoG",
                           "NotifyEvent<PIPE_FIX>(devEvtID * 2 + mul.GetSubBlockIdx());"))}},
-      {"skip the release after padded rows",
-       {inService("offset += batchOffsetC;", "unlikely(msg->ubAddr >= 0)",
-                  "msg->ubAddr >= 0 && !(PhyPosIsUB(C_TYPE::pos) && cntIterator > 1 && batchCOffset % 8 != 0)")}},
+      {"crash after padded rows",
+       {addToService(
+           "offset += batchOffsetC;", "// Now release UB",
+           when("C_TYPE::format == CubeFormat::ND_ALIGN && cntIterator > 1 && batchCOffset % 8 != 0", crash))}},
       {"lose the tail with a kept operand",
        {inService(kSetMessageOfLoop, "SetTail(msg);",
                   when("msg->body.setTensorA || offsetA == 0", "SetTail(msg);") + " else { mul.SetTail(1, 1, 1); }")}},

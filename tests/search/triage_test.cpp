@@ -191,6 +191,22 @@ TEST(Triage, ACrashBehindAKnownFaultIsNew) {
   }
 }
 
+TEST(Triage, AReturnBehindAKnownAssertionFailsFastAndLeadsItsReplay) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders edited(
+      {addToService("bool Iterate(", "uint32_t cntIterator",
+                    "if (funID == KFC_Enum::MMFUN_ITERATE_ALL && !msg->body.cAddr) { return true; }")});
+  Scenario scenario = fromCorpus("findings/tscm-offset-zero");
+  scenario.seed = 1;
+  scenario.schedule = Schedule();
+  Verdicts changed(edited.path(), vendorHeaders(), {}, {scenario});
+  EXPECT_TRUE(changed.failsFast);
+  const Trial replay =
+      runTrial(changed.runner, loadScenario(changed.fresh("event.missing").reproducer), {.schedules = 1});
+  EXPECT_TRUE(replay.found("crash.assertion"));
+  EXPECT_EQ(replay.findings.at(0).finding.check, "event.missing");
+}
+
 TEST(Triage, TheReproducerOfANewHangPassesOnTheOldCode) {
   REQUIRE_VENDOR_HEADERS();
   const EditedHeaders edited({inService("Init(msg);", "return true;", "return false;")});
