@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -35,11 +36,11 @@ EmergencyStep::~EmergencyStep() {
 }
 
 void EmergencyStep::runAll() {
-  for (auto each = emergencySteps().rbegin(); each != emergencySteps().rend(); ++each) {
-    if ((*each)->owner_ == getpid()) {
-      (*each)->step_();
+  std::for_each(emergencySteps().rbegin(), emergencySteps().rend(), [](const EmergencyStep* each) {
+    if (each->owner_ == getpid()) {
+      each->step_();
     }
-  }
+  });
 }
 
 }  // namespace kfcheck

@@ -1,4 +1,6 @@
 // Files that the first release wrote keep their meaning. See format-1/README.md.
+#include <fmt/format.h>
+
 #include "harness/support/files.h"
 #include "harness/triage/baseline.h"
 #include "tests/cli/program.h"
@@ -39,8 +41,9 @@ TEST_F(Format1, ReproducersGiveTheirFindingsAndTheBaselineKnowsThem) {
       continue;
     }
     const auto field = [&](const std::string& key) {
-      return query("cat report", "first(.findings[] | select(.reproducer == \"headers/" + name + "\" and .check == \"" +
-                                     name.substr(0, name.rfind('-')) + "\"))." + key);
+      return query("cat report",
+                   fmt::format(R"(first(.findings[] | select(.reproducer == "headers/{}" and .check == "{}")).{})",
+                               name, name.substr(0, name.rfind('-')), key));
     };
     Finding finding{.check = field("check"), .subject = field("subject")};
     finding.code.function = field("function");

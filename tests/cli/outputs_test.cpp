@@ -1,4 +1,6 @@
 // A command loses none of the user's files, and none of its own work.
+#include <fmt/format.h>
+
 #include "harness/support/files.h"
 #include "tests/cli/program.h"
 
@@ -118,11 +120,13 @@ TEST_F(Outputs, SurviveClosedAndBrokenStreams) {
   // The pipe has lost its reader before kfcheck starts.
   const std::string broken = "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; ";
   for (const std::string streams : {"<&- >&- 2>&-", ">&4 2>&4", ">/dev/null 2>/dev/full"}) {
-    EXPECT_EQ(shell(broken + "kfcheck explore hang.toml --json explored " + streams).status, 1) << streams;
+    EXPECT_EQ(shell(fmt::format("{}kfcheck explore hang.toml --json explored {}", broken, streams)).status, 1)
+        << streams;
     EXPECT_EQ(query("cat explored; rm explored", ".verdict"), "fail") << streams;
     // A campaign this short may be undecided on a busy machine.
     EXPECT_THAT(
-        shell(broken + "timeout -s KILL 600 kfcheck fuzz queue --time 0.3 -j 1 --json fuzzed " + streams).status,
+        shell(fmt::format("{}timeout -s KILL 600 kfcheck fuzz queue --time 0.3 -j 1 --json fuzzed {}", broken, streams))
+            .status,
         testing::AnyOf(0, 3))
         << streams;
     EXPECT_EQ(query("cat fuzzed; rm fuzzed", ".command"), "fuzz") << streams;
