@@ -16,7 +16,6 @@ dependencies:
   - ninja
   - pkg-config
   - cli11
-  - elfutils
   - fmt
   - libboost-devel
   - libz3
@@ -24,3 +23,8 @@ dependencies:
   - rapidcheck
   - tomlplusplus
   - xxhash
+  # libdw, and what its pkg-config file asks for.
+  - bzip2
+  - elfutils
+  - liblzma-devel
+  - zlib
