@@ -23,8 +23,3 @@ dependencies:
   - rapidcheck
   - tomlplusplus
   - xxhash
-  # libdw, and what its pkg-config file asks for.
-  - bzip2
-  - elfutils
-  - liblzma-devel
-  - zlib

@@ -21,12 +21,14 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
     Scenario scenario = loadScenario(file);
     checkOutputsSpareDataFiles(options, scenario);
     applyDefines(scenario, options.target.defines);
+    target.adopt(scenario);
     return scenario;
   }
   try {
     // Printed and read back, so that its calls have lines.
     return parseScenario(
-        printScenario(decodeInput(*fuzzer, asBytes(contents), Terrain(target, options.target.defines, options.client))),
+        printScenario(decodeInput(*fuzzer, asBytes(contents),
+                                  Terrain(target, options.target.defines, options.client, options.target.chip))),
         file);
   } catch (const BrokenTarget&) {
     ModelTarget model;

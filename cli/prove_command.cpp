@@ -54,6 +54,7 @@ std::string saveScenario(const Refutation& refutation, Target& target, const Opt
   try {
     scenario = parseScenario(refutation.scenario, file);
     applyDefines(*scenario, options.target.defines);
+    target.adopt(*scenario);
     Runner runner(target);
     const std::vector<ReportedFinding> shown = runTrial(runner, *scenario, {options.seed, 4}).findings;
     const auto same = [&](const ReportedFinding& entry) { return entry.finding.check == refuted.check; };
@@ -149,7 +150,17 @@ int proveCommand(const Options& options) {
       std::any_of(options.operands.begin(), options.operands.end(), isAboutCube)) {
     search.report().notes.emplace_back("The cube proofs are about kfcheck's model, and say nothing of these headers.");
   }
-  return search.run([&] { ProofStage(options, search, options.jobs).finish(); });
+  return search.run([&] {
+    // Only the compiler can tell which of a release's files a build has in it.
+    if (const SourceTarget* sources = search.target().sources(); sources != nullptr && sources->files().release) {
+      std::vector<Target::Need> needs;
+      for (const Chip chip : sources->chips()) {
+        needs.push_back({{.chip = chip}, {Signature{}}});
+      }
+      search.prepare(needs);
+    }
+    ProofStage(options, search, options.jobs).finish();
+  });
 }
 
 }  // namespace kfcheck

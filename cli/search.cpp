@@ -74,8 +74,9 @@ const Terrain& Search::terrain() {
   }
   // Here, because a search drops a case that it cannot prepare, and a header that does not compile must stop it.
   if (CubeHeaders* headers = target_->cubeHeaders()) {
-    headers->prepare(Chip::Ascend2201);
-    headers->prepare(Chip::Ascend3510);
+    for (const Chip chip : target_->chips()) {
+      headers->prepare(chip);
+    }
   }
   terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip);
   try {
@@ -181,11 +182,26 @@ void Search::showProgress(const Campaign::Progress& progress) {
 
 void Search::compareWireFormats(Comparison& comparison) {
   try {
-    const Build build;
-    comparison.wireChanges = wireDifferences(before_->wire(build), target_->wire(build));
-    const std::vector<std::string> moved = limitDifferences(before_->limits(build), target_->limits(build));
-    comparison.wireChanges.insert(comparison.wireChanges.end(), moved.begin(), moved.end());
+    // Loose headers have one queue for both chips, and a release has one for each.
+    const std::vector<Chip> chips = target_->sources()->files().release ? target_->chips() : std::vector{Build().chip};
+    const std::vector<Chip> earlierChips = before_->chips();
+    for (const Chip chip : chips) {
+      if ((chips.size() > 1 && options_.target.chip.value_or(chip) != chip) ||
+          std::count(earlierChips.begin(), earlierChips.end(), chip) == 0) {
+        continue;
+      }
+      const Build build{.chip = chip};
+      for (const std::vector<std::string>& changes :
+           {wireDifferences(before_->wire(build), target_->wire(build)),
+            limitDifferences(before_->limits(build), target_->limits(build))}) {
+        for (const std::string& change : changes) {
+          comparison.wireChanges.push_back(
+              chips.size() == 1 ? change : fmt::format("On chip {}, {}", profile(chip).name, change));
+        }
+      }
+    }
   } catch (const BrokenTarget&) {  // One side has no format to compare.
+  } catch (const NotModelled&) {   // The report says so already.
   }
 }
 

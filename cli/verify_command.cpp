@@ -83,10 +83,12 @@ class Verification {
   void loadCorpus() {
     for (Scenario& scenario : corpusScenarios()) {
       applyDefines(scenario, options_.target.defines);
+      search_.target().adopt(scenario);
       if (scenario.expect == "pass") {
         Target::Need need = Target::Need::of(scenario);
         corpus_.unusualNeeds.push_back({need.build});
-        if (!options_.target.defines.contains("MAX_MSG_COUNT")) {
+        // A loose service is the same code for every ring, and a release's objects are not.
+        if (!options_.target.defines.contains("MAX_MSG_COUNT") && !search_.target().compilesSlowly()) {
           need.build.ringSlots = kDefaultRingSlots;
         }
         corpus_.needs.push_back(std::move(need));
@@ -222,7 +224,8 @@ class Verification {
           StandingSetComparison{*before, [&](const Scenario& failing) { triage_.examineBefore(failing); }});
     }
     ExploreOptions limits{.seed = options_.seed, .time = shareOfTime(1.0 / 6)};
-    limits.memoryBytes = options_.time ? limits.memoryBytes : kExplorationBytes;
+    // A release's states merge less, and each costs more to reach.
+    limits.memoryBytes = options_.time ? limits.memoryBytes : kExplorationBytes / (search_.target().compilesSlowly() ? 8 : 1);
     std::string summary = exploreStandingSet(
         triage_.runner(), corpus_.passing, limits, [&](const Scenario& failing) { triage_.examine(failing); },
         comparison ? &*comparison : nullptr);

@@ -2,7 +2,8 @@
 kfcheck_library(kfcheck_support support fmt::fmt)
 kfcheck_library(kfcheck_scenario scenario kfcheck_model kfcheck_support PkgConfig::tomlplusplus)
 kfcheck_library(kfcheck_reference reference kfcheck_scenario)
-kfcheck_library(kfcheck_checks checks kfcheck_reference)
+kfcheck_library(kfcheck_observe observe kfcheck_model)
+kfcheck_library(kfcheck_checks checks kfcheck_reference kfcheck_observe)
 kfcheck_library(kfcheck_cube cube kfcheck_checks)
 kfcheck_library(kfcheck_sim sim kfcheck_cube Boost::context)
 

@@ -20,30 +20,34 @@ void StateFeedback::mark(uint64_t kind, uint64_t first, uint64_t second) {
 void StateFeedback::begin(const Watched& watched, Checkers& checkers) {
   watched_ = &watched;
   ledger_ = &checkers.ledger();
-  dispatcher_ = &checkers.dispatcher().state();
-  watched.protocol.posted.connect<&StateFeedback::onPosted>(this);
-  watched.protocol.served.connect<&StateFeedback::onServed>(this);
-  watched.protocol.rolledBack.connect<&StateFeedback::onRolledBack>(this);
+  lastServed_ = CoreId::Aiv0;
+  watched.ring.posted.connect<&StateFeedback::onPosted>(this);
+  watched.ring.served.connect<&StateFeedback::onServed>(this);
+  watched.ring.rolledBack.connect<&StateFeedback::onRolledBack>(this);
   watched.protocol.reserved.connect<&StateFeedback::onReserved>(this);
   watched.protocol.refused.connect<&StateFeedback::onRefused>(this);
   watched.cube.signals.misused.connect<&StateFeedback::onMisused>(this);
 }
 
 uint64_t StateFeedback::functionInHand() const {
-  // The upper half of the head word holds the function id, if the target keeps it there. Any layout tells some apart.
-  return ledger_->inHand() != nullptr ? ledger_->inHand()->message.get(Field::Head) >> 16 & 0x38F : 0;
+  const Posted* posted = ledger_->inHand();
+  const std::optional<Function> function =
+      posted != nullptr ? watched_->ring.functionOf(posted->message) : std::nullopt;
+  return function ? ordinal(*function) : kFunctionCount;
 }
 
-void StateFeedback::onPosted(CoreId core, const Post& post) {
+void StateFeedback::onPosted(const Visit& visit, const Post& post) {
+  const CoreId core = visit.ring;
   const size_t depth = ledger_->queued(core).size();
   const bool lastSlot = post.slot + kMessageBytes == watched_->regionsOf(core).ring.end();
   mark(1, std::bit_width(depth) * 4 + (depth == watched_->limits.ringSlots ? 2 : 0) + (lastSlot ? 1 : 0),
        ordinal(core));
 }
 
-void StateFeedback::onServed(CoreId /*core*/) {
+void StateFeedback::onServed(CoreId core) {
+  const bool sameRing = std::exchange(lastServed_, core) == core;
   const uint64_t results = std::bit_width(static_cast<uint64_t>(ledger_->resultsIssued()));
-  mark(2, functionInHand(), results * 4 + (dispatcher_->lockedBy ? 2 : 0) + dispatcher_->quits % 2);
+  mark(2, functionInHand(), results * 4 + (sameRing ? 2 : 0) + (ledger_->queued(sibling(core)).empty() ? 1 : 0));
   if (const Request* request = ledger_->inHand() != nullptr ? ledger_->inHand()->request.get() : nullptr) {
     const Signature& types = *request->signature;
     uint64_t traits = ordinal(request->answer);
@@ -55,8 +59,9 @@ void StateFeedback::onServed(CoreId /*core*/) {
   }
 }
 
-void StateFeedback::onRolledBack(CoreId core, const RingCursor& cursor) {
-  mark(4, cursor.position % 8, 2 * std::bit_width(ledger_->queued(core).size()) + ordinal(core));
+void StateFeedback::onRolledBack(const Visit& visit) {
+  const CoreId core = visit.ring;
+  mark(4, visit.slot.value / kMessageBytes % 8, 2 * std::bit_width(ledger_->queued(core).size()) + ordinal(core));
 }
 
 void StateFeedback::onReserved(CoreId core, const StagedBlock& block) {

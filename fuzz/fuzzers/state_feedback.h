@@ -16,9 +16,9 @@ class StateFeedback : public Spectator {
 
  private:
   static void mark(uint64_t kind, uint64_t first, uint64_t second = 0);
-  void onPosted(CoreId core, const Post& post);
+  void onPosted(const Visit& visit, const Post& post);
   void onServed(CoreId core);
-  void onRolledBack(CoreId core, const RingCursor& cursor);
+  void onRolledBack(const Visit& visit);
   void onReserved(CoreId core, const StagedBlock& block);
   void onRefused(CoreId core, Refusal refusal);
   void onMisused(const Engine& engine, Misuse misuse);
@@ -26,7 +26,7 @@ class StateFeedback : public Spectator {
 
   const Watched* watched_ = nullptr;
   const Ledger* ledger_ = nullptr;
-  const Dispatcher::State* dispatcher_ = nullptr;
+  CoreId lastServed_ = CoreId::Aiv0;
 };
 
 }  // namespace kfcheck

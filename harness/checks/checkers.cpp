@@ -4,11 +4,10 @@
 
 namespace kfcheck {
 
-Checkers::Checkers(const Watched& watched, const Dispatcher& dispatcher, Reach& reach)
+Checkers::Checkers(const Watched& watched, Reach& reach)
     : watched_(watched),
-      wholeDispatcher_(dispatcher),
-      dispatcher_(dispatcher.state()),
       ledger_(watched),
+      calls_(watched, ledger_),
       queue_(watched, ledger_),
       cache_(watched, ledger_),
       clearing_(watched),
@@ -16,7 +15,7 @@ Checkers::Checkers(const Watched& watched, const Dispatcher& dispatcher, Reach& 
       events_(watched, ledger_),
       iterate_(watched, ledger_),
       memory_(watched, ledger_),
-      liveness_(watched, ledger_, staging_, dispatcher_),
+      liveness_(watched, ledger_, staging_),
       reach_(watched, ledger_, reach) {
   if (!watched.scenario.postsRawMessages()) {
     results_.emplace(watched, oracle_.emplace(watched.tensors, watched.scenario.launch.chip));
@@ -35,6 +34,7 @@ void Checkers::onReturn(CoreId core, const Call& call, const Effect& effect) {
   if (oracle_) {
     oracle_->onReturn(core, call, effect);
   }
+  calls_.onReturn(core, call, effect);
   ledger_.leaveCall(core);
 }
 
@@ -43,14 +43,16 @@ void Checkers::finish(Ending ending) {
     return;
   }
   if (ending == Ending::Completed || ending == Ending::Standstill) {
+    watched_.ring.settle();
+    const DispatcherView dispatcher = dispatcherView(watched_);
     for (const CoreId core : kCores) {
       cache_.requireClean(watched_.machine.core(core));
     }
     // A raw QUIT sends the dispatcher away early.
-    const bool polling = dispatcher_.started && !ledger_.isServing() && oracle_;
+    const bool polling = dispatcher.started && !ledger_.isServing() && oracle_;
     for (const CoreId core : kVectorCores) {
-      if (polling && ordinal(core) < watched_.limits.vectorCores && dispatcher_.lockedBy.value_or(core) == core &&
-          dispatcher_.outOfTurn != core) {
+      if (polling && ordinal(core) < watched_.limits.vectorCores && dispatcher.lockedBy.value_or(core) == core &&
+          dispatcher.outOfTurn != core) {
         queue_.neverServed(core);
       }
     }
@@ -65,6 +67,7 @@ void Checkers::finish(Ending ending) {
   if (oracle_) {
     oracle_->finish(ending == Ending::Completed);
     results_->requireGuardsIntact();
+    reach_.countResults(oracle_->resultsCompared(), oracle_->resultsNotFollowed());
   }
 }
 

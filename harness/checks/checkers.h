@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/checks/invariants/cache_check.h"
+#include "harness/checks/invariants/call_check.h"
 #include "harness/checks/invariants/event_check.h"
 #include "harness/checks/invariants/iterate_check.h"
 #include "harness/checks/invariants/liveness_check.h"
@@ -26,7 +27,7 @@ enum class Ending : uint8_t {
 /// Everything that watches one case.
 class Checkers {
  public:
-  Checkers(const Watched& watched, const Dispatcher& dispatcher, Reach& reach);
+  Checkers(const Watched& watched, Reach& reach);
 
   /// Before and after the client executes a call.
   void onCall(CoreId core, const Call& call, const Effect& effect);
@@ -36,14 +37,12 @@ class Checkers {
   void finish(Ending ending);
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
-  [[nodiscard]] const Dispatcher& dispatcher() const { return wholeDispatcher_; }
   LivenessCheck& liveness() { return liveness_; }
 
  private:
   const Watched& watched_;
-  const Dispatcher& wholeDispatcher_;
-  const Dispatcher::State& dispatcher_;
   Ledger ledger_;
+  CallCheck calls_;
   QueueCheck queue_;
   CacheCheck cache_;
   ClearingCheck clearing_;

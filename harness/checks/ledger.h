@@ -28,6 +28,9 @@ struct Posted {
   std::array<std::optional<StagedOperand>, kRoleCount> staged;
   /// The blocks that its core had reserved by then.
   size_t blocksReserved = 0;
+  /// What the caller asked for, if the message is the work of SetHF32 or of SetUserDefInfo.
+  std::optional<Hf32> hf32;
+  std::optional<uint64_t> userDefInfo;
 
   [[nodiscard]] CoreId sender() const { return *place.core; }
   /// For the subject of a finding.
@@ -54,7 +57,7 @@ class Ledger {
 
   /// Both stay valid until the next call, or leaveCall().
   void enterCall(CoreId core, const Call& call, const Effect& effect);
-  void leaveCall(CoreId core) { of(core).current = {}; }
+  void leaveCall(CoreId core);
 
   [[nodiscard]] CurrentCall current(CoreId core) const { return of(core).current; }
   /// Posted and not yet served, oldest first.
@@ -93,9 +96,9 @@ class Ledger {
 
   void onReserved(CoreId core, const StagedBlock& block);
   void onStaged(CoreId core, InstanceId object, Role role, Range range);
-  void onPosted(CoreId core, const Post& post);
-  void onReceived(CoreId core, Address slot, const RingCursor& cursor);
-  void onRolledBack(CoreId core, const RingCursor& cursor);
+  void onPosted(const Visit& visit, const Post& post);
+  void onReceived(const Visit& visit);
+  void onRolledBack(const Visit& visit);
   void onServing(CoreId core);
   void onServed(CoreId core);
   void onResult(const Engine& engine);

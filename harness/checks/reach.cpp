@@ -43,10 +43,10 @@ Reach& Reach::operator+=(const Reach& other) {
 
 ReachCounter::ReachCounter(const Watched& watched, Ledger& ledger, Reach& reach)
     : watched_(watched), ledger_(ledger), reach_(reach) {
-  watched.protocol.allocating.connect<&ReachCounter::onAllocating>(this);
-  watched.protocol.posted.connect<&ReachCounter::onPosted>(this);
+  watched.ring.senderLooked.connect<&ReachCounter::onSenderLooked>(this);
+  watched.ring.posted.connect<&ReachCounter::onPosted>(this);
   watched.protocol.reserved.connect<&ReachCounter::onReserved>(this);
-  watched.protocol.rolledBack.connect<&ReachCounter::onRolledBack>(this);
+  watched.ring.rolledBack.connect<&ReachCounter::onRolledBack>(this);
   ledger.done.connect<&ReachCounter::onDone>(this);
 
   const Launch& launch = watched.machine.launch();
@@ -57,21 +57,21 @@ ReachCounter::ReachCounter(const Watched& watched, Ledger& ledger, Reach& reach)
   count(launch.chip == Chip::Ascend2201 ? Corner::Chip2201 : Corner::Chip3510, true);
 }
 
-void ReachCounter::onAllocating(CoreId core) {
-  count(Corner::FullRing, ledger_.queued(core).size() >= watched_.limits.ringSlots);
+void ReachCounter::onSenderLooked(const Visit& visit) {
+  count(Corner::FullRing, ledger_.queued(visit.ring).size() >= watched_.limits.ringSlots);
 }
 
-void ReachCounter::onPosted(CoreId core, const Post& post) {
-  count(Corner::RingWrap, post.slot < std::exchange(lastSlot_[ordinal(core)], post.slot));
+void ReachCounter::onPosted(const Visit& visit, const Post& post) {
+  count(Corner::RingWrap, post.slot < std::exchange(lastSlot_[ordinal(visit.ring)], post.slot));
 }
 
 void ReachCounter::onReserved(CoreId core, const StagedBlock& block) {
   count(Corner::StagingWrap, block.range.begin < std::exchange(stagedUpTo_[ordinal(core)], block.range.end()));
 }
 
-void ReachCounter::onRolledBack(CoreId core, const RingCursor& cursor) {
+void ReachCounter::onRolledBack(const Visit& visit) {
   count(Corner::Rollback, true);
-  count(Corner::RollbackAtWrap, cursor.slot + kMessageBytes == watched_.regionsOf(core).ring.end());
+  count(Corner::RollbackAtWrap, visit.slot + kMessageBytes == watched_.regionsOf(visit.ring).ring.end());
 }
 
 void ReachCounter::onDone(const Posted& posted) {

@@ -46,13 +46,17 @@ class ReachCounter {
   ReachCounter(const Watched& watched, Ledger& ledger, Reach& reach);
 
   void onCall(const Call& call) { ++reach_.calls[ordinal(call.op)]; }
+  void countResults(int64_t compared, int64_t notFollowed) {
+    reach_.resultsCompared += static_cast<uint64_t>(compared);
+    reach_.resultsNotFollowed += static_cast<uint64_t>(notFollowed);
+  }
 
  private:
   void count(Corner corner, bool reached) { reach_.corners[ordinal(corner)] += reached ? 1 : 0; }
-  void onAllocating(CoreId core);
-  void onPosted(CoreId core, const Post& post);
+  void onSenderLooked(const Visit& visit);
+  void onPosted(const Visit& visit, const Post& post);
   void onReserved(CoreId core, const StagedBlock& block);
-  void onRolledBack(CoreId core, const RingCursor& cursor);
+  void onRolledBack(const Visit& visit);
   void onDone(const Posted& posted);
 
   const Watched& watched_;

@@ -43,6 +43,8 @@ std::span<const TraitsOfCheck> traitTable() {
       {"queue.layout", kRingFault},
       {"queue.interface", kRingFault},
       {"queue.lost", kLostMessage},
+      {"queue.no-message", kLostMessage},
+      {"queue.no-call", kLostMessage},
       {"queue.refused", {.harmsAnyCore = kLostMessage.harmsAnyCore}},
       {"queue.turn-order", {.harmsAnyCore = kNoProgress | kWrongData}},
       {"queue.unknown-accepted", {.likeness = Likeness::Call, .raw = Raw::Reported}},

@@ -1,12 +1,17 @@
 #include "harness/foreign/compile_cache.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-#include <cstdlib>
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <iterator>
+#include <set>
 #include <sstream>
 
+#include "harness/foreign/rewrite/rewrite.h"
 #include "harness/support/input_error.h"
 #include "harness/support/process.h"
 
@@ -20,88 +25,215 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool isWritableFolder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories(folder, ignored);
-  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0;
-}
-
-/// Holds what would be cached, for one run, when the cache cannot be written.
-class ScratchFolder {
- public:
-  ScratchFolder() : path_(fs::temp_directory_path() / "kfcheck-cache-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) {
-      throw InputError("cannot write to the cache or to a temporary folder; set XDG_CACHE_HOME to a writable one");
-    }
-    fmt::print(stderr, "kfcheck: the cache cannot be written, so compiled headers are not kept\n");
-  }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    if (getpid() == owner_) {
-      fs::remove_all(path_, ignored);
-    }
-  }
-  [[nodiscard]] fs::path path() const { return path_; }
-
- private:
-  std::string path_;
-  pid_t owner_ = getpid();
-};
-
-fs::path cacheFolder(const std::string& key) {
+fs::path chooseCacheFolder() {
   const std::string given = environment("XDG_CACHE_HOME");
   const std::string home = environment("HOME");
   if (!given.empty() || !home.empty()) {
-    fs::path folder = fs::absolute(given.empty() ? fs::path(home) / ".cache" : fs::path(given)) / "kfcheck" / key;
-    if (isWritableFolder(folder)) {
+    const fs::path folder = fs::absolute(given.empty() ? fs::path(home) / ".cache" : fs::path(given)) / "kfcheck";
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    if (fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0) {
       return folder.lexically_normal();
     }
   }
-  static const ScratchFolder scratch;
-  return scratch.path() / key;
-}
-
-/// The file names of the #include lines, whether or not a condition leaves them out.
-std::vector<std::string> includedNames(const std::string& text) {
-  std::vector<std::string> names;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    const size_t hash = line.find('#');
-    const size_t word = hash == std::string::npos ? hash : line.find_first_not_of(" \t", hash + 1);
-    if (word == std::string::npos || line.compare(word, 7, "include") != 0) {
-      continue;
-    }
-    const size_t open = line.find_first_of("\"<", word);
-    const size_t close = open == std::string::npos ? open : line.find_first_of("\">", open + 1);
-    if (close != std::string::npos) {
-      names.push_back(line.substr(open + 1, close - open - 1));
-    }
-  }
-  return names;
-}
-
-bool holds(const fs::path& path, std::string_view text) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) == text.size() &&
-         access(path.c_str(), R_OK) == 0 && readFile(path, INT64_MAX) == text;
-}
-
-void ensureFile(const fs::path& path, std::string_view text) {
-  if (!holds(path, text)) {
-    writeFile(path, text);
-  }
+  static const TemporaryFolder scratch = [] {
+    fmt::print(stderr, "kfcheck: the cache cannot be written, so compiled headers are not kept\n");
+    return TemporaryFolder("cache");
+  }();
+  return scratch.path();
 }
 
 fs::path withSuffix(const fs::path& path, std::string_view suffix) { return path.string() + std::string(suffix); }
 
-/// An output counts only beside a file with its hash, so that a damaged or half-written one is built again.
-bool isIntact(const fs::path& output) {
+std::string contentsOrNothing(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_regular_file(output, ignored) &&
-         holds(withSuffix(output, ".sum"), contentHash(readFile(output, INT64_MAX)));
+  return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0 ? readFile(path, INT64_MAX) : "";
 }
 
+/// An output counts only beside a file with its hash, so that a damaged or half-written one is built again.
+bool isIntact(const fs::path& output) {
+  const std::string sum = contentsOrNothing(withSuffix(output, ".sum"));
+  return !sum.empty() && sum == contentHash(contentsOrNothing(output));
+}
+
+std::vector<std::string> linesOf(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string normalName(const std::string& name) { return fs::path(name).lexically_normal().string(); }
+
 }  // namespace
+
+/// The units that one call has to build, and the view laid out in a temporary folder for them.
+class CompileCache::Batch {
+ public:
+  explicit Batch(const CompileCache& cache) : cache_(cache), view_(cache.view_) {
+    for (size_t root = 0; root < view_.roots.size(); ++root) {
+      fs::create_directory_symlink(fs::absolute(view_.roots[root] / "."),
+                                   at(SourceView::nameIn(root, "")).parent_path());
+    }
+    writeFile(at("empty"), "");
+    for (const auto& [name, text] : view_.texts) {
+      const fs::path file = at(SourceView::isOwn(name) ? name : fmt::format("text-{}", replacing_.size()));
+      writeFile(file, text);
+      if (!SourceView::isOwn(name)) {
+        replacing_[name] = file;
+      }
+    }
+  }
+
+  /// It runs in a process of its own, and returns the compiler's complaints if there is no output.
+  [[nodiscard]] std::string build(const Unit& unit, size_t number) const {
+    const fs::path stem = at(fmt::format("generated/unit-{}", number));
+    writeFile(withSuffix(stem, ".cpp"), unit.source);
+    fs::path output = withSuffix(stem, ".out");
+    if (std::optional<std::string> complaints = run(compileArguments(unit, stem), stem)) {
+      return *complaints;
+    }
+    if (unit.isModule) {
+      rewriteBitcode(output, {[&](std::string_view name) { return authorOf(name); }, view_.defersUnknownCalls});
+      std::vector<std::string> arguments = moduleFlags();
+      arguments.insert(arguments.end(), {"-x", "ir", output, "-o", withSuffix(stem, ".so")});
+      output = withSuffix(stem, ".so");
+      if (std::optional<std::string> complaints = run(arguments, stem)) {
+        return *complaints;
+      }
+    }
+    store(unit, output, filesRead(stem));
+    return "";
+  }
+
+  [[nodiscard]] Result failure(std::string complaints) const {
+    boost::replace_all(complaints, at("").string(), "");
+    Result result;
+    if (const size_t error = complaints.find("error: "); error != std::string::npos) {
+      const size_t lineStart = complaints.rfind('\n', error) + 1;
+      result.failedIn = complaints.substr(lineStart, complaints.find(':', lineStart) - lineStart);
+      if (const std::optional<fs::path> path = view_.testedPath(result.failedIn)) {
+        boost::replace_all(complaints, result.failedIn, path->string());
+      }
+    }
+    for (size_t root = 0; root < view_.roots.size(); ++root) {
+      boost::replace_all(complaints, SourceView::nameIn(root, ""), (view_.roots[root] / "").string());
+    }
+    result.diagnostics = std::move(complaints);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] fs::path at(std::string_view name) const { return folder_.path() / name; }
+
+  [[nodiscard]] Author authorOf(std::string_view name) const {
+    if (SourceView::isOwn(name)) {
+      return Author::Kfcheck;
+    }
+    return view_.testedPath(name) ? Author::Protocol : Author::Library;
+  }
+
+  [[nodiscard]] std::vector<std::string> compileArguments(const Unit& unit, const fs::path& stem) const {
+    std::vector<std::string> arguments{"-std=c++20",
+                                       "-w",
+                                       "-fno-color-diagnostics",
+                                       "-ferror-limit=3",
+                                       "-ffile-prefix-map=" + at("").string() + "=",
+                                       "-fdebug-compilation-dir=.",
+                                       "-I",
+                                       at("kfcheck"),
+                                       "-I",
+                                       folder_.path(),
+                                       withSuffix(stem, ".cpp"),
+                                       "-o",
+                                       withSuffix(stem, ".out"),
+                                       "-Xclang",
+                                       "-sys-header-deps",
+                                       "-Xclang",
+                                       "-header-include-file",
+                                       "-Xclang",
+                                       withSuffix(stem, ".read")};
+    for (const std::string& folder : unit.folders) {
+      arguments.insert(arguments.end(), {"-I", at(folder)});
+    }
+    for (const std::string& folder : unit.lastFolders) {
+      fs::create_directories(at(folder));
+      arguments.insert(arguments.end(), {"-idirafter", at(folder)});
+    }
+    std::map<std::string, fs::path> replacing = replacing_;
+    for (const std::string& name : unit.blanked) {
+      replacing[name] = at("empty");
+    }
+    for (const auto& [name, file] : replacing) {
+      arguments.insert(arguments.end(), {"-Xclang", "-remap-file", "-Xclang", at(name).string() + ";" + file.string()});
+    }
+    for (const std::vector<std::string>& flags :
+         {unit.isModule ? bitcodeFlags() : std::vector<std::string>(), unit.flags, extraCompilerFlags()}) {
+      arguments.insert(arguments.end(), flags.begin(), flags.end());
+    }
+    return arguments;
+  }
+
+  /// Returns what the compiler said, if it failed.
+  static std::optional<std::string> run(std::vector<std::string> arguments, const fs::path& stem) {
+    arguments.insert(arguments.begin(), headerCompiler());
+    const fs::path log = withSuffix(stem, ".log");
+    int status = 0;
+    try {
+      status = runCommands({{std::move(arguments), log}}).front();
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}. Testing headers needs clang: install it, or set KFCHECK_CXX", error.what()));
+    }
+    if (status == 0 && fs::exists(withSuffix(stem, ".out"))) {
+      return std::nullopt;
+    }
+    const std::string said = status < 0 ? "it was killed, or ran out of time" : readFile(log, INT64_MAX);
+    return said.empty() ? "it gave no reason" : said;
+  }
+
+  [[nodiscard]] std::vector<std::string> filesRead(const fs::path& stem) const {
+    std::set<std::string> names;
+    for (std::string& line : linesOf(contentsOrNothing(withSuffix(stem, ".read")))) {
+      // The compiler writes each name as in a string literal.
+      boost::replace_all(line, "\\\"", "\"");
+      boost::replace_all(line, "\\\\", "\\");
+      boost::replace_first(line, at("").string(), "");
+      names.insert(line);
+    }
+    return {names.begin(), names.end()};
+  }
+
+  void store(const Unit& unit, const fs::path& built, const std::vector<std::string>& read) const {
+    // A result must not be filed under contents that the compiler may not have seen.
+    for (const std::string& name : read) {
+      const std::optional<fs::path> path = view_.texts.contains(normalName(name)) ? std::nullopt : view_.pathOf(name);
+      const auto known = cache_.hashes_.find(name);
+      if (path && known != cache_.hashes_.end() && known->second != contentHash(contentsOrNothing(*path))) {
+        throw InputError(path->string(), 0, "it has changed while kfcheck was running");
+      }
+    }
+    const fs::path output = cache_.outputFor(unit, read);
+    const std::string bytes = readFile(built, INT64_MAX);
+    const std::string list = fmt::format("{}", fmt::join(read, "\n"));
+    try {
+      writeFile(output, bytes);
+      fs::permissions(output, fs::perms::owner_exec, fs::perm_options::add);
+      writeFile(withSuffix(output, ".sum"), contentHash(bytes));
+      writeFile(output.parent_path() / (contentHash(list) + ".read"), list);
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{}. Make room in the cache, or set XDG_CACHE_HOME to another folder", error.what()));
+    }
+  }
+
+  const CompileCache& cache_;
+  const SourceView& view_;
+  TemporaryFolder folder_{"view"};
+  /// By the name of a user's file: the file that has the text for it.
+  std::map<std::string, fs::path> replacing_;
+};
 
 std::string contentHash(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -112,7 +244,7 @@ const std::string& headerCompiler() {
   static const std::string compiler = [] {
     std::string given = environment("KFCHECK_CXX");
     for (const std::string& known :
-         {std::string(KFCHECK_BUILT_WITH), fmt::format("/usr/bin/clang++-{}", __clang_major__)}) {
+         {std::string(KFCHECK_BUILT_WITH), fmt::format("/usr/bin/clang++-{}", KFCHECK_LLVM_RELEASE)}) {
       given = given.empty() && access(known.c_str(), X_OK) == 0 ? known : given;
     }
     return given.empty() ? "clang++" : given;
@@ -120,141 +252,111 @@ const std::string& headerCompiler() {
   return compiler;
 }
 
-CompileCache::CompileCache(std::vector<HeaderFile> headers, std::span<const EmbeddedFile> support)
-    : headers_(std::move(headers)) {
-  std::string key = KFCHECK_VERSION + headerCompiler();
-  for (const HeaderFile& header : headers_) {
-    key += header.path.filename().string() + contentHash(header.text);
-  }
-  for (const std::span<const EmbeddedFile> files : {shimFiles(), support}) {
-    for (const EmbeddedFile& file : files) {
-      key += contentHash(file.text);
-    }
-  }
-  folder_ = cacheFolder(contentHash(key));
-  stage(support);
+std::vector<std::string> extraCompilerFlags() {
+  std::istringstream words(environment("KFCHECK_CXXFLAGS"));
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
-// Deep, so that an include which climbs a vendor tree stays in the cache.
-fs::path CompileCache::copyOf(size_t index) const {
-  return folder_ / "copies" / std::to_string(index) / "-/-/-/-/-/-/-/-/-/-" / headers_[index].path.filename();
-}
-
-void CompileCache::stage(std::span<const EmbeddedFile> support) const {
+CompileCache::CompileCache(SourceView view, std::span<const EmbeddedFile> support) : view_(std::move(view)) {
+  std::error_code ignored;
+  std::string key = fmt::format("{} {} {} {}\n{}", headerCompiler(), fs::file_size(headerCompiler(), ignored),
+                                KFCHECK_VERSION, fmt::join(extraCompilerFlags(), " "), view_.layout);
+  for (const EmbeddedFile& file : rewriteSources()) {
+    key += file.text;
+  }
+  key_ = contentHash(key);
   for (const std::span<const EmbeddedFile> files : {shimFiles(), support}) {
     for (const EmbeddedFile& file : files) {
-      ensureFile(folder_ / "include" / file.path, file.text);
+      view_.texts["kfcheck/" + std::string(file.path)] = file.text;
     }
   }
-  for (size_t i = 0; i < headers_.size(); ++i) {
-    ensureFile(copyOf(i), headers_[i].text);
-    for (const std::string& name : includedNames(headers_[i].text)) {
-      // Stubs are searched last, so a standard header is still the real one.
-      const fs::path base = name.find("..") == std::string::npos ? folder_ / "stubs" : copyOf(i).parent_path();
-      const fs::path stub = (base / name).lexically_normal();
-      const auto within = [&](const char* part) { return stub.string().starts_with((folder_ / part / "").string()); };
-      if ((within("stubs") || within("copies")) && stub.has_filename() && original(stub.string()) == nullptr &&
-          !fs::is_directory(stub)) {
-        ensureFile(stub, "");
+}
+
+fs::path CompileCache::folderOf(const Unit& unit) const {
+  return chooseCacheFolder() / contentHash(fmt::format("{} {} {} {} {} {}\n{}", key_, unit.isModule, unit.flags,
+                                                       unit.folders, unit.lastFolders, unit.blanked, unit.source));
+}
+
+const std::string& CompileCache::hashOf(const std::string& name) const {
+  const auto [entry, isNew] = hashes_.try_emplace(name);
+  if (isNew) {
+    const auto text = view_.texts.find(normalName(name));
+    const std::optional<fs::path> path = view_.pathOf(name);
+    entry->second = text != view_.texts.end() ? contentHash(text->second)
+                                              : (path ? contentHash(contentsOrNothing(*path)) : "absent");
+  }
+  return entry->second;
+}
+
+fs::path CompileCache::outputFor(const Unit& unit, const std::vector<std::string>& read) const {
+  std::string contents;
+  for (const std::string& name : read) {
+    if (std::find(unit.blanked.begin(), unit.blanked.end(), normalName(name)) == unit.blanked.end()) {
+      contents += name + hashOf(name);
+    }
+  }
+  return folderOf(unit) / (contentHash(contents) + ".out");
+}
+
+std::optional<CompileCache::Result> CompileCache::cached(const Unit& unit) const {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folderOf(unit), ignored)) {
+    if (entry.path().extension() == ".read") {
+      Result result{.read = linesOf(contentsOrNothing(entry.path()))};
+      result.output = outputFor(unit, result.read);
+      if (isIntact(result.output)) {
+        std::erase_if(result.read, [&](const std::string& name) {
+          return std::count(unit.blanked.begin(), unit.blanked.end(), normalName(name)) != 0;
+        });
+        return result;
       }
     }
   }
-}
-
-std::string CompileCache::include(const HeaderFile& header) const {
-  for (size_t i = 0; i < headers_.size(); ++i) {
-    if (headers_[i].path == header.path) {
-      return fmt::format("#include \"{}\"\n", copyOf(i).lexically_relative(folder_).string());
-    }
-  }
-  throw std::logic_error(header.path.string() + " was not staged");
+  return std::nullopt;
 }
 
 std::vector<CompileCache::Result> CompileCache::compile(const std::vector<Unit>& units) const {
-  std::vector<Result> results;
-  std::vector<Command> commands;
+  std::vector<Result> results(units.size());
+  std::optional<Batch> batch;
+  std::vector<ChildJob> jobs;
   std::vector<size_t> building;
-  // Another kfcheck may be building the same unit, so each builds under a name of its own.
-  const std::string draft = fmt::format(".{}", getpid());
-  for (const Unit& unit : units) {
-    const fs::path stem = folder_ / contentHash(fmt::format("{}\n{}", fmt::join(unit.flags, "\n"), unit.source));
-    results.push_back({.output = withSuffix(stem, ".out")});
-    if (isIntact(results.back().output)) {
-      continue;
-    }
-    ensureFile(withSuffix(stem, ".cpp"), unit.source);
-    const std::string own = fmt::format("{}{}-{}", stem.string(), draft, results.size());
-    Command command{{headerCompiler(), "-std=c++20", "-w", "-fno-color-diagnostics", "-ferror-limit=3", "-I",
-                     folder_ / "include", "-idirafter", folder_ / "stubs", withSuffix(stem, ".cpp"), "-o", own},
-                    own + ".log"};
-    command.arguments.insert(command.arguments.end(), unit.flags.begin(), unit.flags.end());
-    commands.push_back(std::move(command));
-    building.push_back(results.size() - 1);
-  }
-
-  std::vector<int> statuses;
-  try {
-    statuses = runCommands(commands);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}. Testing headers needs clang: install it, or set KFCHECK_CXX", error.what()));
-  }
-  for (size_t i = 0; i < commands.size(); ++i) {
-    Result& result = results[building[i]];
-    const fs::path built = fs::path(commands[i].log).replace_extension();
-    result.diagnostics = withOriginalPaths(readFile(commands[i].log, INT64_MAX));
-    fs::remove(commands[i].log);
-    if (statuses[i] < 0) {
-      result.diagnostics = "it was killed, or ran out of time";
-    }
-    if (statuses[i] == 0 && fs::exists(built)) {
-      writeFile(withSuffix(result.output, ".sum"), contentHash(readFile(built, INT64_MAX)));
-      fs::rename(built, result.output);
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (std::optional<Result> result = cached(units[i])) {
+      results[i] = std::move(*result);
     } else {
-      fs::remove(built);
-      result.output.clear();
+      building.push_back(i);
+      jobs.emplace_back([&, i] { return batch->build(units[i], i); });
     }
+  }
+  if (jobs.empty()) {
+    return results;
+  }
+  batch.emplace(*this);
+  const std::vector<std::string> complaints = runJobs(jobs);
+  for (size_t job = 0; job < jobs.size(); ++job) {
+    const std::optional<Result> result =
+        complaints[job].empty() ? cached(units[building[job]]) : batch->failure(complaints[job]);
+    if (!result) {
+      throw InputError("the sources, or the cache, have changed while kfcheck was compiling");
+    }
+    results[building[job]] = *result;
   }
   return results;
-}
-
-std::string CompileCache::withOriginalPaths(std::string text) const {
-  for (size_t i = 0; i < headers_.size(); ++i) {
-    const std::string copy = copyOf(i);
-    const std::string original = headers_[i].path;
-    for (size_t at = text.find(copy); at != std::string::npos; at = text.find(copy, at + original.size())) {
-      text.replace(at, copy.size(), original);
-    }
-  }
-  return text;
-}
-
-const HeaderFile* CompileCache::original(std::string_view file) const {
-  for (size_t i = 0; i < headers_.size(); ++i) {
-    if (file.ends_with(copyOf(i).lexically_relative(folder_).string())) {
-      return &headers_[i];
-    }
-  }
-  return nullptr;
 }
 
 std::string CompileCache::blameFailure(const Result& result) const {
   const std::string& text = result.diagnostics;
   const size_t error = text.find("error: ");
-  const size_t lineStart = error == std::string::npos ? 0 : text.rfind('\n', error) + 1;
-  const std::string_view rest = std::string_view(text).substr(lineStart);
-  for (const HeaderFile& header : headers_) {
-    if (rest.starts_with(header.path.string() + ":")) {
-      // The error, the line of source and the caret under it.
-      size_t end = 0;
-      for (int line = 0; line < 3 && end != std::string_view::npos; ++line) {
-        end = rest.find('\n', end + 1);
-      }
-      throw InputError(std::string(rest.substr(0, end)));
-    }
+  const bool isInAFile = result.failedIn.find('/') != std::string::npos && error != std::string::npos &&
+                         text.find(':', text.rfind('\n', error) + 1) + 2 < error;
+  if (!isInAFile) {
+    throw InputError(fmt::format("{} failed: {}", headerCompiler(), text.substr(0, 2000)));
   }
-  if (!rest.starts_with(folder_.string())) {
-    throw InputError(
-        fmt::format("{} failed: {}", headerCompiler(), text.empty() ? "it gave no reason" : text.substr(0, 2000)));
+  if (view_.testedPath(result.failedIn)) {
+    // The error, the line of source and the caret under it.
+    std::vector<std::string> lines = linesOf(text.substr(text.rfind('\n', error) + 1));
+    lines.resize(std::min<size_t>(lines.size(), 3));
+    throw InputError(fmt::format("{}", fmt::join(lines, "\n")));
   }
   const size_t cause = error + std::string_view("error: ").size();
   return text.substr(cause, text.find('\n', cause) - cause);

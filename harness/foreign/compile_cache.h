@@ -1,60 +1,75 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "harness/foreign/headers/header_files.h"
+#include "harness/foreign/source_view.h"
 #include "harness/support/files.h"
 
 namespace kfcheck {
 
-/// The shim, and the freestanding headers of the model that it includes.
+/// The device's headers, the shim, the adapters, and the freestanding headers of the model that they include.
 std::span<const EmbeddedFile> shimFiles();
+/// The source of the rewrite, on which every module depends.
+std::span<const EmbeddedFile> rewriteSources();
 
-/// Compiles sources that include the user's headers, and keeps the results under $XDG_CACHE_HOME/kfcheck.
+/// Compiles sources that include the user's files, and keeps the results under $XDG_CACHE_HOME/kfcheck.
 ///
-/// The compiler sees a copy of each header, among empty files that stand for everything it includes. So its relative
-/// includes never reach its real neighbours, and the shim supplies what they would.
+/// A result is used again as long as every file that the compiler read for it has the same contents.
 class CompileCache {
  public:
   struct Unit {
     std::string source;
     /// All but the standard, the include paths and the names of the files.
     std::vector<std::string> flags;
+    /// Folders of the view, in the order of search. Those in `lastFolders` come after the system's.
+    std::vector<std::string> folders;
+    std::vector<std::string> lastFolders;
+    /// Files of the view that are empty for this unit.
+    std::vector<std::string> blanked;
+    /// Whether it is to be rewritten, and linked for Module to load.
+    bool isModule = false;
   };
+
   struct Result {
     /// Empty if the unit did not compile.
     std::filesystem::path output;
-    /// With the user's paths in place of those of the copies.
+    /// With the user's own paths.
     std::string diagnostics;
+    /// The file of the first error, and all that were read, by their names in the view.
+    std::string failedIn;
+    std::vector<std::string> read;
   };
 
-  /// `support` can be included by path, like the shim. Throws InputError.
-  explicit CompileCache(std::vector<HeaderFile> headers, std::span<const EmbeddedFile> support = {});
+  /// `support` can be included by path, like the shim.
+  explicit CompileCache(SourceView view, std::span<const EmbeddedFile> support = {});
 
-  /// The directive that includes one of the headers.
-  [[nodiscard]] std::string include(const HeaderFile& header) const;
+  [[nodiscard]] const SourceView& view() const { return view_; }
   /// Builds what is not cached, side by side. Throws InputError if there is no compiler.
-  std::vector<Result> compile(const std::vector<Unit>& units) const;
-
-  /// The user's header for a file that the compiler or its debug information names.
-  [[nodiscard]] const HeaderFile* original(std::string_view file) const;
-  /// Throws InputError if the first error of a failed unit lies in a user's header. Otherwise returns its text.
+  [[nodiscard]] std::vector<Result> compile(const std::vector<Unit>& units) const;
+  /// Throws InputError if the first error of a failed unit lies in a file under test. Otherwise returns its text.
   [[nodiscard]] std::string blameFailure(const Result& result) const;
-  /// Other results that depend on the headers alone may be kept here too.
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
-  [[nodiscard]] std::filesystem::path copyOf(size_t index) const;
-  void stage(std::span<const EmbeddedFile> support) const;
-  [[nodiscard]] std::string withOriginalPaths(std::string text) const;
+  class Batch;
 
-  std::vector<HeaderFile> headers_;
-  std::filesystem::path folder_;
+  [[nodiscard]] std::filesystem::path folderOf(const Unit& unit) const;
+  [[nodiscard]] std::filesystem::path outputFor(const Unit& unit, const std::vector<std::string>& read) const;
+  [[nodiscard]] std::optional<Result> cached(const Unit& unit) const;
+  [[nodiscard]] const std::string& hashOf(const std::string& name) const;
+
+  SourceView view_;
+  /// Of all that is the same for every unit.
+  std::string key_;
+  mutable std::map<std::string, std::string> hashes_;
 };
 
-/// $KFCHECK_CXX, or else the clang that built kfcheck, or else any on the path.
+/// $KFCHECK_CXX, or else the clang that goes with kfcheck's LLVM, or else any on the path.
 const std::string& headerCompiler();
+/// The words of $KFCHECK_CXXFLAGS.
+std::vector<std::string> extraCompilerFlags();
 
 /// A hash for file names.
 std::string contentHash(std::string_view bytes);

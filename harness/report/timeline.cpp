@@ -42,11 +42,11 @@ void TimelineRecorder::begin(const Watched& watched, Checkers& checkers) {
       return intent.apply(call).iterate;
     });
   }
-  watched.protocol.posted.connect<&TimelineRecorder::onPosted>(this);
-  watched.protocol.serving.connect<&TimelineRecorder::onServing>(this);
-  watched.protocol.served.connect<&TimelineRecorder::onServed>(this);
-  watched.protocol.rolledBack.connect<&TimelineRecorder::onRolledBack>(this);
-  watched.protocol.freed.connect<&TimelineRecorder::onFreed>(this);
+  watched.ring.posted.connect<&TimelineRecorder::onPosted>(this);
+  watched.ring.serving.connect<&TimelineRecorder::onServing>(this);
+  watched.ring.served.connect<&TimelineRecorder::onServed>(this);
+  watched.ring.rolledBack.connect<&TimelineRecorder::onRolledBack>(this);
+  watched.ring.freed.connect<&TimelineRecorder::onFreed>(this);
   MachineSignals& machine = watched.machine.signals();
   machine.notifyIssued.connect<&TimelineRecorder::onNotify>(this);
   machine.eventRaised.connect<&TimelineRecorder::onRaised>(this);
@@ -110,7 +110,8 @@ void TimelineRecorder::catchUp() {
   }
 }
 
-void TimelineRecorder::onPosted(CoreId core, const Post& post) {
+void TimelineRecorder::onPosted(const Visit& visit, const Post& post) {
+  const CoreId core = visit.ring;
   catchUp();
   ++occupancy_[ordinal(core)];
   laneOf(core).unserved.push_back(append(
@@ -145,8 +146,8 @@ void TimelineRecorder::onServed(CoreId sender) {
   }
 }
 
-void TimelineRecorder::onRolledBack(CoreId sender, const RingCursor& /*cursor*/) {
-  record(answerTo(Moment::Kind::RollBack, sender, "rolls back"));
+void TimelineRecorder::onRolledBack(const Visit& visit) {
+  record(answerTo(Moment::Kind::RollBack, visit.ring, "rolls back"));
 }
 
 void TimelineRecorder::onFreed(CoreId sender, Address /*slot*/) {

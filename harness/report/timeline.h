@@ -71,10 +71,10 @@ class TimelineRecorder : public Spectator {
   void catchUp();
   Moment answerTo(Moment::Kind kind, CoreId sender, std::string_view verb);
 
-  void onPosted(CoreId core, const Post& post);
+  void onPosted(const Visit& visit, const Post& post);
   void onServing(CoreId sender);
   void onServed(CoreId sender);
-  void onRolledBack(CoreId sender, const RingCursor& cursor);
+  void onRolledBack(const Visit& visit);
   void onFreed(CoreId sender, Address slot);
   void onNotify(Core& sender, PipeId pipe, Notification notification);
   void onRaised(Core& receiver, EventId id, CoreId sender, PipeId pipe);

@@ -18,6 +18,7 @@ class PinnedChooser : public Chooser {
 
   std::optional<Move> choose(std::span<const Move> enabled, Machine& machine) override;
   [[nodiscard]] uint32_t splitPosts() const override { return schedule_.splitPosts; }
+  [[nodiscard]] bool evaluatesAssertions() const override { return schedule_.assertions; }
 
  private:
   std::optional<Move> nextOfLoop(std::span<const Move> enabled, Machine& machine);

@@ -5,10 +5,8 @@
 #include "harness/checks/attribution.h"
 #include "harness/checks/rules/rules.h"
 #include "harness/sim/arena.h"
-#include "harness/sim/model_client.h"
 #include "harness/sim/pinned_chooser.h"
 #include "harness/sim/vector_core.h"
-#include "harness/sim/watched_services.h"
 
 namespace kfcheck {
 namespace {
@@ -22,16 +20,6 @@ AddressMap addressMap(Chip chip, const TransportLimits& limits, uint64_t tensorB
 // Both are far above what a working target needs, and soon reached by one that never stops.
 int64_t stepLimit(const Plan& plan) { return 100'000 + 1000 * plan.calls + plan.work / 16; }
 int64_t workLimit(const Plan& plan) { return 16 * plan.work + (1 << 20); }
-
-std::vector<Registration> registrationsOf(const Scenario& scenario) {
-  std::vector<Registration> list;
-  list.reserve(scenario.objects.size());
-  for (const ObjectDecl& object : scenario.objects) {
-    list.push_back({object.signature,
-                    object.registersTiling ? std::optional(object.tiling.complete(object.signature)) : std::nullopt});
-  }
-  return list;
-}
 
 /// The cores' frames refer to everything else in a run, so they must go first, however the run ends.
 struct Unwinder {
@@ -73,9 +61,20 @@ Case Runner::prepare(const Scenario& scenario) {
   }
   Plan plan = makePlan(scenario);
   const Target::Need need = Target::Need::of(scenario);
+  if (const std::optional<std::string> objection = target_.objectionTo(need)) {
+    throw InputError(scenario.file, 0, *objection);
+  }
   target_.prepare({&need, 1});
   std::vector<Finding> rules = brokenRules(scenario, plan, know(need.build).limits);
-  return {scenario, need.build, std::move(plan), std::move(rules)};
+  Case prepared{scenario, need.build, std::move(plan), std::move(rules)};
+  // A call that does not compile because it breaks a rule is better explained by that rule.
+  if (const std::optional<InputError> objection = target_.objectionTo(scenario, prepared.plan)) {
+    if (prepared.keepsTheRules()) {
+      throw InputError(*objection);
+    }
+    prepared.compiles = false;
+  }
+  return prepared;
 }
 
 Outcome Runner::runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* spectator) {
@@ -97,6 +96,9 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   if (scenario.cube) {
     return runCube(scenario, dataSeed, spectator);
   }
+  if (!prepared.compiles) {
+    return {.findings = prepared.rules};
+  }
   const Plan& plan = prepared.plan;
   const KnownBuild& known = know(prepared.build);
   Findings findings;
@@ -116,14 +118,26 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   Cube cube(machine.core(CoreId::Aic));
   cube.allowance = workLimit(plan);
 
-  static const std::array<SeatRegions, kMaxVectorCores> kNoSuchBlock{};
+  static const BlockRegions kNoSuchBlock{};
   const auto& regions =
       scenario.launch.block < known.survey.regions.size() ? known.survey.regions[scenario.launch.block] : kNoSuchBlock;
-  const Watched watched{scenario, machine, protocol, cube, transport.wire(), known.limits, regions, tensors, findings};
-  WatchedServices services(watched, session->services());
-  Dispatcher dispatcher(cube, transport, services, protocol);
-  Checkers checkers(watched, dispatcher, reach());
-  services.showEnginesTo(checkers);
+  RingMonitor ring(machine, protocol, transport.wire(), known.survey.heads, regions);
+  Watched watched{scenario,
+                  machine,
+                  protocol,
+                  ring,
+                  cube,
+                  transport.wire(),
+                  known.limits,
+                  regions,
+                  tensors,
+                  findings,
+                  target_.fixedClient().value_or(scenario.client),
+                  target_.fixedClient().has_value()};
+  const std::unique_ptr<Kernel> kernel = session->makeKernel(watched, {dataSeed, chooser.evaluatesAssertions()});
+  watched.modelDispatcher = kernel->modelDispatcher();
+  Checkers checkers(watched, reach());
+  kernel->engineMade.connect<&Checkers::watch>(&checkers);
   if (spectator != nullptr) {
     spectator->begin(watched, checkers);
   }
@@ -131,10 +145,9 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   const Unwinder unwinder{simulator};
   const auto launch = [&](CoreId core) {
     if (core == CoreId::Aic) {
-      dispatcher.run(registrationsOf(scenario));
+      kernel->runCube();
     } else {
-      ModelClient client(watched, transport, core, dataSeed);
-      VectorCore(watched, checkers, tensors, core, client).run();
+      VectorCore(watched, checkers, tensors, core, *kernel->makeClient(core)).run();
     }
     checkers.liveness().enter(core, CorePhase::Finished);
   };

@@ -14,6 +14,8 @@ struct Case {
   Plan plan;
   /// The broken rules.
   std::vector<Finding> rules;
+  /// If not, a broken rule keeps it from running on the target at all.
+  bool compiles = true;
 
   [[nodiscard]] bool keepsTheRules() const;
 };

@@ -49,7 +49,9 @@ Move SeededChooser::byRank(std::span<const Move> enabled) {
 
 Schedule nthSchedule(uint64_t seed, uint64_t index) {
   // Small enough to read in a reproducer.
-  return {index % 2 == 0 ? Policy::Random : Policy::Pct, scramble(seed, index) % 1'000'000};
+  return {.policy = index % 2 == 0 ? Policy::Random : Policy::Pct,
+          .seed = scramble(seed, index) % 1'000'000,
+          .assertions = index % 4 != 3};
 }
 
 }  // namespace kfcheck

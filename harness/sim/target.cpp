@@ -1,5 +1,6 @@
 #include "harness/sim/target.h"
 
+#include "harness/sim/model_kernel.h"
 #include "model/queue/model_transport.h"
 #include "model/service/model_service.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 constexpr std::string_view kRatioMacro = "__MIX_CORE_AIC_RATION__";
 
-class ModelSession : public TargetSession {
+class ModelSession : public PartsSession {
  public:
   explicit ModelSession(const Build& build) : transport_(build.chip, build.mixNum, build.ringSlots) {}
 
@@ -56,14 +57,33 @@ Target::Need Target::Need::of(const Scenario& scenario) {
   return need;
 }
 
+std::unique_ptr<Kernel> PartsSession::makeKernel(const Watched& watched, const RunSettings& settings) {
+  return std::make_unique<ModelKernel>(watched, settings, transport(), services());
+}
+
+void Target::adopt(Scenario& scenario) const {
+  scenario.client = fixedClient().value_or(scenario.client);
+  if (const std::vector<Chip> own = chips(); own.size() == 1 && !scenario.namesChip && !scenario.cube) {
+    scenario.launch.chip = own.front();
+  }
+}
+
+void Target::prepareAlone(const Build& build) {
+  const Need need{build};
+  if (const std::optional<std::string> objection = objectionTo(need)) {
+    throw InputError(*objection);
+  }
+  prepare({&need, 1});
+}
+
 TransportLimits Target::limits(const Build& build) {
-  prepare(std::array{Need{build}});
+  prepareAlone(build);
   Findings none;
   return open(build, none)->transport().limits();
 }
 
 WireFormat Target::wire(const Build& build) {
-  prepare(std::array{Need{build}});
+  prepareAlone(build);
   Findings none;
   return open(build, none)->transport().wire();
 }

@@ -4,6 +4,8 @@
 #include "harness/checks/findings.h"
 #include "harness/cube/cube_headers.h"
 #include "harness/scenario/scenario.h"
+#include "harness/sim/kernel.h"
+#include "harness/support/input_error.h"
 #include "model/service/service.h"
 
 namespace kfcheck {
@@ -42,8 +44,16 @@ struct BrokenTarget : std::exception {
 class TargetSession {
  public:
   virtual ~TargetSession() = default;
+  /// The functions of the queue, for those who call them one by one.
   virtual Transport& transport() = 0;
+  virtual std::unique_ptr<Kernel> makeKernel(const Watched& watched, const RunSettings& settings) = 0;
+};
+
+/// A queue and a service, between which the model's client and dispatcher work.
+class PartsSession : public TargetSession {
+ public:
   virtual ServiceFactory& services() = 0;
+  std::unique_ptr<Kernel> makeKernel(const Watched& watched, const RunSettings& settings) override;
 };
 
 class SourceTarget;
@@ -60,7 +70,25 @@ class Target {
 
   virtual ~Target() = default;
 
-  /// Compiles whatever is missing, side by side. Throws InputError and BrokenTarget.
+  /// Oldest first.
+  [[nodiscard]] virtual std::vector<Chip> chips() const { return {Chip::Ascend2201, Chip::Ascend3510}; }
+  /// The kind of client that its kernels have, if a scenario cannot choose.
+  [[nodiscard]] virtual std::optional<ClientKind> fixedClient() const { return std::nullopt; }
+  /// Moves a scenario that names no chip to one that the target has, and gives it the target's client.
+  void adopt(Scenario& scenario) const;
+  /// Whether each build of each signature takes so long to compile that a search should make do with fewer.
+  [[nodiscard]] virtual bool compilesSlowly() const { return false; }
+  /// Why no kernel on this target could be written like the scenario, if none could. For a prepared scenario.
+  [[nodiscard]] virtual std::optional<InputError> objectionTo(const Scenario& /*scenario*/,
+                                                              const Plan& /*plan*/) const {
+    return std::nullopt;
+  }
+  /// The same for what can be told before compiling. prepare() passes over such needs.
+  [[nodiscard]] virtual std::optional<std::string> objectionTo(const Need& /*need*/) const { return std::nullopt; }
+
+  /// Whether its client has such a call, for any of the objects that have been prepared.
+  [[nodiscard]] virtual bool offers(Op /*op*/) const { return true; }
+  /// Compiles whatever is missing, side by side. Throws InputError, BrokenTarget and NotModelled.
   virtual void prepare(std::span<const Need> needs) = 0;
   /// For a build that has been prepared. Faults of the target's own code go to `findings`.
   virtual std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) = 0;
@@ -74,6 +102,9 @@ class Target {
   /// These prepare the build.
   TransportLimits limits(const Build& build);
   WireFormat wire(const Build& build);
+
+ private:
+  void prepareAlone(const Build& build);
 };
 
 class ModelTarget : public Target {

@@ -20,9 +20,7 @@ void ClientEndpoint::startUp() {
     core_.waitEvent(ready);
     return;
   }
-  signals_.clearing(core_, core_.id());
   transport_.clearWorkspace(core_, core_.id());
-  signals_.cleared(core_, core_.id());
   core_.notify(PipeId::Mte3, {ready, Audience::CubeCore});
 }
 
@@ -30,7 +28,7 @@ void ClientEndpoint::quit() {
   Message message(transport_.wire());
   message.set(Field::Head, head(Function::Quit, {}));
   const Address slot = takeSlot();
-  signals_.posted(core_.id(), {slot, message, Function::Quit, {}});
+  signals_.account.posted(core_.id(), {slot, message, Function::Quit, {}});
 
   // Only the head word is written, and through the cache.
   const Range word = bytesOf(spanOf(transport_.wire(), Field::Head), slot);
@@ -46,18 +44,16 @@ void ClientEndpoint::post(Message& message, Function function, InstanceId instan
 void ClientEndpoint::postRaw(const Message& message) { send({takeSlot(), message, std::nullopt, {}}); }
 
 void ClientEndpoint::send(const Post& post) {
-  signals_.posted(core_.id(), post);
+  signals_.account.posted(core_.id(), post);
   Transfer transfer = Transfer::of(post.slot, post.message.bytes());
   transfer.isPost = true;
   lastPost_ = core_.issue(PipeId::Mte3, std::move(transfer));
 }
 
 Address ClientEndpoint::takeSlot() {
-  signals_.allocating(core_.id());
-  const RingCursor before = cursor_;
+  signals_.account.allocating(core_.id());
   const Address slot = transport_.allocate(core_, cursor_);
-  signals_.allocated(core_.id(), slot, before);
-  signals_.senderMoved(core_.id(), cursor_);
+  signals_.account.allocated(core_.id(), slot, cursor_);
   // Every post goes out through one scratch buffer in UB.
   core_.awaitLanded(PipeId::Mte3, lastPost_);
   return slot;

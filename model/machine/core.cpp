@@ -97,7 +97,12 @@ void Core::evict(const CachedLine& line) {
   if (cache_.wouldUndoWrite(line)) {
     machine_.signals().writeUndone(*this, line);
   }
+  const Address address = line.address;
+  const uint64_t dirtyBytes = line.dirtyBytes;
   cache_.cleanAndInvalidate(line);
+  if (dirtyBytes != 0) {
+    machine_.signals().writtenBack(*this, address, dirtyBytes);
+  }
 }
 
 void Core::preload(Address address) {
@@ -153,7 +158,10 @@ void Core::yield() {
 
 void Core::note(Operation operation, Range range) { machine_.signals().operating(*this, operation, range); }
 
-void Core::pause() { machine_.scheduler().yield(id_); }
+void Core::pause() {
+  ++pauses_;
+  machine_.scheduler().yield(id_);
+}
 
 void Core::halt() {
   machine_.halt();

@@ -25,6 +25,10 @@ enum class Operation : uint8_t {
   LoadStatic,
   StoreStatic,
   StoreMember,
+  /// What the code under test has loaded so far may have changed something outside its stack.
+  Commit,
+  /// The code under test is back where it was, and the range holds all its local variables. It is the host's.
+  Spin,
 };
 
 /// What one core can do. It lets other actors go first wherever the order could matter to them.
@@ -81,6 +85,8 @@ class Core {
   void awaitChange() { block(AwaitsChange{}); }
 
   void yield();
+  /// How often the core has let others go first.
+  [[nodiscard]] uint64_t pauses() const { return pauses_; }
   void note(Operation operation, Range range = {});
   /// Ends the kernel on every core, as a trap does.
   [[noreturn]] void halt();
@@ -110,6 +116,7 @@ class Core {
   Wait wait_;
   std::vector<PolledLine> polled_;
   CodeSite site_ = CodeSite::None;
+  uint64_t pauses_ = 0;
 };
 
 }  // namespace kfcheck

@@ -33,6 +33,10 @@ struct MachineSignals {
   Signal<Core&, Range, const CachedLine&> staleLoad;
   /// A write-back is about to put old bytes over someone else's write.
   Signal<Core&, const CachedLine&> writeUndone;
+  /// A core's stores have reached memory: the line, and a bit for each byte that it stored.
+  Signal<Core&, Address, uint64_t> writtenBack;
+  /// Code under test keeps a pointer to this address in a variable.
+  Signal<Core&, Address> pointerKept;
   /// An access to an address that nothing answers. The machine halts.
   Signal<Core&, Range> busError;
   Signal<Core&, PipeId, const Transfer&> transferIssued;

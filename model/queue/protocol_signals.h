@@ -45,18 +45,9 @@ struct Post {
   InstanceId instance{};
 };
 
+/// The little that a protocol tells about itself, because memory cannot show it. Every target raises these.
 struct ProtocolSignals {
-  // Start-up.
-  Signal<Core&, CoreId> clearing;
-  Signal<Core&, CoreId> cleared;
-
   // The client.
-  Signal<CoreId> allocating;
-  /// With the cursor as it was before, here and in `received`.
-  Signal<CoreId, Address, const RingCursor&> allocated;
-  /// With the cursor as `allocated` left it.
-  Signal<CoreId, const RingCursor&> senderMoved;
-  Signal<CoreId, const Post&> posted;
   Signal<CoreId, uint64_t> reserving;
   Signal<CoreId, const StagedBlock&> reserved;
   /// An operand of an object's next request lies in the staging ring.
@@ -68,19 +59,27 @@ struct ProtocolSignals {
   Signal<CoreId, std::string_view, std::optional<Quirk>> assertionFailed;
   Signal<CoreId, Quirk> quirk;
 
-  // The dispatcher.
-  Signal<CoreId, Address, const RingCursor&> received;
-  Signal<CoreId, const RingCursor&> foundEmpty;
-  Signal<CoreId, const Head&> decoded;
-  Signal<CoreId, const RingCursor&> rolledBack;
-  /// The message reached its service, and is not going to be rolled back.
-  Signal<CoreId> serving;
-  Signal<CoreId> served;
-  Signal<CoreId, Address> freed;
-  Signal<CoreId, Mark> released;
+  // The cube core.
+  /// A service is called for the message in this slot, and has returned.
+  Signal<Address> serviceEntered;
+  Signal<> serviceLeft;
   Signal<CoreId, Refusal> refused;
   /// The SCM service touches these bytes of GM (a load) or L1 (a store).
   Signal<Range, Access> copyingToL1;
+
+  /// What the model's endpoints and dispatcher say that they do. No check may rest on it, since a release says nothing.
+  struct Account {
+    Signal<CoreId> allocating;
+    /// With the cursor as the allocation left it.
+    Signal<CoreId, Address, const RingCursor&> allocated;
+    Signal<CoreId, const Post&> posted;
+    Signal<CoreId, Address> received;
+    Signal<CoreId> foundEmpty;
+    Signal<CoreId, const Head&> decoded;
+    Signal<CoreId> rolledBack;
+    Signal<CoreId, Address> freed;
+    Signal<CoreId, Mark> released;
+  } account;
 };
 
 }  // namespace kfcheck

@@ -11,8 +11,6 @@ struct RingCursor {
   /// The slot to use next.
   Address slot;
   uint32_t position = 0;
-  /// The code that last moved `slot`.
-  CodeSite movedAt = CodeSite::None;
 
   static constexpr RingCursor at(Address start) { return {.start = start, .slot = start}; }
 };

@@ -31,9 +31,7 @@ void Dispatcher::startUp() {
   }
   for (const CoreId core : kVectorCores) {
     if (aic_.machine().launch().launches(core)) {
-      signals_.clearing(aic_, core);
       transport_.clearWorkspace(aic_, core);
-      signals_.cleared(aic_, core);
     }
   }
   aic_.notify(PipeId::Mte3, {ready, Audience::VectorCores});
@@ -76,7 +74,6 @@ void Dispatcher::serveRing(ServerEndpoint& endpoint) {
       return;
     }
     // The slot is freed last, so a client can see its event while the slot is still taken.
-    signals_.served(endpoint.client());
     endpoint.free(*slot);
     state_.progressed = true;
     state_.lockedBy = *lock == QueueLock::Held ? std::optional(endpoint.client()) : std::nullopt;
@@ -91,16 +88,16 @@ void Dispatcher::serveRing(ServerEndpoint& endpoint) {
 std::optional<QueueLock> Dispatcher::serve(ServerEndpoint& endpoint, Address slot) {
   const WireFormat& wire = transport_.wire();
   const Head head = transport_.unpackHead(aic_, SlotReader(aic_, wire, slot).get(Field::Head));
-  signals_.decoded(endpoint.client(), head);
+  signals_.account.decoded(endpoint.client(), head);
   const uint32_t service = static_cast<uint32_t>(head.function) & wire.serviceMask;
   if (service == wire.matmulService) {
     return route(endpoint, slot, head);
   }
   if (service == wire.scmService) {
-    signals_.serving(endpoint.client());
+    signals_.serviceEntered(slot);
     serveScm(endpoint, slot, head.function);
+    signals_.serviceLeft();
   } else if (head.function == codeOf(wire, Function::Quit)) {
-    signals_.serving(endpoint.client());
     ++state_.quits;
   } else {
     endpoint.refuse(Refusal::UnknownService);
@@ -120,9 +117,12 @@ std::optional<QueueLock> Dispatcher::route(ServerEndpoint& endpoint, Address slo
         return std::nullopt;
       case Turn::Drop:
         return QueueLock::Released;
-      case Turn::Serve:
-        signals_.serving(endpoint.client());
-        return service.process(slot, head.function, endpoint);
+      case Turn::Serve: {
+        signals_.serviceEntered(slot);
+        const QueueLock lock = service.process(slot, head.function, endpoint);
+        signals_.serviceLeft();
+        return lock;
+      }
     }
   }
   endpoint.refuse(Refusal::UnknownObject);

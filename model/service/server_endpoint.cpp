@@ -11,28 +11,27 @@ ServerEndpoint::ServerEndpoint(Core& aic, Transport& transport, ProtocolSignals&
       releaseWord_(transport.releaseWord(aic, {aic.machine().launch().block, client})) {}
 
 std::optional<Address> ServerEndpoint::receive() {
-  const RingCursor before = cursor_;
   const std::optional<Address> slot = transport_.receive(aic_, cursor_);
   if (slot) {
-    signals_.received(client_, *slot, before);
+    signals_.account.received(client_, *slot);
   } else {
-    signals_.foundEmpty(client_, before);
+    signals_.account.foundEmpty(client_);
   }
   return slot;
 }
 
 void ServerEndpoint::free(Address slot) {
   transport_.free(aic_, slot);
-  signals_.freed(client_, slot);
+  signals_.account.freed(client_, slot);
 }
 
 void ServerEndpoint::rollBack() {
   transport_.rollBack(aic_, cursor_);
-  signals_.rolledBack(client_, cursor_);
+  signals_.account.rolledBack(client_);
 }
 
 void ServerEndpoint::release(Mark mark) {
-  signals_.released(client_, mark);
+  signals_.account.released(client_, mark);
   std::array<Mark, kCopyBlockBytes / sizeof(Mark)> block{};
   block.fill(mark);
   if (aic_.machine().chip().releasesByDma) {

@@ -22,25 +22,24 @@ Digest digestOfCachedBytes(Core& core, Range range) {
 
 }  // namespace
 
-CoreHistories::CoreHistories(const Watched& watched, const Dispatcher& dispatcher, bool forgets)
-    : watched_(watched), dispatcher_(dispatcher), forgets_(forgets) {
+CoreHistories::CoreHistories(const Watched& watched, bool forgets)
+    : watched_(watched), dispatcher_(watched.modelDispatcher), forgets_(forgets) {
   watched.machine.signals().operating.connect<&CoreHistories::onOperating>(this);
   watched.machine.signals().eventConsumed.connect<&CoreHistories::onEventConsumed>(this);
-  if (!forgets) {
+  if (!forgets || dispatcher_ == nullptr) {
     return;
   }
   ProtocolSignals& protocol = watched.protocol;
-  protocol.allocating.connect<&CoreHistories::onAllocating>(this);
-  protocol.allocated.connect<&CoreHistories::onAllocated>(this);
-  protocol.senderMoved.connect<&CoreHistories::onSenderMoved>(this);
+  protocol.account.allocating.connect<&CoreHistories::onAllocating>(this);
+  protocol.account.allocated.connect<&CoreHistories::onAllocated>(this);
   protocol.reserving.connect<&CoreHistories::onReserving>(this);
   protocol.reserved.connect<&CoreHistories::onReserved>(this);
-  protocol.received.connect<&CoreHistories::onReceived>(this);
-  protocol.foundEmpty.connect<&CoreHistories::onFoundEmpty>(this);
-  protocol.decoded.connect<&CoreHistories::onDecoded>(this);
-  protocol.serving.connect<&CoreHistories::onServing>(this);
-  protocol.rolledBack.connect<&CoreHistories::onRolledBack>(this);
-  protocol.freed.connect<&CoreHistories::onFreed>(this);
+  protocol.account.received.connect<&CoreHistories::onReceived>(this);
+  protocol.account.foundEmpty.connect<&CoreHistories::onFoundEmpty>(this);
+  protocol.account.decoded.connect<&CoreHistories::onDecoded>(this);
+  watched.ring.serving.connect<&CoreHistories::onServing>(this);
+  protocol.account.rolledBack.connect<&CoreHistories::onRolledBack>(this);
+  protocol.account.freed.connect<&CoreHistories::onFreed>(this);
   watched.cube.signals.iterating.connect<&CoreHistories::onIterating>(this);
 }
 
@@ -74,6 +73,17 @@ void CoreHistories::onOperating(Core& core, Operation operation, Range range) {
     case Operation::StoreMember:
       serviceChanged_ = true;
       return;
+    case Operation::Commit:
+      if (dispatcher_ == nullptr) {
+        history.settled.add(std::exchange(history.current, {}));
+      }
+      return;
+    case Operation::Spin:
+      if (dispatcher_ == nullptr && forgets_) {
+        history.current = digestOfHostBytes(range).add(core.site());
+        history.place = {};
+      }
+      return;
     case Operation::Stored:
     case Operation::Yield:
       return add(core.id(), Digest::of(operation, range));
@@ -90,7 +100,7 @@ void CoreHistories::onReserved(CoreId core, const StagedBlock& block) {
   settle(core, Digest::of(block.range, block.mark, cores_[ordinal(core)].lastLoad));
 }
 
-void CoreHistories::onReceived(CoreId ring, Address slot, const RingCursor& /*before*/) {
+void CoreHistories::onReceived(CoreId ring, Address slot) {
   aic() = {.current = Digest::of(ring, slot)};
   lastRing_ = ringInHand_ = ring;
   serviceChanged_ = false;
@@ -104,7 +114,7 @@ void CoreHistories::onIterating(const Engine& /*engine*/, bool /*partialSum*/) {
   lastEngine_ = Digest::of(ringInHand_, objectInHand_);
 }
 
-void CoreHistories::onRolledBack(CoreId ring, const RingCursor& /*cursor*/) {
+void CoreHistories::onRolledBack(CoreId ring) {
   if (serviceChanged_) {
     keepMessage(ring);
   }
@@ -118,7 +128,7 @@ void CoreHistories::onFreed(CoreId ring, Address /*slot*/) {
 
 void CoreHistories::keepMessage(CoreId ring) {
   rings_[ordinal(ring)].add(aic().current);
-  if (dispatcher_.shares(objectInHand_)) {
+  if (dispatcher_->shares(objectInHand_)) {
     sharedServices_.add(ring);
   }
 }
@@ -130,14 +140,14 @@ void CoreHistories::leaveRing(CoreId ring) {
 }
 
 Digest CoreHistories::cubeSide() const {
-  const Dispatcher::State& state = dispatcher_.state();
+  const Dispatcher::State& state = dispatcher_->state();
   const Hf32 hf32 = watched_.cube.unit.hf32();
   Digest digest = Digest::of(rings_[0], rings_[1], sharedServices_, state.started, state.quits, state.lockedBy,
-                             state.outOfTurn, state.progressed || serving_, dispatcher_.turns().lastServed,
+                             state.outOfTurn, state.progressed || serving_, dispatcher_->turns().lastServed,
                              hf32.enabled, hf32.tiesAway, watched_.cube.holder != nullptr ? lastEngine_ : Digest(),
                              // With no ring behind it, the dispatcher stands where it does after the last.
                              lastRing_.value_or(kVectorCores[watched_.limits.vectorCores - 1]));
-  for (const ServerEndpoint& endpoint : dispatcher_.endpoints()) {
+  for (const ServerEndpoint& endpoint : dispatcher_->endpoints()) {
     digest.add(endpoint.cursor());
   }
   return digest;
@@ -149,7 +159,8 @@ Digest CoreHistories::recent(CoreId core) const {
 }
 
 Digest CoreHistories::all() const {
-  Digest digest = Digest::of(cubeSide(), recent(CoreId::Aiv0), recent(CoreId::Aiv1), recent(CoreId::Aic));
+  Digest digest = Digest::of(dispatcher_ != nullptr ? cubeSide() : Digest(), recent(CoreId::Aiv0), recent(CoreId::Aiv1),
+                             recent(CoreId::Aic));
   for (const Range variable : statics_) {
     digest.include(digestOfHostBytes(variable));
   }

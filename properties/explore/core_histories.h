@@ -11,6 +11,9 @@ namespace kfcheck {
 /// A whole history would tell apart runs that differ only in how often a core polled, or in how the cube core
 /// alternated between the rings. So a finished poll leaves only its outcome, and the cube core has a history for each
 /// ring, beside the little that the rings have in common.
+///
+/// That needs the model's client and dispatcher, whose variables are known. On a release each core keeps one history.
+/// When it spins, the bytes of its local variables replace what it has loaded since it last changed anything else.
 class CoreHistories {
  public:
   /// The last access, dcci or preload that a core began.
@@ -20,7 +23,7 @@ class CoreHistories {
   };
 
   /// Unless it `forgets`, each core has one history of everything.
-  CoreHistories(const Watched& watched, const Dispatcher& dispatcher, bool forgets);
+  CoreHistories(const Watched& watched, bool forgets);
 
   /// The core has been given something, or has done something that marks its place.
   void add(CoreId core, Digest event);
@@ -46,15 +49,14 @@ class CoreHistories {
   void onOperating(Core& core, Operation operation, Range range);
   void onAllocating(CoreId core) { settle(core, cores_[ordinal(core)].current); }
   void onReserving(CoreId core, uint64_t /*bytes*/) { onAllocating(core); }
-  void onAllocated(CoreId core, Address slot, const RingCursor& /*before*/) { settle(core, Digest::of(slot)); }
-  void onSenderMoved(CoreId core, const RingCursor& cursor) { settle(core, Digest::of(cursor)); }
+  void onAllocated(CoreId core, Address slot, const RingCursor& cursor) { settle(core, Digest::of(slot).add(cursor)); }
   void onReserved(CoreId core, const StagedBlock& block);
   void onEventConsumed(Core& core, EventId id) { add(core.id(), Digest::of(id)); }
-  void onReceived(CoreId ring, Address slot, const RingCursor& before);
-  void onFoundEmpty(CoreId ring, const RingCursor& /*before*/) { leaveRing(ring); }
+  void onReceived(CoreId ring, Address slot);
+  void onFoundEmpty(CoreId ring) { leaveRing(ring); }
   void onDecoded(CoreId ring, const Head& head);
   void onServing(CoreId /*ring*/) { serving_ = true; }
-  void onRolledBack(CoreId ring, const RingCursor& cursor);
+  void onRolledBack(CoreId ring);
   void onFreed(CoreId ring, Address slot);
   void onIterating(const Engine& engine, bool partialSum);
 
@@ -66,7 +68,8 @@ class CoreHistories {
   History& aic() { return cores_[ordinal(CoreId::Aic)]; }
 
   const Watched& watched_;
-  const Dispatcher& dispatcher_;
+  /// Null on a release.
+  const Dispatcher* dispatcher_;
   bool forgets_;
   std::array<History, kCoreCount> cores_{};
   std::array<Digest, kMaxVectorCores> rings_{};

@@ -38,27 +38,24 @@ FootprintRecorder::FootprintRecorder(const Watched& watched) : watched_(watched)
   machine.operating.connect<&FootprintRecorder::onOperating>(this);
   machine.notifyIssued.connect<&FootprintRecorder::onNotifyIssued>(this);
   ProtocolSignals& protocol = watched.protocol;
-  protocol.allocating.connect<&FootprintRecorder::onAllocating>(this);
-  protocol.allocated.connect<&FootprintRecorder::onAllocated>(this);
+  protocol.account.allocating.connect<&FootprintRecorder::onAllocating>(this);
+  protocol.account.allocated.connect<&FootprintRecorder::onAllocated>(this);
   protocol.reserving.connect<&FootprintRecorder::onReserving>(this);
   protocol.reserved.connect<&FootprintRecorder::onReserved>(this);
   // A poll that finds nothing races with the write that it waits for.
-  contendOn(protocol.foundEmpty);
-  contendOn(protocol.rolledBack);
+  contendOn(protocol.account.foundEmpty);
+  contendOn(protocol.account.rolledBack);
   contendOn(machine.staleLoad);
   // A late wait may let a counter overflow.
   contendOn(machine.eventConsumed);
   // The checkers compare these with what the other end has done.
-  contendOn(protocol.released);
-  contendOn(protocol.freed);
+  contendOn(protocol.account.released);
+  contendOn(protocol.account.freed);
 }
 
 bool FootprintRecorder::isContendedLanding(PinnedMove move) const {
   const auto* transfer = std::get_if<Transfer>(&watched_.machine.core(move.core).pipe(*pipeOf(move)).front());
-  return transfer == nullptr || transfer->isPost ||
-         std::any_of(watched_.regions.begin(), watched_.regions.end(), [&](const SeatRegions& seat) {
-           return seat.rings.overlaps(transfer->extent()) || seat.releaseRecord.overlaps(transfer->extent());
-         });
+  return transfer == nullptr || transfer->isPost || touchesProtocolWords(watched_.regions, transfer->extent());
 }
 
 void FootprintRecorder::beginMove(PinnedMove move, const CoreHistories::Pending& pending) {
@@ -121,6 +118,8 @@ void FootprintRecorder::useCache(Range range) {
 void FootprintRecorder::onOperating(Core& core, Operation operation, Range range) {
   if (operation == Operation::Loaded || operation == Operation::Stored || operation == Operation::Preloaded) {
     useCache(range);
+    // A release does not say when it polls or frees, so any look at the protocol's words may be a race.
+    footprint_.contended |= watched_.modelDispatcher == nullptr && touchesProtocolWords(watched_.regions, range);
     polledForRoom_ = polledForRoom_ || (core.id() != CoreId::Aic && waitingForRoom_[ordinal(core.id())]);
   } else if (operation == Operation::LoadStatic) {
     onRead(range);

@@ -63,7 +63,7 @@ bool GraphSearch::restartIfMistaken() {
 }
 
 void GraphSearch::begin(const Watched& watched, Checkers& checkers) {
-  run_.emplace(watched, checkers, checkers.dispatcher(), memory_, forgetting_);
+  run_.emplace(watched, checkers, memory_, forgetting_);
   watched.machine.memory().observe(this);
 }
 

@@ -38,9 +38,8 @@ class GraphSearch : private Chooser, private Spectator, private MemoryObserver {
  private:
   /// What lasts for one run.
   struct Run {
-    Run(const Watched& seen, Checkers& checkers, const Dispatcher& dispatcher, MemoryDigest& memory,
-        Forgetting forgetting)
-        : watched(seen), reader(seen, checkers, dispatcher, memory, forgetting), recorder(seen) {}
+    Run(const Watched& seen, Checkers& checkers, MemoryDigest& memory, Forgetting forgetting)
+        : watched(seen), reader(seen, checkers, memory, forgetting), recorder(seen) {}
 
     const Watched& watched;
     StateReader reader;

@@ -6,9 +6,9 @@ namespace kfcheck {
 
 SpentPolls::SpentPolls(const Watched& watched) : watched_(watched) {
   watched.machine.signals().operating.connect<&SpentPolls::onOperating>(this);
-  watched.protocol.foundEmpty.connect<&SpentPolls::onFoundEmpty>(this);
-  watched.protocol.rolledBack.connect<&SpentPolls::onFoundEmpty>(this);
-  watched.protocol.freed.connect<&SpentPolls::onFreed>(this);
+  watched.protocol.account.foundEmpty.connect<&SpentPolls::onFoundEmpty>(this);
+  watched.protocol.account.rolledBack.connect<&SpentPolls::onFoundEmpty>(this);
+  watched.protocol.account.freed.connect<&SpentPolls::onFreed>(this);
 }
 
 bool SpentPolls::isSpent(Address line) const {

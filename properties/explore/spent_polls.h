@@ -17,7 +17,7 @@ class SpentPolls {
 
  private:
   void onOperating(Core& core, Operation operation, Range range);
-  void onFoundEmpty(CoreId /*ring*/, const RingCursor& /*cursor*/) { refreshed_.clear(); }
+  void onFoundEmpty(CoreId /*ring*/) { refreshed_.clear(); }
   void onFreed(CoreId /*ring*/, Address /*slot*/) { refreshed_.clear(); }
   [[nodiscard]] bool isSpent(Address line) const;
 

@@ -4,14 +4,10 @@
 
 namespace kfcheck {
 
-StateReader::StateReader(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher, MemoryDigest& memory,
-                         Forgetting forgetting)
-    : watched_(watched),
-      checkers_(checkers),
-      memory_(memory),
-      histories_(watched, dispatcher, forgetting != Forgetting::Nothing) {
+StateReader::StateReader(const Watched& watched, Checkers& checkers, MemoryDigest& memory, Forgetting forgetting)
+    : watched_(watched), checkers_(checkers), memory_(memory), histories_(watched, forgetting != Forgetting::Nothing) {
   memory.beginRun(watched.machine.memory());
-  if (forgetting == Forgetting::HistoryAndSpentPolls) {
+  if (forgetting == Forgetting::HistoryAndSpentPolls && watched.modelDispatcher != nullptr) {
     spentPolls_.emplace(watched);
   }
   MachineSignals& signals = watched.machine.signals();

@@ -13,8 +13,7 @@ enum class Forgetting : uint8_t { Nothing, History, HistoryAndSpentPolls };
 /// Follows one run, and names its states: two with the same digest have the same futures.
 class StateReader {
  public:
-  StateReader(const Watched& watched, Checkers& checkers, const Dispatcher& dispatcher, MemoryDigest& memory,
-              Forgetting forgetting);
+  StateReader(const Watched& watched, Checkers& checkers, MemoryDigest& memory, Forgetting forgetting);
 
   void beginMove(PinnedMove move);
   void onRead(Range range);

@@ -12,6 +12,9 @@ struct Features {
   bool tileByTile, asynchronous, atomics, sequential, partialSums, fakes, strides, broadcast, splitLoops;
   // Other traffic.
   bool copies, rewrites, barriers, convolutions;
+  /// It is not drawn. A release's client keeps a bias for one run only, and packs no result that goes to a local
+  /// tensor.
+  bool clientOfRelease;
   // Sizes that reach a boundary, and cost time.
   bool ringLaps, stagingLaps, eventWindow, manyTiles, initLaps;
 

@@ -146,11 +146,14 @@ Scenario generateScenario(Choices& choices, const Terrain& terrain) {
   for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {
     const Signature& types = drawSignature(choices);
     const bool fitsMachine = onlyChipFor(types).value_or(scenario.launch.chip) == scenario.launch.chip &&
-                             (!types.sharesInput() || scenario.launch.ratio > 1);
+                             (!types.sharesInput() || scenario.launch.ratio > 1) &&
+                             terrain.hasCompiled(scenario, types);
     signatures.push_back(fitsMachine && !sharesBoth(types) && !sharesBoth(signatures[0]) ? types : signatures[0]);
   }
   Features features = Features::draw(choices);
   features.stagingLaps = features.stagingLaps && signatures[0].stages();
+  features.clientOfRelease = terrain.hasClientOfRelease();
+  features.copies = features.copies && terrain.copiesInputs();
   const Draw draw{choices, features, limits, scenario};
   KernelWriter kernel(draw, signatures);
 

@@ -1,5 +1,6 @@
 #include "properties/generate/palette.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace kfcheck {
@@ -137,6 +138,14 @@ std::span<const Signature> palette() {
     return list;
   }();
   return all;
+}
+
+bool isBasic(const Signature& signature) {
+  using enum ElementType;
+  static const std::vector<Signature> basic{
+      Draft(Half, Float), Draft(Half, Float).inUb(Role::A).transposes(Role::A).without(&Config::enableSetBias),
+      Draft(Half, Float).inUb(Role::C), Draft(Half, Float).ibShare(Role::A), Draft(Int8, Int32).batch(Layout::Bsngd)};
+  return std::find(basic.begin(), basic.end(), signature) != basic.end();
 }
 
 std::optional<Chip> onlyChipFor(const Signature& signature) {

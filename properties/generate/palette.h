@@ -17,4 +17,7 @@ std::span<const Signature> palette();
 /// The chip to run an object on, if its types exist on only one.
 std::optional<Chip> onlyChipFor(const Signature& signature);
 
+/// The few objects of the palette that between them use all of the queue: plain, staged, shared in turns, and batched.
+bool isBasic(const Signature& signature);
+
 }  // namespace kfcheck

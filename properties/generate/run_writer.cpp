@@ -95,7 +95,7 @@ bool RunWriter::whole(bool fake, bool mayWaitLater) {
   out_.call(Op::IterateAll, {c},
             {{Param::Sync, !async},
              {Param::Atomic, atomic()},
-             {Param::Sequential, sequential()},
+             {Param::Sequential, sequential() && (types_.c.position == Position::Gm || !features_.clientOfRelease)},
              {Param::Wait, fake || !async ? types_.c.position == Position::Gm && choices_.oneIn(4) : signals},
              {Param::Fake, fake}});
   if (signals && !mayWaitLater) {

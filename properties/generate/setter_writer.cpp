@@ -69,7 +69,7 @@ void SetterWriter::beforeRun() {
   if (features_.hf32 && choices_.below(4) != 0) {
     out_.call(Op::SetHf32, {}, {{Param::Enable, choices_.below(2)}, {Param::Mode, choices_.below(2)}});
   }
-  if (features_.userData && choices_.oneIn(2)) {
+  if (features_.userData && choices_.oneIn(2) && takesUserDefInfo()) {
     out_.call(Op::SetUserDefInfo, {}, {{Param::Value, static_cast<int64_t>(choices_.word())}});
   }
   if (features_.userData && types_.config.enableSetDefineData && choices_.below(4) != 0) {
@@ -88,7 +88,7 @@ void SetterWriter::lone() {
     init();
   } else if (kind == 1 && features_.orgShapes && types_.config.enableSetOrgShape) {
     orgShape();
-  } else if (kind == 2) {
+  } else if (kind == 2 && takesUserDefInfo()) {
     out_.call(Op::SetUserDefInfo, {}, {{Param::Value, static_cast<int64_t>(choices_.word())}});
   } else {
     out_.call(Op::SetHf32, {}, {{Param::Enable, 0}, {Param::Mode, choices_.below(2)}});
@@ -187,7 +187,8 @@ void SetterWriter::bias() {
   }
   const bool on = choices_.below(3) != 2;
   on ? out_.call(Op::SetBias, {operand(Role::Bias)}) : out_.call(Op::DisableBias);
-  isSet_[ordinal(Role::Bias)] = !types_.isShared() && (!on || types_.bias.position != Position::Ub);
+  isSet_[ordinal(Role::Bias)] =
+      !types_.isShared() && (!on || (types_.bias.position != Position::Ub && !features_.clientOfRelease));
 }
 
 void SetterWriter::tail(bool oneTile) {

@@ -51,6 +51,10 @@ class SetterWriter {
   }
 
  private:
+  /// A release's service has no handler for it where enableSetDefineData is off.
+  [[nodiscard]] bool takesUserDefInfo() const {
+    return types_.config.enableSetDefineData || !features_.clientOfRelease;
+  }
   void orgShape();
   void copyIntoL1(Role role);
   void input(Role role);

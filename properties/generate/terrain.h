@@ -1,11 +1,16 @@
 #pragma once
 
+#include <set>
+
 #include "harness/sim/target.h"
 #include "properties/generate/choices.h"
 
 namespace kfcheck {
 
 /// The builds that cases are generated for, with the boundaries that the target has in each.
+///
+/// On a target that compiles slowly, each chip has the whole palette in one build, and only the basic objects in the
+/// others.
 class Terrain {
  public:
   /// Compiles the builds and the palette. Settings from the command line hold for every case.
@@ -21,20 +26,29 @@ class Terrain {
     return limits_.at(Build::of(scenario));
   }
   /// Whether an object can be run at all with the settings given.
-  [[nodiscard]] bool admits(const Signature& signature) const {
-    return !signature.sharesInput() || ratios_.back() == kMaxVectorCores;
-  }
+  [[nodiscard]] bool admits(const Signature& signature) const;
+  /// Whether it has been compiled for a scenario's machine.
+  [[nodiscard]] bool hasCompiled(const Scenario& scenario, const Signature& signature) const;
+  /// Whether the client has SetTensorAWithCopy and SetTensorBWithCopy.
+  [[nodiscard]] bool copiesInputs() const { return copiesInputs_; }
+  [[nodiscard]] bool hasClientOfRelease() const { return hasClientOfRelease_; }
 
  private:
   [[nodiscard]] Scenario machine(Chip chip, uint32_t ratio, bool smallRing) const;
-  [[nodiscard]] std::vector<Target::Need> needs(bool smallRing) const;
+  [[nodiscard]] bool hasWholePalette(uint32_t ratio, bool smallRing) const;
+  [[nodiscard]] std::vector<Target::Need> needs(bool withSmallRing) const;
 
   Defines defines_;
   ClientKind client_;
-  std::optional<Chip> onlyChip_;
+  std::vector<Chip> chips_;
+  bool isSlow_;
+  bool hasClientOfRelease_;
   std::vector<uint32_t> ratios_;
   /// A ring of 8 slots wraps and fills within a few calls.
   bool hasSmallRing_;
+  /// Objects of the palette that the target cannot have.
+  std::set<Signature> refused_;
+  bool copiesInputs_ = true;
   std::map<Build, TransportLimits> limits_;
 };
 

@@ -16,7 +16,8 @@ constexpr uint32_t kRingSizeUnit = 8;
 
 const ObligationResult* counterpartOf(const ObligationResult& result, const std::vector<ObligationResult>& others) {
   const auto found = std::find_if(others.begin(), others.end(), [&](const ObligationResult& other) {
-    return other.name == result.name && other.ringSlots == result.ringSlots && other.ratio == result.ratio;
+    return other.name == result.name && other.chip == result.chip && other.ringSlots == result.ringSlots &&
+           other.ratio == result.ratio;
   });
   return found != others.end() ? &*found : nullptr;
 }
@@ -39,14 +40,14 @@ Finding findingOf(const ObligationResult& result, const LabelResult& label) {
 /// Runs a counterexample of the new headers on the old ones.
 bool oldHeadersPass(const HeaderFiles& before, const ProofSettings& settings, const ObligationResult& result,
                     const LabelResult& label) {
-  for (const proof::SuiteEntry& entry : proof::suiteEntries(settings.defines, settings.sweep)) {
+  for (const proof::SuiteEntry& entry : proof::suiteEntries(before, settings.defines, settings.sweep)) {
     if (result.name.starts_with(entry.name + ".") &&
+        (!entry.variesWithChip || profile(entry.build.chip).name == result.chip) &&
         (!entry.variesWithRing || entry.build.ringSlots == result.ringSlots) &&
         (!entry.variesWithRatio || entry.build.mixNum == result.ratio)) {
-      const CompileCache cache(proof::headersFor(entry.subject, before), obligationFiles());
-      return proof::programFor(entry, cache, before, settings.sweep)
-                 .run(result.name, label.awaited, label.inputs)
-                 .outcome == "passed";
+      const proof::SuiteSources sources(before);
+      return sources.programFor(entry, settings.sweep).run(result.name, label.awaited, label.inputs).outcome ==
+             "passed";
     }
   }
   return false;

@@ -11,7 +11,7 @@
 namespace kfcheck::proof {
 namespace {
 
-constexpr std::string_view kModelFolder = "/include/model/";
+constexpr std::string_view kModelFolder = "kfcheck/model/";
 
 CompileCache::Unit withFlags(CompileCache::Unit unit, std::initializer_list<const char*> flags) {
   unit.flags.insert(unit.flags.end(), {"-O0", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"});
@@ -50,18 +50,17 @@ CompileCache::Unit ObligationProgram::bitcodeUnit() const {
 
 Module ObligationProgram::read(const std::filesystem::path& bitcode) const {
   return readModule(bitcode, [&](const std::string& file) {
-    return cache_->original(file) != nullptr || (blamesModel_ && file.rfind(kModelFolder) != std::string::npos);
+    return cache_->view().testedPath(file) || (blamesModel_ && file.starts_with(kModelFolder));
   });
 }
 
 SourceLocation ObligationProgram::locate(const CodePlace& place) const {
-  if (const HeaderFile* header = cache_->original(place.file)) {
-    return {header->path.filename(), place.line, place.function};
+  if (cache_->view().testedPath(place.file)) {
+    return {place.file, place.line, place.function};
   }
-  const size_t model = place.file.rfind(kModelFolder);
-  return {model == std::string::npos ? std::filesystem::path(place.file).filename().string()
-                                     : "model/" + place.file.substr(model + kModelFolder.size()),
-          place.line, place.function};
+  const std::filesystem::path file = place.file;
+  return {place.file.starts_with(kModelFolder) ? file.lexically_relative("kfcheck") : file.filename(), place.line,
+          place.function};
 }
 
 NativeRun ObligationProgram::run(const std::string& obligation, const std::string& awaited,
@@ -73,13 +72,13 @@ NativeRun ObligationProgram::run(const std::string& obligation, const std::strin
     const size_t error = std::min(log.find("error: "), log.size());
     return {"did not compile: " + log.substr(error, log.find('\n', error) - error), {}};
   }
-  Command command{{program.output, obligation, awaited}, cache_->folder() / fmt::format("replay-{}.log", getpid())};
+  const TemporaryFolder folder("replay");
+  Command command{{program.output, obligation, awaited}, folder.path() / "log"};
   for (const auto& [name, value] : inputs) {
     command.arguments.push_back(fmt::format("{}={}", name, value));
   }
   runCommands({command});
   const std::string output = readFile(command.log, INT64_MAX);
-  std::filesystem::remove(command.log);
   // A sanitizer may have written before the first record.
   return parseNativeOutput(output.substr(std::min(output.find('\0'), output.size())));
 }

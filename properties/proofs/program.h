@@ -33,7 +33,8 @@ class ObligationProgram {
   /// Stops when the label or the hazard `awaited` fails. An input that is not given has its least value.
   [[nodiscard]] NativeRun run(const std::string& obligation, const std::string& awaited,
                               const NamedValues& inputs) const;
-  /// A header is named by its file name alone, and a file of the model from the root of the project.
+  /// A user's file has its name in the view, which is the same wherever it lies, and a file of the model from the root
+  /// of the project.
   [[nodiscard]] SourceLocation locate(const CodePlace& place) const;
 
  private:

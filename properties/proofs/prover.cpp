@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <list>
 #include <set>
-#include <thread>
 
 #include "harness/support/input_error.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/process.h"
 #include "properties/proofs/judge.h"
 #include "properties/proofs/suite.h"
-#include "properties/proofs/worker.h"
 
 namespace kfcheck::proof {
 namespace {
@@ -60,6 +60,7 @@ struct Unit {
   }
 
   [[nodiscard]] ObligationResult inThisBuild(ObligationResult result) const {
+    result.chip = entry.variesWithChip ? profile(entry.build.chip).name : "";
     result.ringSlots = entry.variesWithRing ? entry.build.ringSlots : 0;
     result.ratio = entry.variesWithRatio ? entry.build.mixNum : 0;
     return result;
@@ -71,7 +72,8 @@ struct Unit {
     const auto declaration = std::find_if(declarations.begin(), declarations.end(),
                                           [&](const Declaration& candidate) { return candidate.name == name; });
     const std::string build =
-        entry.variesWithRing ? fmt::format(".{}x{}", entry.build.ringSlots, entry.build.mixNum) : "";
+        (entry.variesWithChip ? fmt::format(".{}", profile(entry.build.chip).name) : "") +
+        (entry.variesWithRing ? fmt::format(".{}x{}", entry.build.ringSlots, entry.build.mixNum) : "");
     std::string stored = storeResults(
         {inThisBuild(judge(program, module, *declaration, smt2.empty() ? smt2 : smt2 / (name + build), audit))});
     if (audit == Audit::No) {
@@ -83,17 +85,17 @@ struct Unit {
 
 class Prover {
  public:
-  Prover(const HeaderFiles& files, const ProofSettings& settings) : files_(files), settings_(settings) {}
+  Prover(const HeaderFiles& files, const ProofSettings& settings)
+      : files_(files), settings_(settings), sources_(files) {}
 
   Results run() {
     planUnits();
-    for (const auto& [subject, cache] : caches_) {
-      compile(cache);
-    }
+    compile();
     listJobs();
     runJobs();
     std::sort(results_.begin(), results_.end(), [](const ObligationResult& left, const ObligationResult& right) {
-      return std::tie(left.name, left.ringSlots, left.ratio) < std::tie(right.name, right.ringSlots, right.ratio);
+      return std::tie(left.name, left.chip, left.ringSlots, left.ratio) <
+             std::tie(right.name, right.chip, right.ringSlots, right.ratio);
     });
     return std::move(results_);
   }
@@ -103,20 +105,18 @@ class Prover {
     const Unit* unit;
     ObligationResult blank;
     Clock::time_point deadline;
-    std::optional<Worker> worker;
+    std::optional<Child> worker;
   };
 
   void planUnits() {
-    const std::vector<SuiteEntry> entries = suiteEntries(settings_.defines, settings_.sweep);
+    const std::vector<SuiteEntry> entries = suiteEntries(files_, settings_.defines, settings_.sweep);
     std::set<std::string> families;
     for (const SuiteEntry& entry : entries) {
       families.insert(entry.name);
       const auto& names = settings_.names;
       if (names.empty() ||
           std::any_of(names.begin(), names.end(), [&](const auto& name) { return namesFamily(name, entry.name); })) {
-        const CompileCache& cache =
-            caches_.try_emplace(entry.subject, headersFor(entry.subject, files_), obligationFiles()).first->second;
-        units_.push_back({entry, programFor(entry, cache, files_, settings_.sweep), {}});
+        units_.push_back({entry, sources_.programFor(entry, settings_.sweep), {}});
       }
     }
     for (const std::string& name : settings_.names) {
@@ -127,22 +127,19 @@ class Prover {
     }
   }
 
-  void compile(const CompileCache& cache) {
-    std::vector<Unit*> units;
+  void compile() {
     std::vector<CompileCache::Unit> sources;
-    for (Unit& unit : units_) {
-      if (&unit.program.cache() == &cache) {
-        units.push_back(&unit);
-        sources.push_back(unit.program.bitcodeUnit());
-      }
+    sources.reserve(units_.size());
+    for (const Unit& unit : units_) {
+      sources.push_back(unit.program.bitcodeUnit());
     }
-    const std::vector<CompileCache::Result> compiled = cache.compile(sources);
-    for (size_t index = 0; index < units.size(); ++index) {
-      const SuiteEntry& entry = units[index]->entry;
-      units[index]->bitcode = compiled[index].output;
+    const std::vector<CompileCache::Result> compiled = sources_.cache().compile(sources);
+    for (size_t index = 0; index < units_.size(); ++index) {
+      const SuiteEntry& entry = units_[index].entry;
+      units_[index].bitcode = compiled[index].output;
       if (compiled[index].output.empty() && !entry.swept) {
-        const std::string cause = cache.blameFailure(compiled[index]);
-        if (headersFor(entry.subject, files_).empty()) {
+        const std::string cause = sources_.blameFailure(compiled[index]);
+        if (!sources_.involves(entry.subject)) {
           throw std::runtime_error(fmt::format("the obligations of {} do not compile: {}", entry.name, cause));
         }
         ObligationResult result{entry.name + std::string(kInterfaceSuffix),
@@ -151,7 +148,7 @@ class Prover {
                                  .label = "the callers compile",
                                  .status = ProofStatus::Refuted,
                                  .values = {{"compiler", cause}}});
-        finish(units[index]->inThisBuild(result));
+        finish(units_[index].inThisBuild(result));
       }
     }
   }
@@ -198,37 +195,53 @@ class Prover {
         Job& job = running.back();
         job.deadline = std::min(settings_.deadline, Clock::now() + settings_.timePerObligation);
         if (Clock::now() < job.deadline) {
-          job.worker.emplace([&] { return job.unit->prove(job.blank.name, settings_.smt2, settings_.audit); });
+          job.worker.emplace(
+              ChildJob([&] { return job.unit->prove(job.blank.name, settings_.smt2, settings_.audit); }));
         }
       }
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      const auto soonest = std::min_element(running.begin(), running.end(), [](const Job& left, const Job& right) {
+        return left.deadline < right.deadline;
+      });
+      waitUntil(
+          [&] {
+            return wasInterrupted() || std::any_of(running.begin(), running.end(),
+                                                   [](Job& job) { return job.worker && job.worker->hasEnded(); });
+          },
+          soonest->deadline);
+      throwIfInterrupted();
       running.remove_if([&](Job& job) { return collect(job); });
     }
   }
 
   /// Returns false if the job still runs.
   bool collect(Job& job) {
-    using Kind = Worker::Outcome::Kind;
-    const std::optional<Worker::Outcome> outcome = job.worker ? job.worker->poll() : std::nullopt;
-    if (!outcome && Clock::now() < job.deadline) {
+    const bool hasEnded = job.worker && job.worker->hasEnded();
+    if (!hasEnded && Clock::now() < job.deadline) {
       return false;
     }
-    if (outcome && outcome->kind == Kind::BadInput) {
-      throw InputError(outcome->text);
-    }
-    if (outcome && outcome->kind == Kind::Returned) {
-      finish(loadResults(outcome->text).value().front());
-    } else {
-      job.blank.leaveUndecided(outcome ? "a fault in kfcheck: " + outcome->text : "the time ran out");
-      finish(job.blank);
-    }
+    finish(hasEnded ? resultOf(job) : undecided(job, "the time ran out"));
     return true;
+  }
+
+  static ObligationResult undecided(Job& job, const std::string& reason) {
+    job.blank.leaveUndecided(reason);
+    return job.blank;
+  }
+
+  static ObligationResult resultOf(Job& job) {
+    try {
+      return loadResults(job.worker->result()).value().front();
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::runtime_error& fault) {
+      return undecided(job, std::string("a fault in kfcheck: ") + fault.what());
+    }
   }
 
   void finish(ObligationResult result) {
     for (LabelResult& label : result.labels) {
-      for (const HeaderFile& header : headersFor(Subject::Service, files_)) {
-        label.code.file = label.code.file == header.path.filename() ? header.path.string() : label.code.file;
+      if (label.code.file.starts_with("root-")) {
+        label.code.file = sources_.cache().view().testedPath(label.code.file).value_or(label.code.file);
       }
     }
     stopped_ = stopped_ || (settings_.stopAfter && settings_.stopAfter(result));
@@ -237,7 +250,7 @@ class Prover {
 
   const HeaderFiles& files_;
   const ProofSettings& settings_;
-  std::map<Subject, CompileCache> caches_;
+  SuiteSources sources_;
   std::vector<Unit> units_;
   std::list<Job> waiting_;
   Results results_;

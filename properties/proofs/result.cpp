@@ -12,7 +12,7 @@ constexpr int kResultsVersion = 2;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LabelResult, check, label, status, reason, values, code.file, code.line,
                                    code.function, scenario, awaited, inputs, isRequirement)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObligationResult, name, claim, ringSlots, ratio, assumptions, inputs, labels,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObligationResult, name, claim, ringSlots, ratio, chip, assumptions, inputs, labels,
                                    onlyShortLoops, cases, seconds, audit.confirmed, audit.open, audit.contradicted)
 
 ProofStatus ObligationResult::status() const {

@@ -49,6 +49,8 @@ struct ObligationResult {
   /// The build, or 0 for a setting that the obligation does not depend on.
   uint32_t ringSlots = 0;
   uint32_t ratio = 0;
+  /// Empty unless the code differs between chips.
+  std::string chip;
 
   std::vector<std::string> assumptions;
   /// The range of each input.

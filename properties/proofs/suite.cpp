@@ -15,10 +15,13 @@ constexpr std::array<uint32_t, 12> kSweptRings{2, 4, 8, 12, 16, 24, 32, 128, 248
 
 }  // namespace
 
-std::vector<SuiteEntry> suiteEntries(const Defines& defines, bool sweep) {
+std::vector<SuiteEntry> suiteEntries(const HeaderFiles& files, const Defines& defines, bool sweep) {
   Scenario settings;
   applyDefines(settings, defines);
-  const Build given = Build::of(settings);
+  Build given = Build::of(settings);
+  // A release has a queue for each chip, and one service for all.
+  const std::vector<Chip> chips = files.release ? files.release->chips() : std::vector{given.chip};
+  given.chip = chips.back();
 
   std::vector<SuiteEntry> entries;
   for (const char* name : {"nbatch", "iterate", "events", "fields", "l1"}) {
@@ -27,50 +30,79 @@ std::vector<SuiteEntry> suiteEntries(const Defines& defines, bool sweep) {
   entries.push_back({"tiles", Subject::Model, {}});
   entries.push_back({"cube", Subject::Model, {}});
   entries.push_back({"staging", Subject::Model, {}});
-  entries.push_back({"message", Subject::Queue, given});
-
   std::set<uint32_t> rings{given.ringSlots};
   if (!defines.contains("MAX_MSG_COUNT")) {
     sweep ? rings.insert(kSweptRings.begin(), kSweptRings.end()) : rings.insert({kSmallRing});
   }
-  for (const uint32_t slots : rings) {
-    Build build = given;
-    build.ringSlots = slots;
-    const bool swept = slots != given.ringSlots;
-    entries.push_back({"ring", Subject::Queue, build, true, false, swept});
-    entries.push_back({"workspace", Subject::Queue, build, true, true, swept});
-    if (!defines.contains("__MIX_CORE_AIC_RATION__") && (sweep || !swept)) {
-      build.mixNum = 1;
-      entries.push_back({"workspace", Subject::Queue, build, true, true, swept});
+  for (const Chip chip : chips) {
+    given.chip = chip;
+    const size_t first = entries.size();
+    entries.push_back({"message", Subject::Queue, given});
+    if (files.release) {
+      entries.push_back({"allocator", Subject::Client, given});
     }
+    for (const uint32_t slots : rings) {
+      Build build = given;
+      build.ringSlots = slots;
+      const bool swept = slots != given.ringSlots;
+      entries.push_back({"ring", Subject::Queue, build, true, false, swept});
+      entries.push_back({"workspace", Subject::Queue, build, true, true, swept});
+      if (!defines.contains("__MIX_CORE_AIC_RATION__") && (sweep || !swept)) {
+        build.mixNum = 1;
+        entries.push_back({"workspace", Subject::Queue, build, true, true, swept});
+      }
+    }
+    std::for_each(entries.begin() + static_cast<ptrdiff_t>(first), entries.end(),
+                  [&](SuiteEntry& entry) { entry.variesWithChip = chips.size() > 1; });
   }
   return entries;
 }
 
-std::vector<HeaderFile> headersFor(Subject subject, const HeaderFiles& files) {
-  std::vector<HeaderFile> headers;
-  if (files.queue && subject != Subject::Model) {
-    headers.push_back(*files.queue);
+SuiteSources::SuiteSources(const HeaderFiles& files) : files_(files) {
+  if (files.release) {
+    release_.emplace(*files.release, obligationFiles());
+  } else {
+    loose_.emplace(files.protocolHeaders(), obligationFiles());
   }
-  if (files.service && subject == Subject::Service) {
-    headers.push_back(*files.service);
-  }
-  return headers;
 }
 
-ObligationProgram programFor(const SuiteEntry& entry, const CompileCache& cache, const HeaderFiles& files, bool sweep) {
-  const bool queue = files.queue && entry.subject != Subject::Model;
-  const bool service = files.service && entry.subject == Subject::Service;
-  const std::string prelude = service ? servicePrelude(cache, files) : queue ? queuePrelude(cache, files) : "";
-  CompileCache::Unit unit{fmt::format("{}#include \"properties/proofs/obligations/{}.cpp\"\n", prelude, entry.name),
-                          buildFlags(entry.build)};
+bool SuiteSources::involves(Subject subject) const {
+  return subject != Subject::Model && (release_ || files_.queue || (files_.service && subject == Subject::Service));
+}
+
+CompileCache::Unit SuiteSources::preludeFor(const SuiteEntry& entry) const {
+  if (!involves(entry.subject)) {
+    return {.flags = {fmt::format("-DMAX_MSG_COUNT={}", entry.build.ringSlots)}};
+  }
+  if (release_) {
+    return entry.subject == Subject::Service
+               ? release_->matmulPrelude(entry.build, Side::Cube)
+               : release_->queuePrelude(
+                     entry.build, entry.subject == Subject::Client ? Side::Vector : queueSideOf(entry.build.chip));
+  }
+  return files_.service && entry.subject == Subject::Service ? servicePrelude(*loose_, files_, entry.build)
+                                                             : queuePrelude(*loose_, files_, entry.build);
+}
+
+ObligationProgram SuiteSources::programFor(const SuiteEntry& entry, bool sweep) const {
+  const bool queue = (files_.queue || release_) && entry.subject != Subject::Model;
+  const bool service = (files_.service || release_) && entry.subject == Subject::Service;
+  CompileCache::Unit unit = preludeFor(entry);
+  unit.source += fmt::format("#include \"properties/proofs/obligations/{}.cpp\"\n", entry.name);
   unit.flags.insert(
       unit.flags.end(),
       {fmt::format("-DKFCHECK_QUEUE_HEADER={:d}", queue), fmt::format("-DKFCHECK_SERVICE_HEADER={:d}", service),
-       fmt::format("-DKFCHECK_RATIO={}", entry.build.mixNum),
+       fmt::format("-DKFCHECK_RELEASE={:d}", queue && release_), fmt::format("-DKFCHECK_RATIO={}", entry.build.mixNum),
        fmt::format("-DKFCHECK_CHIP_BLOCKS={}", profile(entry.build.chip).maxBlocks),
        fmt::format("-DKFCHECK_SWEEP={:d}", sweep && entry.subject == Subject::Service)});
-  return {cache, std::move(unit), entry.subject == Subject::Service ? !service : !queue};
+  return {cache(), std::move(unit), entry.subject == Subject::Service ? !service : !queue};
+}
+
+std::string SuiteSources::blameFailure(const CompileCache::Result& result) const {
+  if (release_) {
+    release_->failToCompile(result);
+  }
+  return cache().blameFailure(result);
 }
 
 }  // namespace kfcheck::proof

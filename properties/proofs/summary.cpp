@@ -15,9 +15,10 @@ std::string readable(const std::string& value) {
 }
 
 std::string buildOf(const ObligationResult& result) {
-  return result.ringSlots == 0
-             ? ""
-             : fmt::format(" with MAX_MSG_COUNT {}{}", result.ringSlots, result.ratio == 1 ? " and ratio 1" : "");
+  const std::string chip = result.chip.empty() ? "" : " on chip " + result.chip;
+  return result.ringSlots == 0 ? chip
+                               : fmt::format("{} with MAX_MSG_COUNT {}{}", chip, result.ringSlots,
+                                             result.ratio == 1 ? " and ratio 1" : "");
 }
 
 ProofStatus worstOf(std::span<const ObligationResult> results) {

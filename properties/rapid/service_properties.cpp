@@ -10,8 +10,8 @@
 namespace kfcheck {
 namespace {
 
-struct Kernel {
-  Kernel(const Bench& bench, const Signature& types, Shape shape) : scenario(arbitraryMachine(bench, types)) {
+struct KernelDraft {
+  KernelDraft(const Bench& bench, const Signature& types, Shape shape) : scenario(arbitraryMachine(bench, types)) {
     TilingSpec& tiling = scenario.objects.emplace_back(ObjectDecl{"mm", types}).tiling;
     tiling[&Tiling::M] = shape.m;
     tiling[&Tiling::N] = shape.n;
@@ -39,7 +39,7 @@ struct Outstanding {
   int requests = 0;
 };
 
-struct StagingStep : rc::state::Command<Outstanding, Kernel> {
+struct StagingStep : rc::state::Command<Outstanding, KernelDraft> {
   enum class Kind : uint8_t { Awaited, Signalled, Unanswered, Wait };
   static constexpr int kParts = 64;
 
@@ -57,7 +57,7 @@ struct StagingStep : rc::state::Command<Outstanding, Kernel> {
     outstanding.requests += kind == Kind::Signalled ? 1 : (kind == Kind::Wait ? -1 : 0);
   }
 
-  void run(const Outstanding& /*outstanding*/, Kernel& kernel) const override {
+  void run(const Outstanding& /*outstanding*/, KernelDraft& kernel) const override {
     ProgramWriter& out = kernel.out;
     if (kind == Kind::Wait) {
       out.call(Op::WaitIterateAll);
@@ -92,7 +92,7 @@ struct TileCount {
   int tiles = 0;
 };
 
-struct IterateStep : rc::state::Command<TileCount, Kernel> {
+struct IterateStep : rc::state::Command<TileCount, KernelDraft> {
   enum class Kind : uint8_t { Start, Whole, Iterate, AddPartialSum, Fetch, End };
 
   static bool allows(const TileCount& run, Kind kind) {
@@ -121,7 +121,7 @@ struct IterateStep : rc::state::Command<TileCount, Kernel> {
     run.holdsTile = run.running && kind != Kind::Fetch;
   }
 
-  void run(const TileCount& /*run*/, Kernel& kernel) const override {
+  void run(const TileCount& /*run*/, KernelDraft& kernel) const override {
     ProgramWriter& out = kernel.out;
     if (kind <= Kind::Whole || kind == Kind::AddPartialSum) {
       out.call(Op::SetTensorA, {out.tensor("a", tail.m)});
@@ -150,7 +150,7 @@ struct IterateStep : rc::state::Command<TileCount, Kernel> {
 
 /// As rc::state::check, and gives the model's last state.
 template <class Step, class Model>
-Model runArbitrarySteps(Model model, Kernel& kernel) {
+Model runArbitrarySteps(Model model, KernelDraft& kernel) {
   const auto steps = *rc::state::gen::commands(model, rc::state::gen::execOneOfWithArgs<Step>());
   rc::state::runAll(steps, model, kernel);
   rc::state::applyAll(steps, model);
@@ -161,7 +161,7 @@ Model runArbitrarySteps(Model model, Kernel& kernel) {
 
 void stagingRingServesAnySequence(Bench& bench) {
   const auto stagesOnlyA = [](const Signature& types) { return types.a.position == Position::Ub; };
-  Kernel kernel(bench, *std::find_if(palette().begin(), palette().end(), stagesOnlyA), {4, 4, 4});
+  KernelDraft kernel(bench, *std::find_if(palette().begin(), palette().end(), stagesOnlyA), {4, 4, 4});
   RC_PRE(2 * bench.terrain.limits(kernel.scenario).stagingBytes >= kAscend2201.stagingBytes);
   for (int left = runArbitrarySteps<StagingStep>(Outstanding(), kernel).requests; left > 0; --left) {
     kernel.out.call(Op::WaitIterateAll);
@@ -170,7 +170,7 @@ void stagingRingServesAnySequence(Bench& bench) {
 }
 
 void iterateServesAnySequence(Bench& bench) {
-  Kernel kernel(bench, palette().front(), TileCount::kWhole);
+  KernelDraft kernel(bench, palette().front(), TileCount::kWhole);
   for (const TilingField step : {&Tiling::stepM, &Tiling::stepN}) {
     kernel.scenario.objects[0].tiling[step] = drawUpTo(3);
   }

@@ -14,7 +14,7 @@ class FaultyModel : public ModelTarget {
   }
 
  private:
-  struct Session : TargetSession, ServiceFactory {
+  struct Session : PartsSession, ServiceFactory {
     explicit Session(const Build& build) : queue(build.chip, build.mixNum, build.ringSlots) {}
     Transport& transport() override { return queue; }
     ServiceFactory& services() override { return *this; }

@@ -31,10 +31,10 @@ std::filesystem::path TempDir::write(const std::filesystem::path& name, std::str
   return path_ / name;
 }
 
-EditedHeaders::EditedHeaders(const std::vector<HeaderEdit>& edits) {
-  for (const auto& entry : std::filesystem::directory_iterator(vendorHeaders())) {
+EditedHeaders::EditedHeaders(const std::vector<HeaderEdit>& edits, const std::filesystem::path& original) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(original)) {
     if (entry.is_regular_file()) {
-      write(entry.path().filename(), readText(entry.path()));
+      write(entry.path().lexically_relative(original), readText(entry.path()));
     }
   }
   for (const HeaderEdit& edit : edits) {

@@ -14,6 +14,9 @@ std::filesystem::path sourceDir();
 /// KFCHECK_TEST_HEADERS, or else ../shared/headers.
 std::filesystem::path vendorHeaders();
 
+/// A whole release of kfcheck's own writing.
+inline std::filesystem::path smallRelease() { return sourceDir() / "tests/release/small"; }
+
 /// Skips a test if the vendor's headers are absent. In CI that is a failure.
 #define REQUIRE_VENDOR_HEADERS()                                                                     \
   if (!std::filesystem::exists(vendorHeaders() / "matmul_server.h")) {                               \
@@ -45,10 +48,10 @@ struct HeaderEdit {
   std::string to;
 };
 
-/// A copy of the vendor's headers with changes. Throws if the text of an edit is not found.
+/// A copy of the vendor's headers, or of another folder, with changes. Throws if the text of an edit is not found.
 class EditedHeaders : public TempDir {
  public:
-  explicit EditedHeaders(const std::vector<HeaderEdit>& edits);
+  explicit EditedHeaders(const std::vector<HeaderEdit>& edits, const std::filesystem::path& original = vendorHeaders());
 
   /// The line of the last edit.
   [[nodiscard]] int line() const { return line_; }

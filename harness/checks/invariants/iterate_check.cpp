@@ -251,7 +251,8 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
 void IterateCheck::compareLength(const Engine& engine, Role role, TensorView view) {
   const Posted& posted = *ledger_.inHand();
 
-  if (view.space != TensorView::Space::L1 || posted.message.get(setFlagOf(role)) == 0) {
+  // A release is built for the device, where such a view has no length.
+  if (view.space != TensorView::Space::L1 || posted.message.get(setFlagOf(role)) == 0 || watched_.isRelease) {
     return;
   }
   const ElementType type = posted.request->signature->operand(role).element;
@@ -312,16 +313,16 @@ void IterateCheck::onDone(const Posted& posted) {
 
 /// The settings that take effect with their own message.
 void IterateCheck::compareRegisters(const Posted& posted) {
-  if (posted.function == Function::SetHf32) {
-    const Hf32 asked{posted.message.get(Field::Hf32) != 0, posted.message.get(Field::Hf32Mode) != 0};
+  if (posted.function == Function::SetHf32 && posted.hf32) {
+    const Hf32 asked = *posted.hf32;
     if (const Hf32 got = watched_.cube.unit.hf32(); got != asked) {
       const auto describe = [](Hf32 hf32) {
         return fmt::format("enableHF32={}, transMode={:d}", hf32.enabled, hf32.tiesAway);
       };
       lost("the HF32 mode", contrast(describe(asked), describe(got)), {});
     }
-  } else if (posted.function == Function::SetUserDefInfo) {
-    const uint64_t asked = posted.message.get(Field::UserDefInfo);
+  } else if (posted.function == Function::SetUserDefInfo && posted.userDefInfo) {
+    const uint64_t asked = *posted.userDefInfo;
     if (std::none_of(engines_.begin(), engines_.end(), [&](const Engine* engine) {
           return engine->settings().userDefInfo == asked && engine->settings().subBlock == ordinal(posted.sender());
         })) {

@@ -2,11 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace kfcheck {
 
-LivenessCheck::LivenessCheck(const Watched& watched, const Ledger& ledger, const StagingCheck& staging,
-                             const Dispatcher::State& dispatcher)
-    : watched_(watched), ledger_(ledger), staging_(staging), dispatcher_(dispatcher) {
+DispatcherView dispatcherView(const Watched& watched) {
+  DispatcherView view = watched.ring.dispatcher();
+  const std::vector<ObjectDecl>& objects = watched.scenario.objects;
+  if (std::none_of(objects.begin(), objects.end(),
+                   [](const ObjectDecl& object) { return object.signature.sharesInput(); })) {
+    view.outOfTurn.reset();
+  }
+  return view;
+}
+
+LivenessCheck::LivenessCheck(const Watched& watched, const Ledger& ledger, const StagingCheck& staging)
+    : watched_(watched), ledger_(ledger), staging_(staging) {
   watched.cube.signals.ranAway.connect<&LivenessCheck::onRanAway>(this);
 }
 
@@ -29,7 +40,8 @@ LivenessCheck::Wait LivenessCheck::waitOf(CoreId core) const {
 }
 
 std::string LivenessCheck::stateOfCube() const {
-  if (!dispatcher_.started) {
+  const DispatcherView dispatcher = dispatcherView(watched_);
+  if (!dispatcher.started) {
     return watched_.machine.halted()
                ? "stopped at start-up"
                : fmt::format("waiting at start-up for event {} from every vector core", watched_.limits.startupEvent);
@@ -37,13 +49,13 @@ std::string LivenessCheck::stateOfCube() const {
   if (ledger_.isServing()) {
     return fmt::format("serving {}'s {}", name(ledger_.inHand()->sender()), ledger_.inHand()->kind());
   }
-  const std::string quits = fmt::format("{} of {} quits seen", dispatcher_.quits, watched_.limits.vectorCores);
-  if (dispatcher_.lockedBy) {
-    return fmt::format("polling only {}'s queue, which holds the lock; {}", name(*dispatcher_.lockedBy), quits);
+  const std::string quits = fmt::format("{} of {} quits seen", dispatcher.quits, watched_.limits.vectorCores);
+  if (dispatcher.lockedBy) {
+    return fmt::format("polling only {}'s queue, which holds the lock; {}", name(*dispatcher.lockedBy), quits);
   }
-  if (dispatcher_.outOfTurn) {
-    return fmt::format("rolling back {}'s IterateAll until {} takes its turn; {}", name(*dispatcher_.outOfTurn),
-                       name(sibling(*dispatcher_.outOfTurn)), quits);
+  if (dispatcher.outOfTurn) {
+    return fmt::format("rolling back {}'s IterateAll until {} takes its turn; {}", name(*dispatcher.outOfTurn),
+                       name(sibling(*dispatcher.outOfTurn)), quits);
   }
   return "polling empty queues, " + quits;
 }
@@ -70,25 +82,29 @@ std::string LivenessCheck::stateOf(CoreId core) const {
 }
 
 // A core that waits for its sibling, or for a cube core that the sibling holds up, tells less than the sibling does.
-CoreId LivenessCheck::mostTelling() const {
-  CoreId best = CoreId::Aic;
-  int bestRank = 0;
-  for (const CoreId core : kVectorCores) {
-    if (phaseOf(core) >= CorePhase::Registering && phaseOf(core) != CorePhase::Finished) {
-      const int rank = dispatcher_.lockedBy == core
-                           ? 4
-                           : (waitOf(core).subject == "flag" ? 1 : (ledger_.queued(core).empty() ? 3 : 2));
-      best = rank > bestRank ? core : best;
-      bestRank = std::max(rank, bestRank);
-    }
+LivenessCheck::Clue LivenessCheck::clueOf(CoreId core) const {
+  if (phaseOf(core) < CorePhase::Registering || phaseOf(core) == CorePhase::Finished) {
+    return Clue::NotBlocked;
   }
-  return best;
+  if (watched_.ring.dispatcher().lockedBy == core) {
+    return Clue::HoldsTheLock;
+  }
+  if (waitOf(core).subject == "flag") {
+    return Clue::AwaitsSibling;
+  }
+  return ledger_.queued(core).empty() ? Clue::AwaitsIdleCube : Clue::HasUnservedMessages;
+}
+
+CoreId LivenessCheck::mostTelling() const {
+  const CoreId core = clueOf(CoreId::Aiv1) > clueOf(CoreId::Aiv0) ? CoreId::Aiv1 : CoreId::Aiv0;
+  return clueOf(core) == Clue::NotBlocked ? CoreId::Aic : core;
 }
 
 void LivenessCheck::reportStandstill() const {
+  const DispatcherView dispatcher = dispatcherView(watched_);
   const CoreId core = mostTelling();
-  if (const std::optional<CoreId> early = dispatcher_.outOfTurn;
-      early && !dispatcher_.lockedBy &&
+  if (const std::optional<CoreId> early = dispatcher.outOfTurn;
+      early && !dispatcher.lockedBy &&
       (core == CoreId::Aic || !ledger_.queued(core).empty() || waitOf(core).subject == "flag")) {
     const std::deque<Posted>& queued = ledger_.queued(*early);
     watched_.findings.add(
@@ -97,7 +113,7 @@ void LivenessCheck::reportStandstill() const {
          fmt::format("The cube core rolls back {}'s IterateAll for ever, because {} never takes its ibShare turn.",
                      name(*early), name(sibling(*early)))});
   } else if (core == CoreId::Aic) {
-    watched_.findings.add({"liveness.deadlock", dispatcher_.started ? "quit" : "start-up",
+    watched_.findings.add({"liveness.deadlock", dispatcher.started ? "quit" : "start-up",
                            fmt::format("The cube core never finishes: it is {}.", stateOfCube())});
   } else {
     const Wait wait = waitOf(core);

@@ -26,15 +26,15 @@ std::string_view reasonFor(Refusal refusal) {
 }  // namespace
 
 QueueCheck::QueueCheck(const Watched& watched, Ledger& ledger) : watched_(watched), ledger_(ledger) {
-  ProtocolSignals& protocol = watched.protocol;
-  protocol.allocated.connect<&QueueCheck::onAllocated>(this);
-  protocol.received.connect<&QueueCheck::onReceived>(this);
-  protocol.foundEmpty.connect<&QueueCheck::onFoundEmpty>(this);
-  protocol.decoded.connect<&QueueCheck::onDecoded>(this);
-  protocol.rolledBack.connect<&QueueCheck::onRolledBack>(this);
-  protocol.serving.connect<&QueueCheck::onServing>(this);
-  protocol.refused.connect<&QueueCheck::onRefused>(this);
-  protocol.freed.connect<&QueueCheck::onFreed>(this);
+  RingMonitor& ring = watched.ring;
+  ring.senderLooked.connect<&QueueCheck::onSenderLooked>(this);
+  ring.posted.connect<&QueueCheck::onPosted>(this);
+  ring.receiverLooked.connect<&QueueCheck::onReceiverLooked>(this);
+  ring.received.connect<&QueueCheck::onReceived>(this);
+  ring.rolledBack.connect<&QueueCheck::onRolledBack>(this);
+  ring.serving.connect<&QueueCheck::onServing>(this);
+  ring.freed.connect<&QueueCheck::onFreed>(this);
+  watched.protocol.refused.connect<&QueueCheck::onRefused>(this);
   ledger.done.connect<&QueueCheck::onDone>(this);
 }
 
@@ -42,9 +42,11 @@ uint64_t QueueCheck::slotNumber(CoreId core, Address slot) const {
   return (slot - watched_.regionsOf(core).ring.begin) / kMessageBytes;
 }
 
-bool QueueCheck::requireInRing(CoreId actor, CoreId core, Address slot, const RingCursor& cursor) {
+bool QueueCheck::requireInRing(CoreId actor, const Visit& visit) {
+  const CoreId core = visit.ring;
+  const Address slot = visit.slot;
   const Range ring = watched_.regionsOf(core).ring;
-  if (ring.bytes == 0 || (ring.contains(slot) && (slot - ring.begin) % kMessageBytes == 0)) {
+  if (ring.bytes == 0 || ring.contains(slot)) {
     return true;
   }
   const std::string_view end = actor == CoreId::Aic ? "receiver" : "sender";
@@ -55,17 +57,18 @@ bool QueueCheck::requireInRing(CoreId actor, CoreId core, Address slot, const Ri
                 .message = fmt::format("The {} of {}'s ring comes to slot {}, but the ring has slots 0 to {}.", end,
                                        name(core), static_cast<int64_t>(slot - ring.begin) / int64_t{kMessageBytes},
                                        watched_.limits.ringSlots - 1),
-                .site = cursor.movedAt});
+                .site = visit.movedAt});
   }
   return false;
 }
 
-void QueueCheck::walk(Walk& end, CoreId core, Address slot, const RingCursor& cursor) const {
+void QueueCheck::walk(Walk& end, const Visit& visit) const {
+  const CoreId core = visit.ring;
   const uint64_t expected = end.last ? (slotNumber(core, *end.last) + 1) % watched_.limits.ringSlots : 0;
-  if (slotNumber(core, slot) != expected && end.irregularAt == CodeSite::None) {
-    end.irregularAt = cursor.movedAt;
+  if (slotNumber(core, visit.slot) != expected && end.irregularAt == CodeSite::None) {
+    end.irregularAt = visit.movedAt;
   }
-  end.last = slot;
+  end.last = visit.slot;
 }
 
 CodeSite QueueCheck::suspect(CoreId core) const {
@@ -73,15 +76,20 @@ CodeSite QueueCheck::suspect(CoreId core) const {
   return ring.sender.irregularAt != CodeSite::None ? ring.sender.irregularAt : ring.receiver.irregularAt;
 }
 
-void QueueCheck::onAllocated(CoreId core, Address slot, const RingCursor& cursor) {
-  if (!requireInRing(core, core, slot, cursor) || ledger_.derailed(core)) {
+void QueueCheck::onSenderLooked(const Visit& visit) { requireInRing(visit.ring, visit); }
+
+void QueueCheck::onPosted(const Visit& visit, const Post& post) {
+  const CoreId core = visit.ring;
+  const Address slot = post.slot;
+  if (!requireInRing(core, visit) || ledger_.derailed(core)) {
     return;
   }
-  walk(rings_[ordinal(core)].sender, core, slot, cursor);
+  walk(rings_[ordinal(core)].sender, visit);
+  // The ledger has this message already, as the last.
   const std::deque<Posted>& queued = ledger_.queued(core);
-  const bool couldCollide = queued.size() >= watched_.limits.ringSlots || suspect(core) != CodeSite::None;
+  const bool couldCollide = queued.size() > watched_.limits.ringSlots || suspect(core) != CodeSite::None;
   if (couldCollide &&
-      std::any_of(queued.begin(), queued.end(), [&](const Posted& posted) { return posted.slot == slot; })) {
+      std::any_of(queued.begin(), queued.end() - 1, [&](const Posted& posted) { return posted.slot == slot; })) {
     watched_.reportHere(core, {.check = "queue.slot-reused",
                                .subject = "slot",
                                .message = fmt::format("{} is given slot {}, whose message has not been served.",
@@ -90,7 +98,8 @@ void QueueCheck::onAllocated(CoreId core, Address slot, const RingCursor& cursor
   }
 }
 
-void QueueCheck::reportRollback(CoreId core, const RingCursor& cursor) {
+void QueueCheck::reportRollback(const Visit& next) {
+  const CoreId core = next.ring;
   reportedDerailment_[ordinal(core)] = true;
   watched_.reportHere(
       CoreId::Aic,
@@ -98,10 +107,12 @@ void QueueCheck::reportRollback(CoreId core, const RingCursor& cursor) {
        .subject = "slot",
        .message = fmt::format("After a rollback of slot {} of {}'s ring, the next receive does not give that message.",
                               slotNumber(core, *rings_[ordinal(core)].receiver.last), name(core)),
-       .site = cursor.movedAt});
+       .site = next.movedAt});
 }
 
-void QueueCheck::onReceived(CoreId core, Address slot, const RingCursor& cursor) {
+void QueueCheck::onReceived(const Visit& visit) {
+  const CoreId core = visit.ring;
+  const Address slot = visit.slot;
   Ring& ring = rings_[ordinal(core)];
   refused_ = false;
   if (reportedDerailment_[ordinal(core)]) {
@@ -109,14 +120,14 @@ void QueueCheck::onReceived(CoreId core, Address slot, const RingCursor& cursor)
   }
   if (std::exchange(ring.rolledBack, false)) {
     if (slot != ring.receiver.last) {
-      reportRollback(core, cursor);
+      reportRollback(visit);
     }
     return;
   }
-  if (!requireInRing(CoreId::Aic, core, slot, cursor)) {
+  if (!requireInRing(CoreId::Aic, visit)) {
     return;
   }
-  walk(ring.receiver, core, slot, cursor);
+  walk(ring.receiver, visit);
   const std::deque<Posted>& queued = ledger_.queued(core);
   const auto posted = std::find_if(queued.begin(), queued.end(), [&](const Posted& each) { return each.slot == slot; });
   if (posted == queued.end() || !holdsHeadOf(*posted)) {
@@ -139,37 +150,25 @@ void QueueCheck::onReceived(CoreId core, Address slot, const RingCursor& cursor)
   }
 }
 
-void QueueCheck::onFoundEmpty(CoreId core, const RingCursor& cursor) {
-  Ring& ring = rings_[ordinal(core)];
-  if (reportedDerailment_[ordinal(core)]) {
+void QueueCheck::onReceiverLooked(const Visit& visit) {
+  Ring& ring = rings_[ordinal(visit.ring)];
+  ring.looked = visit;
+  if (reportedDerailment_[ordinal(visit.ring)]) {
     return;
   }
-  if (ring.rolledBack) {
-    reportRollback(core, cursor);
-  } else if (requireInRing(CoreId::Aic, core, cursor.slot, cursor)) {
-    Walk ahead = ring.receiver;
-    walk(ahead, core, cursor.slot, cursor);
-    ring.receiver.irregularAt = ahead.irregularAt;
+  if (!ring.rolledBack) {
+    requireInRing(CoreId::Aic, visit);
+  } else if (!watched_.regionsOf(visit.ring).ring.contains(visit.slot)) {
+    reportRollback(visit);
   }
 }
 
-void QueueCheck::onRolledBack(CoreId core, const RingCursor& /*cursor*/) { rings_[ordinal(core)].rolledBack = true; }
+void QueueCheck::onRolledBack(const Visit& visit) { rings_[ordinal(visit.ring)].rolledBack = true; }
 
 bool QueueCheck::holdsHeadOf(const Posted& posted) const {
   const Range head = bytesOf(spanOf(watched_.wire, Field::Head), posted.slot);
   const std::span<const std::byte> inMemory = watched_.machine.memory().read(head);
   return std::equal(inMemory.begin(), inMemory.end(), &posted.message.bytes()[head.begin - posted.slot]);
-}
-
-void QueueCheck::onDecoded(CoreId core, const Head& head) {
-  const Posted* posted = ledger_.inHand();
-  if (posted != nullptr && posted->function && !reportedDerailment_[ordinal(core)] &&
-      (head.function != codeOf(watched_.wire, *posted->function) || head.instance != posted->instance)) {
-    watched_.reportHere(
-        CoreId::Aic, {"queue.head-word", "round trip",
-                      fmt::format("{} for object {} arrives as function {:#x} for object {}.", name(*posted->function),
-                                  ordinal(posted->instance), ordinal(head.function), ordinal(head.instance))});
-  }
 }
 
 void QueueCheck::requireIntact(const Posted& posted) {
@@ -208,7 +207,8 @@ void QueueCheck::onRefused(CoreId /*core*/, Refusal refusal) {
 }
 
 void QueueCheck::onDone(const Posted& posted) {
-  if (!ledger_.isServing() && !refused_) {
+  // A release's dispatcher frees a raw message that it has no use for, and cannot say so.
+  if (!ledger_.isServing() && !refused_ && posted.function) {
     watched_.reportHere(CoreId::Aic,
                         {"queue.lost", "dropped", fmt::format("{} is freed without being served.", posted.kind())});
   }
@@ -229,7 +229,16 @@ void QueueCheck::onFreed(CoreId core, Address slot) {
 }
 
 void QueueCheck::neverServed(CoreId core) {
-  if (!ledger_.queued(core).empty() && !reportedDerailment_[ordinal(core)]) {
+  if (ledger_.queued(core).empty() || reportedDerailment_[ordinal(core)]) {
+    return;
+  }
+  Ring& ring = rings_[ordinal(core)];
+  if (ring.rolledBack && ring.looked.slot != ring.receiver.last) {
+    reportRollback(ring.looked);
+  } else {
+    if (!ring.rolledBack) {
+      walk(ring.receiver, ring.looked);
+    }
     const Posted& oldest = ledger_.queued(core).front();
     watched_.findings.add(
         oldest.place, {.check = "queue.lost",

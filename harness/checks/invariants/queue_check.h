@@ -23,22 +23,24 @@ class QueueCheck {
     Walk sender;
     Walk receiver;
     bool rolledBack = false;
+    /// Where the receiver has last looked.
+    Visit looked;
   };
 
-  void onAllocated(CoreId core, Address slot, const RingCursor& cursor);
-  void onReceived(CoreId core, Address slot, const RingCursor& cursor);
-  void onFoundEmpty(CoreId core, const RingCursor& cursor);
-  void onDecoded(CoreId core, const Head& head);
-  void onRolledBack(CoreId core, const RingCursor& cursor);
+  void onSenderLooked(const Visit& visit);
+  void onPosted(const Visit& visit, const Post& post);
+  void onReceiverLooked(const Visit& visit);
+  void onReceived(const Visit& visit);
+  void onRolledBack(const Visit& visit);
   void onServing(CoreId core);
   void onRefused(CoreId core, Refusal refusal);
   void onDone(const Posted& posted);
   void onFreed(CoreId core, Address slot);
 
-  bool requireInRing(CoreId actor, CoreId core, Address slot, const RingCursor& cursor);
-  void walk(Walk& end, CoreId core, Address slot, const RingCursor& cursor) const;
+  bool requireInRing(CoreId actor, const Visit& visit);
+  void walk(Walk& end, const Visit& visit) const;
   void requireIntact(const Posted& posted);
-  void reportRollback(CoreId core, const RingCursor& cursor);
+  void reportRollback(const Visit& next);
   [[nodiscard]] CodeSite suspect(CoreId core) const;
   [[nodiscard]] uint64_t slotNumber(CoreId core, Address slot) const;
   [[nodiscard]] bool holdsHeadOf(const Posted& posted) const;

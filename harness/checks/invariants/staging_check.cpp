@@ -24,7 +24,7 @@ StagingCheck::StagingCheck(const Watched& watched, Ledger& ledger) : watched_(wa
   watched.protocol.reserving.connect<&StagingCheck::onReserving>(this);
   watched.protocol.reserved.connect<&StagingCheck::onReserved>(this);
   watched.protocol.copying.connect<&StagingCheck::onCopying>(this);
-  watched.protocol.released.connect<&StagingCheck::onReleased>(this);
+  watched.ring.released.connect<&StagingCheck::onReleased>(this);
   watched.cube.signals.accessing.connect<&StagingCheck::onAccessing>(this);
   watched.machine.signals().scalarAccess.connect<&StagingCheck::onScalarAccess>(this);
   ledger.done.connect<&StagingCheck::onDone>(this);

@@ -105,6 +105,9 @@ class Surveyor {
   std::vector<Region> regions_;
 };
 
+/// The cube core may clear for its whole block, and a vector core for itself.
+bool clearsFor(CoreId core, CoreId owner) { return core == CoreId::Aic || core == owner; }
+
 bool isZero(std::span<const std::byte> bytes) {
   return bytes.empty() ||
          (bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
@@ -122,58 +125,53 @@ void surveyTransport(Transport& transport, Core& core, Survey& survey, Findings&
   }
   surveyor.requireDisjoint();
   surveyor.requireHeadWords();
+  survey.heads = HeadDecoder(transport, core);
 }
 
 ClearingCheck::ClearingCheck(const Watched& watched) : watched_(watched) {
-  watched.protocol.clearing.connect<&ClearingCheck::onClearing>(this);
-  watched.protocol.cleared.connect<&ClearingCheck::onCleared>(this);
-  watched.machine.signals().transferIssued.connect<&ClearingCheck::onTransfer>(this);
-  watched.machine.signals().scalarAccess.connect<&ClearingCheck::onScalarAccess>(this);
-}
-
-void ClearingCheck::onClearing(Core& core, CoreId owner) {
-  if (watched_.regionsOf(owner).rings.bytes != 0) {
-    owners_[ordinal(core.id())] = owner;
-  }
-}
-
-void ClearingCheck::onTransfer(Core& core, PipeId /*pipe*/, const Transfer& transfer) {
-  for (uint64_t row = 0; owners_[ordinal(core.id())] && row < transfer.rows; ++row) {
-    requireOwn(core, transfer.row(row));
-  }
-}
-
-void ClearingCheck::onScalarAccess(Core& core, Range range, Access kind) {
-  if (owners_[ordinal(core.id())] && kind == Access::Store) {
-    requireOwn(core, range);
-  }
+  watched.ring.startUpWrite.connect<&ClearingCheck::requireOwn>(this);
+  watched.ring.startUpSignalled.connect<&ClearingCheck::onSignalled>(this);
 }
 
 void ClearingCheck::requireOwn(Core& core, Range range) {
-  const CoreId owner = *owners_[ordinal(core.id())];
-  const SeatRegions& own = watched_.regionsOf(owner);
-  if (!own.rings.contains(range) && !own.releaseRecord.contains(range)) {
+  if (core.id() != CoreId::Aic && watched_.regionsOf(core.id()).rings.bytes == 0) {
+    return;
+  }
+  // One copy may run on from the first core's region into the second's.
+  Address next = range.begin;
+  for (const CoreId owner : kVectorCores) {
+    for (const Range own : {watched_.regionsOf(owner).rings, watched_.regionsOf(owner).releaseRecord}) {
+      if (clearsFor(core.id(), owner) && own.contains(next)) {
+        next = own.end();
+      }
+    }
+  }
+  if (next < range.end()) {
     watched_.reportHere(core.id(), {"workspace.over-cleared", "bytes",
-                                    fmt::format("Clearing for {} of block {} writes {} bytes at offset {} of the "
-                                                "workspace, outside that core's rings and release word.",
-                                                name(owner), watched_.machine.launch().block, range.bytes,
+                                    fmt::format("Clearing on {} of block {} writes {} bytes at offset {} of the "
+                                                "workspace, outside the rings and release words that are its to clear.",
+                                                name(core.id()), watched_.machine.launch().block, range.bytes,
                                                 range.begin - watched_.machine.map().workspace.begin)});
   }
 }
 
-void ClearingCheck::onCleared(Core& core, CoreId owner) {
-  owners_[ordinal(core.id())].reset();
-  const SeatRegions& own = watched_.regionsOf(owner);
-  const auto requireZero = [&](Range range, const char* what) {
-    if (own.rings.bytes != 0 && watched_.machine.map().workspace.contains(range) &&
-        !isZero(watched_.machine.memory().read(range))) {
-      watched_.reportHere(core.id(), {"workspace.not-cleared", what,
-                                      fmt::format("Clearing returns with garbage still in the {} of {} in block {}.",
-                                                  what, name(owner), watched_.machine.launch().block)});
+void ClearingCheck::onSignalled(Core& core) {
+  for (const CoreId owner : kVectorCores) {
+    if (clearsFor(core.id(), owner) && watched_.machine.launch().launches(owner)) {
+      const SeatRegions& own = watched_.regionsOf(owner);
+      requireZero(core, owner, own.rings, "rings");
+      requireZero(core, owner, {own.releaseRecord.begin, sizeof(Mark)}, "release word");
     }
-  };
-  requireZero(own.rings, "rings");
-  requireZero({own.releaseRecord.begin, sizeof(Mark)}, "release word");
+  }
+}
+
+void ClearingCheck::requireZero(Core& core, CoreId owner, Range range, const char* what) {
+  if (watched_.regionsOf(owner).rings.bytes != 0 && watched_.machine.map().workspace.contains(range) &&
+      !isZero(watched_.machine.memory().read(range))) {
+    watched_.reportHere(core.id(), {"workspace.not-cleared", what,
+                                    fmt::format("Clearing returns with garbage still in the {} of {} in block {}.",
+                                                what, name(owner), watched_.machine.launch().block)});
+  }
 }
 
 }  // namespace kfcheck

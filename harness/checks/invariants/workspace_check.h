@@ -7,7 +7,8 @@ namespace kfcheck {
 /// What is the same in every case of a build.
 struct Survey {
   /// By block.
-  std::vector<std::array<SeatRegions, kMaxVectorCores>> regions;
+  std::vector<BlockRegions> regions;
+  HeadDecoder heads;
   std::vector<Finding> findings;
 };
 
@@ -20,15 +21,11 @@ class ClearingCheck {
   explicit ClearingCheck(const Watched& watched);
 
  private:
-  void onClearing(Core& core, CoreId owner);
-  void onCleared(Core& core, CoreId owner);
-  void onTransfer(Core& core, PipeId pipe, const Transfer& transfer);
-  void onScalarAccess(Core& core, Range range, Access kind);
   void requireOwn(Core& core, Range range);
+  void onSignalled(Core& core);
+  void requireZero(Core& core, CoreId owner, Range range, const char* what);
 
   const Watched& watched_;
-  /// By actor: the core whose regions it is clearing.
-  std::array<std::optional<CoreId>, kCoreCount> owners_;
 };
 
 }  // namespace kfcheck

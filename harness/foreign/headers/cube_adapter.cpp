@@ -3,13 +3,13 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <system_error>
 
 #include "harness/support/input_error.h"
+#include "harness/support/process.h"
 
 namespace kfcheck {
 namespace {
@@ -35,23 +35,16 @@ SourceLocation findInHeader(const HeaderFile& header, std::string_view scope, co
 /// with it.
 template <class Probe>
 bool survives(const Probe& probe) {
-  const pid_t child = fork();
-  if (child < 0) {
-    throw std::system_error(errno, std::generic_category(), "fork");
-  }
-  if (child == 0) {
+  Child child([&] {
     for (const int fatal : {SIGILL, SIGTRAP, SIGSEGV, SIGBUS, SIGFPE, SIGXCPU}) {
       std::signal(fatal, [](int) { _exit(1); });
     }
     const rlimit seconds{2, 3};
     setrlimit(RLIMIT_CPU, &seconds);
     probe();
-    _exit(0);
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
+    return std::string();
+  });
+  return child.waitStatus() == 0;
 }
 
 struct BuiltStruct {
@@ -225,21 +218,31 @@ void CubeAdapter::prepare(Chip chip) {
       files.push_back(**file);
     }
   }
-  const CompileCache& cache = cache_ ? *cache_ : cache_.emplace(std::move(files));
+  const LooseHeaders& loose = loose_ ? *loose_ : loose_.emplace(std::move(files));
   std::vector<CompileCache::Unit> units;
   for (size_t i = 0; buffers_ && i < kBufferBuilds.size(); ++i) {
-    units.push_back(buffersUnit(cache.include(*buffers_), chip, kBufferBuilds[i]));
+    units.push_back(buffersUnit(loose.include(*buffers_), chip, kBufferBuilds[i]));
   }
   if (structs_) {
-    units.push_back(structsUnit(cache.include(*structs_), chip));
+    units.push_back(structsUnit(loose.include(*structs_), chip));
   }
   Entries entries;
   size_t index = buffers_ ? 0 : kBufferBuilds.size();
-  for (const CompileCache::Result& compiled : cache.compile(units)) {
+  for (const CompileCache::Result& compiled : loose.cache().compile(units)) {
     entries[index] = load(compiled, index == kBufferBuilds.size(), chip);
     ++index;
   }
   chips_[chip] = entries;
+}
+
+std::vector<SourceFile> CubeAdapter::testedFiles() const {
+  std::vector<SourceFile> tested;
+  for (const std::optional<HeaderFile>* file : {&structs_, &buffers_}) {
+    if (*file && !chips_.empty()) {
+      tested.push_back({(*file)->path, (*file)->path.filename(), (*file)->text});
+    }
+  }
+  return tested;
 }
 
 CubeAdapter::Entry CubeAdapter::load(const CompileCache::Result& compiled, bool structs, Chip chip) const {
@@ -252,7 +255,7 @@ CubeAdapter::Entry CubeAdapter::load(const CompileCache::Result& compiled, bool 
   };
   if (compiled.output.empty()) {
     return {.broken = broken(structs ? "cube.parameter" : "cube.buffer",
-                             "lacks something that kernels use: " + cache_->blameFailure(compiled))};
+                             "lacks something that kernels use: " + loose_->cache().blameFailure(compiled))};
   }
   Entry entry{.library = dlopen(compiled.output.c_str(), RTLD_NOW | RTLD_LOCAL)};
   if (entry.library == nullptr || (entry.function = dlsym(entry.library, "kfcheck_cube")) == nullptr) {

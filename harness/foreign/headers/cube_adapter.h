@@ -4,6 +4,7 @@
 
 #include "harness/cube/cube_headers.h"
 #include "harness/foreign/headers/cube_sources.h"
+#include "harness/foreign/source_target.h"
 
 namespace kfcheck {
 
@@ -21,6 +22,9 @@ class CubeAdapter : public CubeHeaders {
                     std::vector<Finding>& findings) override;
   Place place(Chip chip, Place asked, DataType type, std::vector<Finding>& findings) override;
 
+  /// Those that have been compiled.
+  [[nodiscard]] std::vector<SourceFile> testedFiles() const;
+
  private:
   struct Entry {
     void* library = nullptr;
@@ -35,7 +39,7 @@ class CubeAdapter : public CubeHeaders {
 
   std::optional<HeaderFile> structs_;
   std::optional<HeaderFile> buffers_;
-  std::optional<CompileCache> cache_;
+  std::optional<LooseHeaders> loose_;
   std::map<Chip, Entries> chips_;
   /// What is wrong with a struct whatever a program asks of it.
   std::map<std::pair<Chip, CubeStruct>, std::optional<Finding>> surveys_;

@@ -9,7 +9,8 @@ namespace {
 
 CompileCache::Unit cubeUnit(Chip chip, const std::string& body) {
   const ChipProfile& sizes = profile(chip);
-  return {fmt::format(R"(#define __NPU_ARCH__ {}
+  return LooseHeaders::unit(
+      fmt::format(R"(#define __NPU_ARCH__ {}
 #define KFCHECK_UB_BYTES {}
 #define KFCHECK_L1_BYTES {}
 #define KFCHECK_L0A_BYTES {}
@@ -18,9 +19,9 @@ CompileCache::Unit cubeUnit(Chip chip, const std::string& body) {
 #include "harness/foreign/headers/shim/cube_basics.h"
 #define KFCHECK_EXPORT extern "C" __attribute__((visibility("default")))
 {})",
-                      sizes.name, sizes.ubBytes, sizes.l1Bytes, sizes.l0aBytes, sizes.l0bBytes, sizes.l0cBytes, body),
-          {"-O0", "-shared", "-fPIC", "-fvisibility=hidden", "-fsanitize=array-bounds,return,signed-integer-overflow",
-           "-fsanitize-trap=all"}};
+                  sizes.name, sizes.ubBytes, sizes.l1Bytes, sizes.l0aBytes, sizes.l0bBytes, sizes.l0cBytes, body),
+      {"-O0", "-shared", "-fPIC", "-fvisibility=hidden", "-fsanitize=array-bounds,return,signed-integer-overflow",
+       "-fsanitize-trap=all"});
 }
 
 std::string constructorSource(const CubeStructSpec& spec, size_t index) {
@@ -43,15 +44,37 @@ std::string constructorSource(const CubeStructSpec& spec, size_t index) {
                      index, fmt::join(pads, ", "), fmt::join(arguments, ", "));
 }
 
+/// Whether a field has a second home in the struct's "WithStride" form, to which a release may have moved it.
+bool mayHaveMoved(const CubeStructSpec& spec, size_t field) {
+  return spec.fields[field].name == "dstStride" &&
+         std::any_of(cubeStructs().begin(), cubeStructs().end(),
+                     [&](const CubeStructSpec& other) { return other.name == std::string(spec.name) + "WithStride"; });
+}
+
+/// Where the field is gone, so are the constructors that set it. Assignments then take their place.
+std::string withoutMovedFields(const CubeStructSpec& spec) {
+  std::string source;
+  for (size_t constructor = 0; constructor < spec.constructors.size(); ++constructor) {
+    for (const size_t field : spec.constructors[constructor].fields) {
+      if (mayHaveMoved(spec, field)) {
+        source += fmt::format(
+            "  if constexpr (!requires(P* q) {{ q->{}; }}) if (constructor == {}) constructor = -1, written = ~0U;\n",
+            spec.fields[field].name, constructor);
+      }
+    }
+  }
+  return source;
+}
+
 // A template, so that a member which the header lacks is an answer and not an error.
 std::string builderSource(const CubeStructSpec& spec, size_t kind, Chip chip) {
   std::string source = fmt::format(R"(template <class P>
 static const char* kfcheckBuild{}(int constructor, const int64_t* asked, uint32_t written, void* room, int64_t* built) {{
   static_assert(sizeof(P) <= {});
   P* p = nullptr;
-  if constexpr (requires {{ P(); }}) if (constructor < 0) p = new (room) P;
+{}  if constexpr (requires {{ P(); }}) if (constructor < 0) p = new (room) P;
 )",
-                                   kind, kStructRoomBytes);
+                                   kind, kStructRoomBytes, withoutMovedFields(spec));
   for (size_t i = 0; i < spec.constructors.size(); ++i) {
     source += constructorSource(spec, i);
   }
@@ -62,8 +85,10 @@ static const char* kfcheckBuild{}(int constructor, const int64_t* asked, uint32_
         const std::string use = reading ? fmt::format("built[{}] = p->{};", i, spec.fields[i].name)
                                         : fmt::format("if (constructor < 0 && written >> {0} & 1) p->{1} = asked[{0}];",
                                                       i, spec.fields[i].name);
-        source += fmt::format("  if constexpr (requires {{ p->{0} = asked[0]; }}) {{ {1} }} else return \"{0}\";\n",
-                              spec.fields[i].name, use);
+        const std::string otherwise = mayHaveMoved(spec, i) ? fmt::format("built[{0}] = asked[{0}]", i)
+                                                            : fmt::format("return \"{}\"", spec.fields[i].name);
+        source += fmt::format("  if constexpr (requires {{ p->{} = asked[0]; }}) {{ {} }} else {};\n",
+                              spec.fields[i].name, use, otherwise);
       }
     }
   }

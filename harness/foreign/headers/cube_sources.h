@@ -1,7 +1,7 @@
 // The translation units that wrap kernel_struct_mm.h and mem.h, and the functions that they export.
 #pragma once
 
-#include "harness/foreign/compile_cache.h"
+#include "harness/foreign/headers/loose_headers.h"
 #include "harness/scenario/cube_forms.h"
 
 namespace kfcheck {

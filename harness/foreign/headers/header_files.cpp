@@ -16,14 +16,17 @@ HeaderFile HeaderFile::read(const fs::path& path) { return {path, readText(path)
 
 std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view name, std::string_view marker) {
   std::error_code error;
-  if (fs::is_regular_file(folder / name, error)) {
+  const auto isMarked = [&](const fs::path& file) {
+    return marker.empty() || readFile(file, INT64_MAX).find(marker) != std::string::npos;
+  };
+  // Only a common name needs its marker at the top too. A file that has lost the marker is otherwise still tested.
+  if (fs::is_regular_file(folder / name, error) && (name != "mem.h" || isMarked(folder / name))) {
     return HeaderFile::read(folder / name);
   }
   std::vector<std::string> found;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
        !error && entry != end; entry.increment(error)) {
-    if (entry->path().filename() == name &&
-        (marker.empty() || readFile(entry->path(), INT64_MAX).find(marker) != std::string::npos)) {
+    if (entry->path().filename() == name && isMarked(entry->path())) {
       found.push_back(entry->path());
     }
   }
@@ -46,6 +49,13 @@ std::optional<HeaderFile> findHeader(const fs::path& folder, std::string_view na
 }
 
 HeaderFiles HeaderFiles::find(const fs::path& folder, const fs::path& queue, const fs::path& service) {
+  if (std::optional<Release> release =
+          folder.empty() || !queue.empty() || !service.empty() ? std::nullopt : Release::find(folder)) {
+    const std::optional<fs::path> structs = release->file("kernel_struct_mm.h");
+    return {.cubeStructs =
+                structs ? std::optional(HeaderFile{release->root() / *structs, release->read(*structs)}) : std::nullopt,
+            .release = std::make_shared<Release>(std::move(*release))};
+  }
   const auto one = [&](const fs::path& named, std::string_view name) -> std::optional<HeaderFile> {
     if (!named.empty()) {
       return HeaderFile::read(named);
@@ -58,17 +68,32 @@ HeaderFiles HeaderFiles::find(const fs::path& folder, const fs::path& queue, con
   HeaderFiles files{one(queue, kQueueHeaderName), one(service, kServiceHeaderName)};
   // A pass for half of what the user meant to check would be a false one.
   if (!folder.empty() && (!files.queue || !files.service)) {
-    throw InputError(
-        folder.string(), 0,
-        fmt::format(
-            "no {} in or under this folder. To test one header alone, name it with --queue-header or --service-header",
-            files.queue ? kServiceHeaderName : kQueueHeaderName));
+    throw InputError(folder.string(), 0,
+                     fmt::format("no {} in or under this folder. To test one header alone, name it with --queue-header "
+                                 "or --service-header. {}",
+                                 files.queue ? kServiceHeaderName : kQueueHeaderName, Release::explainAbsence(folder)));
   }
   if (!folder.empty()) {
     files.cubeStructs = findHeader(folder, "kernel_struct_mm.h", "MmadParams");
     files.cubeBuffers = findHeader(folder, "mem.h", "AsdopsBuffer");
+    files.folder = folder;
+    for (const fs::path& header : headersUnder(folder)) {
+      if (Release::isProtocolFile(header)) {
+        files.otherProtocolFiles.push_back(folder / header);
+      }
+    }
   }
   return files;
+}
+
+std::vector<HeaderFile> HeaderFiles::protocolHeaders() const {
+  std::vector<HeaderFile> list;
+  for (const std::optional<HeaderFile>& file : {queue, service}) {
+    if (file) {
+      list.push_back(*file);
+    }
+  }
+  return list;
 }
 
 }  // namespace kfcheck

@@ -1,18 +1,11 @@
 #include "harness/foreign/headers/header_service.h"
 
 namespace kfcheck {
-namespace {
 
-// As a pointer it leads nowhere, and as a flag it is set.
-constexpr std::byte kUnsetMember{0xA5};
-
-}  // namespace
-
-HeaderService::HeaderService(const CompiledService& compiled, Engine& engine, HeaderCase& shared)
-    : table_(compiled.table),
-      object_{std::vector(table_.objectBytes, kUnsetMember), std::vector(table_.objectBytes, false)},
-      context_{shared,  engine.cube().core, compiled.image, {engine.cube().core.machine().launch().block}, &engine,
-               &object_} {
+HeaderService::HeaderService(const table::Service& table, Engine& engine, ForeignCase& shared)
+    : table_(table), context_(Activation::Context::on(shared, engine.cube().core)) {
+  context_.engine = &engine;
+  context_.object = &shared.on(CoreId::Aic).memory.allocate(Variable::Kind::Service, table.objectBytes);
   Activation(context_).run([&] { table_.construct(self()); });
 }
 
@@ -21,12 +14,11 @@ bool HeaderService::isShared() {
 }
 
 void HeaderService::setUp(const std::optional<Tiling>& tiling, ServerEndpoint& endpoint, InstanceId instance) {
-  object_.tiling = tiling;
+  Tiling* lent = tiling ? context_.shared.on(CoreId::Aic).memory.lend(*tiling) : nullptr;
   context_.shared.endpoints[ordinal(endpoint.client())] = &endpoint;
   const uint64_t workspace = endpoint.core().machine().map().workspace.begin.value;
   Activation(context_).run([&] {
-    table_.setUp(self(), tiling ? &*object_.tiling : nullptr, static_cast<uint8_t>(endpoint.client()),
-                 static_cast<int32_t>(instance), workspace);
+    table_.setUp(self(), lent, static_cast<uint8_t>(endpoint.client()), static_cast<int32_t>(instance), workspace);
   });
 }
 
@@ -52,11 +44,7 @@ Turn HeaderService::takeTurn(FunctionCode function, TurnRecord& record, CoreId s
 
 QueueLock HeaderService::process(Address slot, FunctionCode function, ServerEndpoint& sender) {
   context_.shared.endpoints[ordinal(sender.client())] = &sender;
-  // A setting that an earlier message made says nothing of where this one goes wrong.
-  context_.core.setSite(CodeSite::None);
-  for (size_t setting = 0; setting < context_.engine->settings().madeAt.size(); ++setting) {
-    context_.engine->noteSite(static_cast<Setting>(setting));
-  }
+  forgetSettingSites(*context_.engine);
   const bool moveOn = Activation(context_).run([&] {
     return table_.process(self(), slot.value, static_cast<uint32_t>(function), static_cast<uint8_t>(sender.client()));
   });

@@ -1,20 +1,14 @@
 #pragma once
 
-#include "harness/foreign/activation.h"
-#include "harness/foreign/headers/shim/tables.h"
+#include "harness/foreign/device/tables.h"
+#include "harness/foreign/runtime/activation.h"
 
 namespace kfcheck {
-
-/// MatmulService as compiled for one signature.
-struct CompiledService {
-  table::Service table{};
-  Range image;
-};
 
 /// The user's service, in the place of the model's.
 class HeaderService : public Service {
  public:
-  HeaderService(const CompiledService& compiled, Engine& engine, HeaderCase& shared);
+  HeaderService(const table::Service& table, Engine& engine, ForeignCase& shared);
 
   bool isShared() override;
   void setUp(const std::optional<Tiling>& tiling, ServerEndpoint& endpoint, InstanceId instance) override;
@@ -23,10 +17,9 @@ class HeaderService : public Service {
   QueueLock process(Address slot, FunctionCode function, ServerEndpoint& sender) override;
 
  private:
-  void* self() { return object_.bytes.data(); }
+  [[nodiscard]] void* self() const { return context_.object->bytes(); }
 
   const table::Service& table_;
-  ServiceObject object_;
   Activation::Context context_;
 };
 

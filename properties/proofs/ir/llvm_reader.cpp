@@ -105,6 +105,10 @@ class ModuleFacts {
                                  sizeOf(expression->getOperand(0)->getType()) == 8) {
       return valueOf(expression->getOperand(0)) + offset.getZExtValue();
     }
+    if (expression != nullptr && expression->isCast() && expression->getType()->isIntegerTy(32) &&
+        sizeOf(expression->getOperand(0)->getType()) == 8) {
+      return static_cast<uint32_t>(valueOf(expression->getOperand(0)));
+    }
     throw NotLowered("on a constant expression");
   }
 
@@ -134,8 +138,7 @@ class ModuleFacts {
     }
     const CodePlace*& place = places_[{location->getScope(), location->getLine()}];
     if (place == nullptr) {
-      const std::string file =
-          (std::filesystem::path(location->getDirectory().str()) / location->getFilename().str()).string();
+      const std::string file = location->getFilename().str();
       const llvm::StringRef function = location->getScope()->getSubprogram()->getName();
       place = &module_.places.emplace_back(
           CodePlace{file, static_cast<int>(location->getLine()), function.split('<').first.str(), underTest_(file)});

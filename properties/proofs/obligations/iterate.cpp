@@ -89,10 +89,12 @@ void checkTiles(uint64_t maxBlockElements) {
   const uint64_t baseN = 16 * (fixed ? 2 : any("baseN / 16", 1, 256));
   const uint64_t m = fixed ? 48 : any("singleCoreM", 1, kInt32Max);
   const uint64_t n = fixed ? 64 : any("singleCoreN", 1, kInt32Max);
-  request.c = anyAddress("cAddr");
+  // On the device, the address of a local tensor has 32 bits.
+  const bool inL1 = kIsRelease && types.c.position == Position::Tscm;
+  request.c = inL1 ? any("cAddr", 1, 512 * kKiB) : anyAddress("cAddr");
   const uint64_t size = sizeOf(types.c);
   const uint64_t tile = productAtMost(64 * kKiB, {baseM, baseN}, "a tile fits L0C");
-  productAtMost(kLargestTensorBytes, {tiles, tile, size}, "C has at most 64 GiB");
+  productAtMost(inL1 ? 512 * kKiB : kLargestTensorBytes, {tiles, tile, size}, "C has at most 64 GiB");
   productAtMost(kLargestTensorBytes, {m, n, size});
   assume(m * n <= maxBlockElements);
   note("baseM", baseM);

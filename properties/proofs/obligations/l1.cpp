@@ -49,11 +49,14 @@ class L1Watch final : public CountingEngine {
  private:
   static void requireView(const hook::View& view, uint64_t offset, uint64_t bytes, const char* label) {
     require(view.inL1 && view.address == offset, "arith.offset", "a view starts in L1 at the offset that was sent");
-#if KFCHECK_SERVICE_HEADER
+#if KFCHECK_SERVICE_HEADER && !KFCHECK_RELEASE
     // L1 starts at host address 0 here.
     require(view.hostAddress == offset, "arith.offset", "a view's host address is that of its offset");
 #endif
-    requireEqual(view.bytes, bytes, "memory.view-length", label);
+    // Only the CPU debugger gives such a view a length, and a release is built for the device.
+    if (!kIsRelease) {
+      requireEqual(view.bytes, bytes, "memory.view-length", label);
+    }
   }
 
   const Signature& types_;
@@ -62,6 +65,14 @@ class L1Watch final : public CountingEngine {
 };
 
 }  // namespace
+
+#if KFCHECK_RELEASE
+
+OBLIGATION(l1Offsets, "l1.offsets", "A view in L1 starts at the offset that was sent.") {
+  const L1Watch watch(eitherWay("equal sizes") ? oneOf("object", kEqualSizes) : oneOf("object", kUnequalSizes));
+}
+
+#else
 
 OBLIGATION(l1Lengths, "l1.lengths",
            "A view in L1 is as long as its elements, also where their size is not that of C's.") {
@@ -72,5 +83,7 @@ OBLIGATION(l1LengthsInRange, "l1.lengths-in-range", "The same holds where all el
   assume(true, "A, B, bias and C have elements of one size");
   const L1Watch watch(oneOf("object", kEqualSizes));
 }
+
+#endif
 
 }  // namespace kfcheck::obligations

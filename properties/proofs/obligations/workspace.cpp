@@ -47,34 +47,6 @@ class Owner : public Observer {
   const uint64_t object;
 };
 
-class ClearingCore : public Owner {
- public:
-  explicit ClearingCore(uint64_t probe) : Owner("block", "subBlock", "instID"), probe_(probe) {
-    unifiedBuffer = buffer_;
-  }
-
-  void copied(uint64_t address, const uint8_t* source, uint64_t bytes) override {
-    hitProbe |= Region{address, bytes}.contains(probe_);
-    if (source != nullptr && (source != checkedSource_ || bytes > checkedBytes_)) {
-      uint8_t bits = 0;
-      for (uint64_t index = 0; index < bytes; ++index) {
-        bits |= source[index];
-      }
-      require(bits == 0, "workspace.not-cleared", "clearing writes zeros");
-      checkedSource_ = source;
-      checkedBytes_ = bytes;
-    }
-  }
-
-  bool hitProbe = false;
-
- private:
-  uint64_t probe_;
-  const uint8_t* checkedSource_ = nullptr;
-  uint64_t checkedBytes_ = 0;
-  uint8_t buffer_[KFCHECK_UB_BYTES];
-};
-
 uint64_t anyWorkspace() {
   note("MAX_MSG_COUNT", queue::kSlots);
   note("MIX_NUM", queue::kCoresPerBlock);
@@ -132,6 +104,57 @@ OBLIGATION(workspaceDisjoint, "workspace.disjoint", "No two regions overlap, wit
           "different regions are disjoint");
 }
 
+#if KFCHECK_RELEASE
+
+// Its clearing goes through UB or L1 by their device addresses, and is left to the search.
+OBLIGATION(workspaceReserved, "workspace.reserved",
+           "Every region lies in the part of the workspace that the release reserves.") {
+  const uint64_t workspace = anyWorkspace();
+  const RegionKind& kind = oneOf("kind", kRegionKinds);
+  describe("region", kind.name);
+  Owner owner("block", "subBlock", "instID");
+  assume(owner.block < KFCHECK_CHIP_BLOCKS, "the chip has the block");
+  const Region region = owner.region(kind, workspace);
+  note("offset", region.begin - workspace);
+  note("RESERVED_WORKSPACE", AscendC::RESERVED_WORKSPACE);
+  require(region.begin - workspace + region.bytes <= AscendC::RESERVED_WORKSPACE, "workspace.out-of-bounds",
+          "every region ends before the user's part of the workspace");
+}
+
+#else
+
+namespace {
+
+class ClearingCore : public Owner {
+ public:
+  explicit ClearingCore(uint64_t probe) : Owner("block", "subBlock", "instID"), probe_(probe) {
+    unifiedBuffer = buffer_;
+  }
+
+  void copied(uint64_t address, const uint8_t* source, uint64_t bytes) override {
+    hitProbe |= Region{address, bytes}.contains(probe_);
+    if (source != nullptr && (source != checkedSource_ || bytes > checkedBytes_)) {
+      uint8_t bits = 0;
+      for (uint64_t index = 0; index < bytes; ++index) {
+        bits |= source[index];
+      }
+      require(bits == 0, "workspace.not-cleared", "clearing writes zeros");
+      checkedSource_ = source;
+      checkedBytes_ = bytes;
+    }
+  }
+
+  bool hitProbe = false;
+
+ private:
+  uint64_t probe_;
+  const uint8_t* checkedSource_ = nullptr;
+  uint64_t checkedBytes_ = 0;
+  uint8_t buffer_[KFCHECK_UB_BYTES];
+};
+
+}  // namespace
+
 OBLIGATION(workspaceClearing, "workspace.clearing",
            "A core clears all of its rings and its release word, and nothing of another's.") {
   const uint64_t workspace = anyWorkspace();
@@ -149,5 +172,7 @@ OBLIGATION(workspaceClearing, "workspace.clearing",
   require(!core.hitProbe || rings.contains(probe) || record.contains(probe), "workspace.over-cleared",
           "nothing else is cleared");
 }
+
+#endif
 
 }  // namespace kfcheck::obligations

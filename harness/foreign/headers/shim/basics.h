@@ -1,81 +1,30 @@
 // What kfc_comm_gm.h expects of its neighbours. The build defines MAX_MSG_COUNT and KFCHECK_UB_BYTES.
 #pragma once
 
-#include "harness/foreign/headers/shim/hooks.h"
+#include "harness/foreign/device/assertion.h"
+#include "harness/foreign/device/intrinsics.h"
+#include "harness/foreign/device/keywords.h"
 #include "harness/foreign/headers/shim/position.h"
 
-#define __aicore__
-#define __gm__
-#define __ubuf__
-#define __cbuf__
-#define __inout_pipe__(pipe)
 #define GM_ADDR uint8_t*
 #define ASCENDC_CPU_DEBUG 1
 #define __ASCENDC_INCLUDE_INTERNAL_HEADERS__
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-#define ASSERT(...) ((__VA_ARGS__) ? (void)0 : ::kfcheck::shim::fail(#__VA_ARGS__))
+#define ASCEND_IS_AIV (::kfcheck::hook::isVectorCore())
+#define ASCEND_IS_AIC (!::kfcheck::hook::isVectorCore())
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
 #define ASCENDC_DEBUG_ASSERT(condition, ...) ASSERT(condition)
 #define KERNEL_LOG(...)
 #define TRACE_START(id)
 #define TRACE_STOP(id)
 
-KFCHECK_SHIM_BEGIN
-
-enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
-enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
-enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-
 namespace kfcheck::shim {
-
-inline void fail(const char* condition) { hook::assertionFailed(condition); }
-
-constexpr hook::Pipe pipeOf(int pipe) {
-  switch (pipe) {
-    case PIPE_S:
-      return hook::Pipe::Scalar;
-    case PIPE_MTE2:
-      return hook::Pipe::Mte2;
-    case PIPE_MTE3:
-      return hook::Pipe::Mte3;
-    case PIPE_FIX:
-      return hook::Pipe::Fix;
-    case PIPE_ALL:
-      return hook::Pipe::All;
-    default:
-      return hook::Pipe::Other;
-  }
-}
 
 constexpr int kPipeCount = PIPE_FIX + 1;
 constexpr uint8_t between(pipe_t from, pipe_t to) { return static_cast<uint8_t>(from * kPipeCount + to); }
 
 }  // namespace kfcheck::shim
-
-inline int64_t get_block_idx() { return kfcheck::hook::blockIndex(); }
-inline int64_t get_subblockid() { return kfcheck::hook::subBlockIndex(); }
-
-inline void dcci(const volatile void* address, int lines, int destination = CACHELINE_OUT) {
-  // CACHELINE_UB acts on lines of UB alone.
-  if (destination != CACHELINE_UB) {
-    lines == ENTIRE_DATA_CACHE ? kfcheck::hook::dcciAll() : kfcheck::hook::dcci(address);
-  }
-}
-
-inline void dc_preload(const volatile void* address, int64_t offset) {
-  kfcheck::hook::preload(static_cast<const volatile uint8_t*>(address) + offset);
-}
-
-/// A build with __MSTX_DFX_REPORT__ tells the vendor's sanitizer of each receive.
-inline void __mstx_dfx_report_stub(uint32_t /*kind*/, uint32_t /*bytes*/, void* /*record*/) {}
-inline void pipe_barrier(pipe_t pipe) { kfcheck::hook::pipeBarrier(kfcheck::shim::pipeOf(pipe)); }
-
-inline void copy_ubuf_to_gm_align_v2(void* to, const void* from, uint8_t /*stream*/, uint32_t bursts,
-                                     uint32_t burstBytes, uint8_t /*l2Mode*/, uint64_t toPitch, uint32_t fromPitch) {
-  kfcheck::hook::copyUbToGm(to, from, bursts, burstBytes, toPitch, fromPitch);
-}
 
 namespace AscendC {
 
@@ -114,11 +63,11 @@ enum class HardEvent : uint8_t {
 #undef KFCHECK_BOTH_WAYS
 
 template <HardEvent Event>
-constexpr kfcheck::hook::Pipe kfcheckSource = kfcheck::shim::pipeOf(static_cast<int>(Event) /
-                                                                    kfcheck::shim::kPipeCount);
+constexpr kfcheck::hook::Pipe kfcheckSource = kfcheck::device::pipeOf(static_cast<int>(Event) /
+                                                                      kfcheck::shim::kPipeCount);
 template <HardEvent Event>
-constexpr kfcheck::hook::Pipe kfcheckWaiter = kfcheck::shim::pipeOf(static_cast<int>(Event) %
-                                                                    kfcheck::shim::kPipeCount);
+constexpr kfcheck::hook::Pipe kfcheckWaiter = kfcheck::device::pipeOf(static_cast<int>(Event) %
+                                                                      kfcheck::shim::kPipeCount);
 
 template <HardEvent Event>
 void SetFlag(int32_t id) {
@@ -130,14 +79,36 @@ void WaitFlag(int32_t id) {
 }
 template <pipe_t Pipe>
 void PipeBarrier() {
-  constexpr kfcheck::hook::Pipe kPipe = kfcheck::shim::pipeOf(Pipe);
+  constexpr kfcheck::hook::Pipe kPipe = kfcheck::device::pipeOf(Pipe);
   kfcheck::hook::pipeBarrier(kPipe);
 }
 template <pipe_t Pipe>
 void NotifyEvent(uint16_t id) {
-  constexpr kfcheck::hook::Pipe kPipe = kfcheck::shim::pipeOf(Pipe);
+  constexpr kfcheck::hook::Pipe kPipe = kfcheck::device::pipeOf(Pipe);
   kfcheck::hook::notify(kPipe, id);
 }
+
+template <uint8_t Mode, pipe_t Pipe>
+void CrossCoreSetFlag(uint16_t id) {
+  ffts_cross_core_sync(Pipe, uint64_t{Mode} << 4 | uint64_t{id} << 8);
+}
+inline void WaitEvent(uint16_t id) { kfcheck::hook::waitEvent(id); }
+template <uint8_t Mode = 0, pipe_t Pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id) {
+  kfcheck::hook::waitEvent(id);
+}
+
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+template <MemDsbT Memory>
+void DataSyncBarrier() {
+  dsb(static_cast<mem_dsb_t>(Memory));
+}
+inline void SetAtomicNone() { set_atomic_none(); }
+inline void SetAtomicNoneImpl() { set_atomic_none(); }
+inline void Trap() { __builtin_trap(); }
+
+constexpr uint32_t DivCeil(uint32_t value, uint32_t divisor) { return (value + divisor - 1) / divisor; }
+constexpr uint32_t AlignUp(uint32_t value, uint32_t multiple) { return DivCeil(value, multiple) * multiple; }
 
 inline int64_t GetSubBlockIdxImpl() { return kfcheck::hook::subBlockIndex(); }
 inline int64_t GetTaskRationImpl() { return kfcheck::hook::launchedRatio(); }
@@ -146,7 +117,19 @@ inline int64_t GetBlockIdxImpl() {
   return kfcheck::hook::blockIndex() * kfcheck::hook::launchedRatio() + kfcheck::hook::subBlockIndex();
 }
 
+inline int64_t GetSubBlockIdx() { return GetSubBlockIdxImpl(); }
+inline int64_t GetTaskRation() { return GetTaskRationImpl(); }
+inline int64_t GetBlockIdx() { return GetBlockIdxImpl(); }
+
+using TEventID = int8_t;
+
 struct TPipe {
+  /// Nothing else on this core uses a flag, so the first is always free.
+  TEventID FetchEventID(HardEvent /*event*/) { return 0; }
+  template <HardEvent Event>
+  TEventID FetchEventID() {
+    return 0;
+  }
   uint8_t* GetBaseAddr(int position) {
     using kfcheck::hook::Buffer;
     const auto where = static_cast<TPosition>(position);
@@ -162,5 +145,3 @@ inline TPipe* GetTPipePtr() {
 }
 
 }  // namespace AscendC
-
-KFCHECK_SHIM_END

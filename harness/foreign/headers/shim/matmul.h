@@ -3,8 +3,6 @@
 
 #include "harness/foreign/headers/shim/tensors.h"
 
-KFCHECK_SHIM_BEGIN
-
 using TCubeTiling = kfcheck::Tiling;
 
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
@@ -34,6 +32,9 @@ struct MatmulConfig {
   bool doNorm = true;
   bool doMultiDataLoad = false;
   bool doIBShareNorm = false;
+  bool doSpecialMDL = false;
+  bool doBasicBlock = false;
+  bool doSpecialBasicBlock = false;
   uint32_t baseMN = 0;
   uint32_t singleCoreMN = 0;
   uint8_t iterateMode = ITERATE_MODE_DEFAULT;
@@ -41,6 +42,8 @@ struct MatmulConfig {
   BatchMode batchMode = BatchMode::BATCH_LESS_THAN_L1;
 };
 constexpr MatmulConfig CFG_NORM;
+
+#include "harness/foreign/device/engine_facade.h"
 
 namespace AscendC {
 
@@ -54,11 +57,6 @@ struct MatmulType {
   static constexpr LayoutMode layout = Layout;
   static constexpr bool ibShare = IbShare;
 };
-
-template <class Operand>
-constexpr kfcheck::hook::OperandTraits kfcheckTraits{sizeof(typename Operand::T), static_cast<uint8_t>(Operand::format),
-                                                     static_cast<uint8_t>(Operand::layout), Operand::isTrans,
-                                                     Operand::ibShare};
 
 template <auto CopyOut, auto CopyA, auto CopyB>
 struct MatmulCallBackFunc {};
@@ -79,80 +77,9 @@ struct GlobalCache {
   }
 };
 
-/// What does not depend on an object's types, so that it is compiled once.
-class MatmulImplBase {
- public:
-  void Init(const TCubeTiling* tiling, TPipe* /*pipe*/ = nullptr) { kfcheck::hook::init(tiling); }
-  void SetSubBlockIdx(uint8_t index) {
-    subBlock_ = index;
-    kfcheck::hook::setSubBlock(index);
-  }
-  uint8_t GetSubBlockIdx() const { return subBlock_; }
-
-  void SetOrgShape(int m, int n, int k) { kfcheck::hook::setOrgShape(m, n, k, k, n); }
-  void SetOrgShape(int m, int n, int ka, int kb, int kc = 0) { kfcheck::hook::setOrgShape(m, n, ka, kb, kc); }
-  void SetSingleShape(int m, int n, int k) { kfcheck::hook::setTail(m, n, k); }
-  void SetTail(int m = -1, int n = -1, int k = -1) { kfcheck::hook::setTail(m, n, k); }
-  void SetHF32(bool enabled = false, int32_t mode = 0) { kfcheck::hook::setHf32(enabled, mode); }
-  void ClearBias() { kfcheck::hook::clearBias(); }
-  void DisableBias() { kfcheck::hook::clearBias(); }
-  void SetQuantScalar(uint64_t word) { kfcheck::hook::setQuantScalar(word); }
-  void SetQuantVector(const GlobalTensor<uint64_t>& words) { kfcheck::hook::setQuantVector(words.view()); }
-  void SetBatchNum(int32_t a, int32_t b) { kfcheck::hook::setBatchCounts(a, b); }
-  void SetSelfDefineData(uint64_t value) { kfcheck::hook::setSelfDefineData(value); }
-  void SetUserDefInfo(uint64_t value) { kfcheck::hook::setUserDefInfo(value); }
-  void End() { kfcheck::hook::end(); }
-
-  template <bool Sync = true>
-  bool Iterate(bool partialSum = false) {
-    return kfcheck::hook::iterate(partialSum);
-  }
-
-  template <template <class> class Tensor, class T>
-  void SetTensorA(const Tensor<T>& tensor, bool transposed = false) {
-    kfcheck::hook::setTensor(kfcheck::hook::Input::A, tensor.view(), transposed);
-  }
-  template <template <class> class Tensor, class T>
-  void SetTensorB(const Tensor<T>& tensor, bool transposed = false) {
-    kfcheck::hook::setTensor(kfcheck::hook::Input::B, tensor.view(), transposed);
-  }
-  template <class T>
-  requires(sizeof(T) <= sizeof(uint32_t)) void SetTensorA(T scalar) {
-    kfcheck::hook::setScalar(kfcheck::hook::Input::A, bitsOf(scalar));
-  }
-  template <class T>
-  requires(sizeof(T) <= sizeof(uint32_t)) void SetTensorB(T scalar) {
-    kfcheck::hook::setScalar(kfcheck::hook::Input::B, bitsOf(scalar));
-  }
-  template <class Tensor>
-  void SetBias(const Tensor& tensor) {
-    kfcheck::hook::setBias(tensor.view());
-  }
-
-  template <bool Sync = true, class Tensor>
-  void GetTensorC(const Tensor& tensor, uint8_t atomic = 0, bool sequential = false) {
-    kfcheck::hook::getTensorC(tensor.view(), atomic, sequential);
-  }
-  template <class Tensor>
-  void IterateBatch(const Tensor& tensor, bool partialSum, uint8_t atomic, bool sequential, uint32_t strideA = 0,
-                    uint32_t strideB = 0, uint32_t strideC = 0) {
-    kfcheck::hook::iterateBatch(tensor.view(), partialSum, atomic, sequential, strideA, strideB, strideC);
-  }
-
- private:
-  template <class T>
-  static uint64_t bitsOf(T scalar) {
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &scalar, sizeof scalar);
-    return bits;
-  }
-
-  uint8_t subBlock_ = 0;
-};
-
 template <class A, class B, class C, class Bias, const MatmulConfig& Config = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<nullptr, nullptr, nullptr>>
-class MatmulImpl : public MatmulImplBase {
+class MatmulImpl : public EngineFacade {
  public:
   MatmulImpl() { kfcheck::hook::instantiatedWith(kOperands, 4); }
 
@@ -162,5 +89,3 @@ class MatmulImpl : public MatmulImplBase {
 };
 
 }  // namespace AscendC
-
-KFCHECK_SHIM_END

@@ -1,13 +1,11 @@
 // Calls matmul_server.h as the dispatcher does. Included after that header.
 #pragma once
 
+#include "harness/foreign/device/tables.h"
 #include "harness/foreign/headers/shim/matmul.h"
-#include "harness/foreign/headers/shim/tables.h"
 
 // Releases differ in which of the two holds the service.
 namespace matmul {}
-
-KFCHECK_SHIM_BEGIN
 
 namespace kfcheck_adapter {
 
@@ -49,5 +47,3 @@ kfcheck::table::Service describe() {
 }
 
 }  // namespace kfcheck_adapter
-
-KFCHECK_SHIM_END

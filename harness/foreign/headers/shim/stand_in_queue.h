@@ -16,9 +16,7 @@ constexpr int32_t MIX_NUM = __MIX_CORE_AIC_RATION__;
 constexpr int32_t MIX_NUM = 2;
 #endif
 
-KFCHECK_SHIM_BEGIN
 inline void Barrier() {}
-KFCHECK_SHIM_END
 
 }  // namespace AscendC
 

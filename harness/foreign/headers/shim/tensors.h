@@ -36,8 +36,6 @@ struct TBuffAddr {
   uint8_t* absAddr;
 };
 
-KFCHECK_SHIM_BEGIN
-
 constexpr uint32_t ConstCeil(uint32_t value, uint32_t divisor) { return (value + divisor - 1) / divisor; }
 
 template <class T>
@@ -60,13 +58,8 @@ class GlobalTensor {
   }
   T* GetPhyAddr(uint64_t offset = 0) const { return reinterpret_cast<T*>(address_ + kfcheckBytes<T>(offset)); }
   uint64_t GetSize() const { return elements_; }
-  // Scalar accesses. They reach the cache through the copy routine, which is instrumented.
-  T GetValue(uint64_t index) const {
-    T value;
-    memmove(&value, GetPhyAddr(index), sizeof value);
-    return value;
-  }
-  void SetValue(uint64_t index, T value) { memmove(GetPhyAddr(index), &value, sizeof value); }
+  T GetValue(uint64_t index) const { return *GetPhyAddr(index); }
+  void SetValue(uint64_t index, T value) { *GetPhyAddr(index) = value; }
 
   kfcheck::hook::View view() const { return {address_, kfcheckBytes<T>(elements_), 0, false, false}; }
 
@@ -96,6 +89,11 @@ class LocalTensor {
   TBuffAddr address_{};
 };
 
+template <class Tensor>
+kfcheck::hook::View kfcheckView(const Tensor& tensor) {
+  return tensor.view();
+}
+
 template <class T, CacheLine Lines, DcciDst Destination = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
   if constexpr (Destination != DcciDst::CACHELINE_UB && Lines == CacheLine::ENTIRE_DATA_CACHE) {
@@ -104,7 +102,5 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor) {
     kfcheck::hook::dcci(tensor.GetPhyAddr());
   }
 }
-
-KFCHECK_SHIM_END
 
 }  // namespace AscendC

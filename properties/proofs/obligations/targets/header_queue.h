@@ -1,7 +1,7 @@
 // kfc_comm_gm.h, through the adapter that scenarios use too.
 #pragma once
 
-#include "harness/foreign/headers/shim/queue_adapter.h"
+#include "harness/foreign/device/queue_adapter.h"
 
 namespace AscendC::kfcheck_adapter {
 

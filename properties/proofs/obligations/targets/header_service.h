@@ -1,7 +1,11 @@
 // matmul_server.h, through the adapter that scenarios use too.
 #pragma once
 
+#if KFCHECK_RELEASE
+#include "properties/proofs/obligations/targets/release_service.h"
+#else
 #include "harness/foreign/headers/shim/service_adapter.h"
+#endif
 #include "properties/proofs/obligations/targets/request.h"
 
 namespace kfcheck::obligations {
@@ -31,12 +35,16 @@ using VendorType =
                         decltype(vendorElement<Type.element>()), Type.isTrans, LayoutMode(Type.layout), Type.ibShare>;
 
 template <MatmulConfig Config>
-constexpr ::MatmulConfig kVendorConfig{.enableInit = Config.enableInit,
-                                       .isNBatch = Config.isNBatch,
-                                       .baseMN = Config.baseMN,
-                                       .singleCoreMN = Config.singleCoreMN,
-                                       .iterateMode = Config.iterateMode,
-                                       .batchMode = ::BatchMode(Config.batchMode)};
+constexpr ::MatmulConfig kVendorConfig = [] {
+  ::MatmulConfig config = CFG_NORM;
+  config.enableInit = Config.enableInit;
+  config.isNBatch = Config.isNBatch;
+  config.baseMN = Config.baseMN;
+  config.singleCoreMN = Config.singleCoreMN;
+  config.iterateMode = Config.iterateMode;
+  config.batchMode = ::BatchMode(Config.batchMode);
+  return config;
+}();
 
 inline uint32_t codeOf(Function function) {
   using Id = queue::FunctionId;

@@ -1,4 +1,4 @@
-// The shim's hooks, for headers that are compiled into an obligation.
+// The hooks, for foreign code that is compiled into an obligation.
 #pragma once
 
 #include "properties/proofs/obligations/targets/observer.h"
@@ -11,6 +11,9 @@ using obligations::Operand;
 inline uint64_t addressOf(const volatile void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 inline uint64_t widened(int32_t value) { return static_cast<uint32_t>(value); }
 
+bool evaluatesAssertions() { return true; }
+void notModelled(const char* /*what*/) { obligations::lemma(false, "the code executes only what kfcheck models"); }
+bool isVectorCore() { return !KFCHECK_SERVICE_HEADER; }
 void assertionFailed(const char* /*condition*/) { kfcheckAssert(false); }
 
 int64_t blockIndex() { return static_cast<int64_t>(Observer::current->block); }
@@ -22,10 +25,11 @@ void dcci(const volatile void* address) { Observer::current->refreshed(addressOf
 void dcciAll() { Observer::current->refreshedAll(); }
 void notify(Pipe /*pipe*/, uint16_t id) { Observer::current->notified(id); }
 
-void copyUbToGm(void* to, const void* from, uint32_t bursts, uint32_t burstBytes, uint64_t toPitch,
-                uint64_t fromPitch) {
+void copyUbToGm(const volatile void* to, const volatile void* from, uint32_t bursts, uint32_t burstBytes,
+                uint64_t toPitch, uint64_t fromPitch) {
   for (uint64_t burst = 0; burst < bursts; ++burst) {
-    Observer::current->copied(addressOf(to) + burst * toPitch, static_cast<const uint8_t*>(from) + burst * fromPitch,
+    Observer::current->copied(addressOf(to) + burst * toPitch,
+                              static_cast<const uint8_t*>(const_cast<const void*>(from)) + burst * fromPitch,
                               burstBytes);
   }
 }
@@ -72,6 +76,6 @@ void setSubBlock(uint8_t /*index*/) {}
 void setHf32(bool /*enabled*/, int32_t /*mode*/) {}
 void clearBias() {}
 void end() {}
-void watchCursor(const void* /*variable*/) {}
+void waitEvent(uint16_t /*id*/) {}
 
 }  // namespace kfcheck::hook

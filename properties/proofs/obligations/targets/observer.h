@@ -1,7 +1,7 @@
 // What the code under test does to the machine and asks of the engine, as an obligation sees it.
 #pragma once
 
-#include "harness/foreign/headers/shim/hooks.h"
+#include "harness/foreign/device/hooks.h"
 #include "properties/proofs/obligations/obligation.h"
 
 namespace kfcheck::obligations {

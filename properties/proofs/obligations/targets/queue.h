@@ -5,6 +5,14 @@
 #include "properties/proofs/obligations/targets/hooks.h"
 #endif
 
+namespace kfcheck::obligations {
+#if KFCHECK_RELEASE
+constexpr bool kIsRelease = true;
+#else
+constexpr bool kIsRelease = false;
+#endif
+}  // namespace kfcheck::obligations
+
 #if KFCHECK_QUEUE_HEADER
 #include "properties/proofs/obligations/targets/header_queue.h"
 #else

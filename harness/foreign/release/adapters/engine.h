@@ -1,0 +1,40 @@
+// In place of the release's own engine, in its matmul.h.
+#pragma once
+
+#include "harness/foreign/device/hooks.h"
+
+namespace AscendC {
+
+template <class Element>
+kfcheck::hook::View kfcheckView(const GlobalTensor<Element>& tensor) {
+  const uint64_t elements = tensor.GetSize();
+  return {reinterpret_cast<uint64_t>(tensor.GetPhyAddr()),
+          __is_same(Element, int4b_t) ? elements / 2 : elements * sizeof(Element), 0, false, false};
+}
+
+/// On the device, a service gives a local tensor no length.
+template <class Element>
+kfcheck::hook::View kfcheckView(const LocalTensor<Element>& tensor) {
+  return {tensor.address_.bufferAddr, 0, 0, true,
+          GetPhyType(static_cast<TPosition>(tensor.address_.logicPos)) == Hardware::L1};
+}
+
+}  // namespace AscendC
+
+#include "harness/foreign/device/engine_facade.h"
+
+namespace AscendC {
+
+// The release's policy macros need the configuration to have this name.
+template <class A, class B, class C, class Bias, const auto& MM_CFG = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<nullptr, nullptr, nullptr>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulImpl : public EngineFacade {
+ public:
+  MatmulImpl() { kfcheck::hook::instantiatedWith(kOperands, 4); }
+
+ private:
+  static constexpr kfcheck::hook::OperandTraits kOperands[] = {kfcheckTraits<A>, kfcheckTraits<B>, kfcheckTraits<C>,
+                                                               kfcheckTraits<Bias>};
+};
+
+}  // namespace AscendC

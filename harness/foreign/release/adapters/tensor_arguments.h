@@ -1,0 +1,33 @@
+// A scenario's tensors, in the release's own types.
+#pragma once
+
+#include "harness/foreign/device/tables.h"
+
+namespace AscendC::kfcheck_adapter {
+
+namespace table = kfcheck::table;
+
+template <class Element>
+GlobalTensor<Element> globalTensor(const table::TensorArgument& argument) {
+  GlobalTensor<Element> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<Element*>(argument.address), argument.elements);
+  return tensor;
+}
+
+template <class Element>
+LocalTensor<Element> localTensor(const table::TensorArgument& argument) {
+  TBuffAddr address{};
+  address.dataLen = argument.bytes;
+  address.bufferAddr = static_cast<uint32_t>(argument.address);
+  address.logicPos =
+      static_cast<uint8_t>(argument.memory == table::TensorArgument::Memory::Ub ? TPosition::VECIN : TPosition::TSCM);
+  LocalTensor<Element> tensor;
+  tensor.SetAddr(address);
+  return tensor;
+}
+
+inline bool isGlobal(const table::TensorArgument& argument) {
+  return argument.memory == table::TensorArgument::Memory::Gm;
+}
+
+}  // namespace AscendC::kfcheck_adapter

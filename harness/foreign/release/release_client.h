@@ -1,0 +1,45 @@
+#pragma once
+
+#include "harness/foreign/release/compiled_build.h"
+#include "harness/sim/client.h"
+
+namespace kfcheck {
+
+/// The client's method behind a scenario's call, if it has one.
+std::optional<table::ClientCall::Method> clientMethodOf(Op op);
+
+/// Hands a scenario's calls to a release's own client, inside the scope of its registration.
+class ReleaseClient : public Client {
+ public:
+  ReleaseClient(const Watched& watched, const CompiledBuild& build, Transport& transport,
+                const Activation::Context& context, uint64_t dataSeed);
+
+  void runKernel(const std::function<void()>& calls) override;
+  bool callObject(const Call& call, const CallTensors& tensors) override;
+  void copyToTscm(const Tensor& destination, const Tensor& source, const BlockCopy& copy) override;
+  void copyToTscm(const Tensor& destination, const Tensor& source, const NdToNzCopy& copy) override;
+  void postRaw(Message message, FunctionCode function, InstanceId instance) override;
+
+ private:
+  struct VectorObject {
+    const table::Object* table = nullptr;
+    Variable* variable = nullptr;
+    /// The client keeps a pointer to the tiling that Init is given.
+    Tiling* lastInit = nullptr;
+  };
+
+  [[nodiscard]] Activation::Context contextOf(const VectorObject& object) const;
+  [[nodiscard]] table::TensorArgument argumentFor(const Tensor& tensor) const;
+  table::ClientCall argumentsOf(const Call& call, const CallTensors& tensors);
+  void postPayload(const Call& call);
+
+  const Watched& watched_;
+  const table::Kernel& kernel_;
+  Transport& transport_;
+  Activation::Context context_;
+  ForeignCore& own_;
+  uint64_t garbage_;
+  std::vector<VectorObject> objects_;
+};
+
+}  // namespace kfcheck

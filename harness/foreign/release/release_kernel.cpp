@@ -1,0 +1,84 @@
+#include "harness/foreign/release/release_kernel.h"
+
+#include "harness/foreign/release/release_client.h"
+
+namespace kfcheck {
+
+ReleaseKernel::ReleaseKernel(const Watched& watched, const CompiledBuild& build, Transport& transport,
+                             ForeignCase& shared, const RunSettings& settings)
+    : watched_(watched), build_(build), transport_(transport), shared_(shared), dataSeed_(settings.dataSeed) {
+  if (watched.scenario.postsRawMessages()) {
+    guard_.emplace(watched, settings);
+  }
+}
+
+std::unique_ptr<Client> ReleaseKernel::makeClient(CoreId core) {
+  return std::make_unique<ReleaseClient>(watched_, build_, transport_,
+                                         Activation::Context::on(shared_, watched_.machine.core(core)), dataSeed_);
+}
+
+void ReleaseKernel::runCube() {
+  for (const ObjectDecl& object : watched_.scenario.objects) {
+    construct(object);
+  }
+  ForeignCore& own = shared_.on(CoreId::Aic);
+  own.callObject = [this](const table::ObjectCall& call) { return callService(call); };
+  // A registration that does not return on the cube core would run the vector cores' program there.
+  own.runCalls = [this] {
+    watched_.reportHere(CoreId::Aic, {"queue.interface", "registration",
+                                      "The cube core goes on past the registration, into the kernel's own code."});
+  };
+  const table::KernelArguments arguments = kernelArguments(watched_, own.memory);
+  Activation(Activation::Context::on(shared_, watched_.cube.core)).run([&] {
+    build_.kernel(Side::Cube).run(arguments);
+  });
+}
+
+void ReleaseKernel::construct(const ObjectDecl& declared) {
+  const table::Object& table = build_.object(declared.signature, Side::Cube);
+  CubeObject& object = objects_.emplace_back(
+      CubeObject{&table, &shared_.on(CoreId::Aic).memory.allocate(Variable::Kind::Service, table.bytes)});
+  for (uint32_t service = 0; service < table.services; ++service) {
+    object.engines.push_back(&engines_.emplace_back(watched_.cube, declared.signature));
+    engineMade(engines_.back());
+  }
+  Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
+  context.engine = object.engines.front();
+  context.object = object.variable;
+  Activation(context).run([&] { table.construct(object.variable->bytes()); });
+}
+
+uint64_t ReleaseKernel::callService(const table::ObjectCall& call) {
+  Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
+  if (call.object >= objects_.size() || call.service >= objects_[call.object].engines.size()) {
+    Activation(context).halt(
+        {"memory.out-of-bounds", "service", "The dispatcher calls a service that the object does not have."});
+  }
+  const CubeObject& object = objects_[call.object];
+  context.engine = object.engines[call.service];
+  context.object = object.variable;
+  if (call.method == table::ObjectCall::Method::Process) {
+    return process(context, *object.table, call);
+  }
+  return Activation(context).run([&] { return object.table->perform(object.variable->bytes(), call); });
+}
+
+uint64_t ReleaseKernel::process(const Activation::Context& context, const table::Object& table,
+                                const table::ObjectCall& call) {
+  const Address slot = hostRange(call.message, 0).begin;
+  watched_.protocol.serviceEntered(slot);
+  forgetSettingSites(*context.engine);
+  uint64_t movesOn = 1;
+  const auto serve = [&] {
+    movesOn = Activation(context).run([&] { return table.perform(context.object->bytes(), call); });
+  };
+  if (!guard_) {
+    serve();
+  } else if (!guard_->serve(*context.engine, slot, FunctionCode{call.function}, serve)) {
+    watched_.protocol.refused(CoreId::Aiv0, Refusal::BadAddress);
+  }
+  watched_.protocol.serviceLeft();
+  return movesOn;
+}
+
+}  // namespace kfcheck

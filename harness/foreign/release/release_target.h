@@ -1,0 +1,48 @@
+#pragma once
+
+#include "harness/foreign/headers/cube_adapter.h"
+#include "harness/foreign/loaded_code.h"
+#include "harness/foreign/release/compiled_build.h"
+
+namespace kfcheck {
+
+/// A release's whole KFC layer, unmodified: queue, endpoints, registration, dispatcher, client and services.
+class ReleaseTarget : public SourceTarget {
+ public:
+  /// `files` has a release. Throws NotModelled.
+  explicit ReleaseTarget(HeaderFiles files);
+
+  [[nodiscard]] std::vector<Chip> chips() const override { return release_.chips(); }
+  [[nodiscard]] std::optional<ClientKind> fixedClient() const override { return ClientKind::Shipped; }
+  [[nodiscard]] bool compilesSlowly() const override { return true; }
+  [[nodiscard]] std::optional<std::string> objectionTo(const Need& need) const override;
+  [[nodiscard]] std::optional<InputError> objectionTo(const Scenario& scenario, const Plan& plan) const override;
+  [[nodiscard]] bool offers(Op op) const override;
+  void prepare(std::span<const Need> needs) override;
+  std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
+  SourceLocation locate(CodeSite site) override { return code_.locate(site); }
+  SourceTarget* sources() override { return this; }
+  CubeHeaders* cubeHeaders() override { return files_.cubeStructs ? &cube_ : nullptr; }
+
+  [[nodiscard]] const HeaderFiles& files() const override { return files_; }
+  [[nodiscard]] std::vector<SourceFile> testedFiles() const override;
+  [[nodiscard]] std::vector<SourceFile> protocolFiles() const override;
+  [[nodiscard]] std::vector<std::string> stoodInFiles() const override { return sources_.stoodIn(); }
+  LineCoverage coverage() override { return code_.coverage(); }
+  [[nodiscard]] std::vector<Finding> faultyDeclarations() const override;
+
+ private:
+  void loadKernels(const Build& build, std::span<const CompileCache::Result> sides);
+  void loadObjects(const InstanceBatch& batch, std::span<const CompileCache::Result> sides);
+  [[nodiscard]] std::string queuePath(Chip chip) const { return release_.root() / release_.queues().at(chip); }
+
+  HeaderFiles files_;
+  const Release& release_;
+  CubeAdapter cube_{files_.cubeStructs, std::nullopt};
+  ReleaseSources sources_{release_};
+  LoadedCode code_{sources_.cache().view()};
+  std::map<Build, CompiledBuild> builds_;
+  std::optional<Finding> broken_;
+};
+
+}  // namespace kfcheck

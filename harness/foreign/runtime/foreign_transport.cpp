@@ -1,0 +1,117 @@
+#include "harness/foreign/runtime/foreign_transport.h"
+
+#include <fmt/core.h>
+
+#include "harness/checks/wire_layout.h"
+#include "harness/sim/arena.h"
+#include "harness/sim/target.h"
+#include "harness/support/limits.h"
+
+namespace kfcheck {
+namespace {
+
+uint32_t bounded(std::string_view constant, int64_t value, int64_t least, int64_t most) {
+  if (value < least || value > most) {
+    throw BrokenTarget({"queue.layout", std::string(constant),
+                        fmt::format("{} is {}, outside {} to {}.", constant, value, least, most)});
+  }
+  return static_cast<uint32_t>(value);
+}
+
+uint64_t workspaceOf(Core& core) { return core.machine().map().workspace.begin.value; }
+
+}  // namespace
+
+CompiledQueue::CompiledQueue(const table::Queue& described, Chip chip) : table(described) {
+  if (std::optional<Finding> fault = faultOfWireFormat(table.wire)) {
+    throw BrokenTarget(std::move(*fault));
+  }
+  const auto largest = static_cast<int64_t>(Arena::kWorkspace.bytes);
+  limits = {
+      .ringSlots = bounded("MAX_MSG_COUNT", table.ringSlots, limits::kMinRingSlots, limits::kMaxRingSlots),
+      .ringsPerCore = bounded("BIDIRECTION_NUM", table.ringsPerCore, 1, 64),
+      .vectorCores = bounded("MIX_NUM", table.vectorCores, 1, kMaxVectorCores),
+      .maxBlocks = std::min(profile(chip).maxBlocks, bounded("MAX_AIC_NUM", table.maxBlocks, 1, INT32_MAX)),
+      .maxObjects = bounded("MAX_MATMUL_OBJ", table.maxObjects, 1, 1024),
+      .eventWindow = bounded("INC_PROCESS_CHECK", table.eventWindow, 1, INT32_MAX),
+      .startupEvent = bounded("KFC_SYNC_ID", table.startupEvent, 0, UINT16_MAX),
+      .stagingBytes = bounded("WORKSPACE_UB_SIZE", static_cast<int64_t>(table.stagingBytes), kKiB, largest),
+      .releaseRecordBytes = table.releaseRecordBytes,
+      .counterBytes = table.counterBytes,
+      .workspaceBytes = bounded("sizeof(SysWorkspaceDesc)", static_cast<int64_t>(table.workspaceBytes), 1, largest)};
+}
+
+std::vector<Finding> CompiledQueue::faultyDeclarations() const {
+  std::vector<Finding> findings;
+  for (size_t i = 0; i < table::kForeignFieldCount; ++i) {
+    const auto [name, needed] = table::kForeignFields[i];
+    if (const uint32_t bits = table.foreignFields[i].bits; bits != 0 && bits < needed) {
+      findings.push_back({"arith.truncation", name,
+                          fmt::format("{} has {} bits, and its sender has values of {}.", name, bits, needed)});
+    }
+  }
+  return findings;
+}
+
+Activation::Context ForeignTransport::context(Core& core, std::optional<Seat> seat) const {
+  return seat ? Activation::Context{shared_, core, *seat} : Activation::Context::on(shared_, core);
+}
+
+uint64_t ForeignTransport::packHead(Core& core, FunctionCode function, InstanceId instance) {
+  return Activation(context(core)).run([&] {
+    return table_.packHead(static_cast<uint32_t>(function), static_cast<uint16_t>(instance));
+  });
+}
+
+Head ForeignTransport::unpackHead(Core& core, uint64_t word) {
+  const table::Head head = Activation(context(core)).run([&] { return table_.unpackHead(word); });
+  return {FunctionCode{head.function}, static_cast<InstanceId>(head.instance), head.valid};
+}
+
+Address ForeignTransport::region(Core& core, Seat seat, uint64_t (*find)(uint64_t, int)) {
+  return {Activation(context(core, seat)).run([&] { return find(workspaceOf(core), static_cast<int>(seat.core)); })};
+}
+
+std::optional<Address> ForeignTransport::counter(Core& core, Seat seat, InstanceId object) {
+  const uint64_t address = Activation(context(core, seat)).run([&] {
+    return table_.counter(workspaceOf(core), static_cast<uint32_t>(seat.index()), static_cast<uint32_t>(object));
+  });
+  return address != 0 ? std::optional(Address{address}) : std::nullopt;
+}
+
+void ForeignTransport::clearWorkspace(Core& core, CoreId owner) {
+  Activation(context(core, Seat{core.machine().launch().block, owner})).run([&] {
+    table_.clearWorkspace(workspaceOf(core));
+  });
+}
+
+template <class Operation>
+Address ForeignTransport::moveCursor(Core& core, RingCursor& cursor, Operation operation) {
+  table::Cursor plain{cursor.start.value, cursor.slot.value, cursor.position};
+  const uint64_t slot = Activation(context(core)).run([&] { return operation(plain); });
+  cursor = {{plain.start}, {plain.slot}, plain.position};
+  return {slot};
+}
+
+Address ForeignTransport::allocate(Core& core, RingCursor& cursor) {
+  core.beginPoll();
+  return moveCursor(core, cursor, table_.allocate);
+}
+
+std::optional<Address> ForeignTransport::receive(Core& core, RingCursor& cursor) {
+  const Address slot = moveCursor(core, cursor, table_.receive);
+  return slot != Address{} ? std::optional(slot) : std::nullopt;
+}
+
+void ForeignTransport::free(Core& core, Address slot) {
+  Activation(context(core)).run([&] { table_.free(slot.value); });
+}
+
+void ForeignTransport::rollBack(Core& core, RingCursor& cursor) {
+  moveCursor(core, cursor, [&](table::Cursor& plain) {
+    table_.rollBack(plain);
+    return plain.slot;
+  });
+}
+
+}  // namespace kfcheck

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "harness/foreign/device/tables.h"
+#include "harness/foreign/runtime/activation.h"
+
+namespace kfcheck {
+
+/// A compiled queue header.
+struct CompiledQueue {
+  /// Throws BrokenTarget if no message could travel through it.
+  CompiledQueue(const table::Queue& described, Chip chip);
+
+  /// Faults that no case would show. They name no file.
+  [[nodiscard]] std::vector<Finding> faultyDeclarations() const;
+
+  table::Queue table{};
+  TransportLimits limits;
+};
+
+/// The user's queue, in the place of the model's.
+class ForeignTransport : public Transport {
+ public:
+  ForeignTransport(const CompiledQueue& queue, ForeignCase& shared)
+      : queue_(queue), table_(queue.table), shared_(shared) {}
+
+  [[nodiscard]] const WireFormat& wire() const override { return table_.wire; }
+  [[nodiscard]] const TransportLimits& limits() const override { return queue_.limits; }
+
+  uint64_t packHead(Core& core, FunctionCode function, InstanceId instance) override;
+  Head unpackHead(Core& core, uint64_t word) override;
+
+  Address ring(Core& core, Seat seat) override { return region(core, seat, table_.ring); }
+  Address stagingArea(Core& core, Seat seat) override { return region(core, seat, table_.stagingArea); }
+  Address releaseWord(Core& core, Seat seat) override { return region(core, seat, table_.releaseWord); }
+  std::optional<Address> counter(Core& core, Seat seat, InstanceId object) override;
+  void clearWorkspace(Core& core, CoreId owner) override;
+
+  Address allocate(Core& core, RingCursor& cursor) override;
+  std::optional<Address> receive(Core& core, RingCursor& cursor) override;
+  void free(Core& core, Address slot) override;
+  void rollBack(Core& core, RingCursor& cursor) override;
+
+ private:
+  [[nodiscard]] Activation::Context context(Core& core, std::optional<Seat> seat = std::nullopt) const;
+  Address region(Core& core, Seat seat, uint64_t (*find)(uint64_t, int));
+  template <class Operation>
+  Address moveCursor(Core& core, RingCursor& cursor, Operation operation);
+
+  const CompiledQueue& queue_;
+  const table::Queue& table_;
+  ForeignCase& shared_;
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,234 @@
+// The hooks behind the intrinsics, on the simulated machine.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "harness/foreign/runtime/accesses.h"
+#include "harness/sim/arena.h"
+#include "harness/support/not_modelled.h"
+#include "model/service/l1_copy.h"
+
+namespace kfcheck::hook {
+namespace {
+
+Address addressOf(const volatile void* pointer) { return hostRange(pointer, 0).begin; }
+
+/// Rows of equal length. A pitch runs from the start of one to the start of the next.
+struct Bursts {
+  uint64_t count, bytes, toPitch, fromPitch;
+
+  [[nodiscard]] bool empty() const { return count == 0 || bytes == 0; }
+  [[nodiscard]] Range read(Address from) const { return {from, (count - 1) * fromPitch + bytes}; }
+  [[nodiscard]] Range written(Address to) const { return {to, (count - 1) * toPitch + bytes}; }
+};
+
+/// Where the protocol's own fills of L1 go. They take place before a kernel has put anything there, or above all that
+/// it may use, whereas a scenario's TSCM tensors hold their data from the start.
+Range scratchL1(const Activation& activation, uint64_t offset, uint64_t bytes) {
+  if (!Range{{}, activation.context.core.machine().chip().l1Bytes}.contains({{offset}, bytes})) {
+    activation.halt({"memory.out-of-bounds", "L1", "A fill or a copy goes past the end of L1."});
+  }
+  return {Arena::ubOf(CoreId::Aic) + offset, bytes};
+}
+
+void beginWork(Activation& activation, Pipe pipe) {
+  activation.noteProgress();
+  activation.own.pipes.awaitTurn(activation.context.core, pipe);
+}
+
+void copyOut(Activation& activation, Address to, Range source, const Bursts& bursts) {
+  Core& core = activation.context.core;
+  Machine& machine = core.machine();
+  if (std::max(bursts.count * bursts.bytes, bursts.toPitch) >
+      std::max(machine.map().workspace.bytes, machine.map().tensors.bytes)) {
+    activation.halt({"memory.out-of-bounds", "copy", "A copy to global memory is larger than the workspace."});
+  }
+  useBuffer(activation, Pipe::Mte3, source, Access::Load);
+  Transfer transfer{.destination = to, .rows = bursts.count, .pitch = bursts.toPitch};
+  transfer.data.reserve(bursts.count * bursts.bytes);
+  for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+    const std::span<const std::byte> bytes =
+        machine.memory().read({source.begin + burst * bursts.fromPitch, bursts.bytes});
+    transfer.data.insert(transfer.data.end(), bytes.begin(), bytes.end());
+  }
+  if (const Watched* watched = activation.context.shared.watched; watched != nullptr && core.id() != CoreId::Aic) {
+    if (Arena::kUbTensors.contains(source)) {
+      watched->protocol.copying(core.id(), transfer.extent(), Access::Store);
+    }
+    transfer.isPost = activation.context.shared.kind == ForeignCase::Kind::Release && bursts.count == 1 &&
+                      bursts.bytes == kMessageBytes && watched->regionsOf(core.id()).ring.contains(to);
+  }
+  core.issue(PipeId::Mte3, std::move(transfer));
+}
+
+template <class Copy>
+void copyIntoL1(uint64_t to, const volatile void* from, const Copy& copy, uint32_t elementBytes) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte2);
+  const Watched* watched = call->context.shared.watched;
+  if (watched == nullptr ||
+      L1Copy(call->context.core, watched->protocol, to, addressOf(from).value).run(copy, elementBytes)) {
+    return;
+  }
+  if (watched->scenario.postsRawMessages()) {
+    watched->protocol.refused(CoreId::Aiv0, Refusal::BadCopy);
+  } else {
+    call->report({"memory.out-of-bounds", "copy", "A copy into L1 leaves global memory or L1."});
+  }
+}
+
+}  // namespace
+
+bool evaluatesAssertions() { return Activation::current != nullptr && Activation::current->context.shared.assertions; }
+
+void assertionFailed(const char* condition) {
+  Activation::Hook()->report({"crash.assertion", condition, fmt::format("The assertion {} fails.", condition)});
+}
+
+void notModelled(const char* what) {
+  const Activation::Hook call;
+  throw NotModelled(fmt::format("The code under test executes {}, which kfcheck does not model.", what));
+}
+
+bool isVectorCore() { return Activation::current->context.core.id() != CoreId::Aic; }
+int64_t blockIndex() { return Activation::current->context.seat.block; }
+int64_t subBlockIndex() { return static_cast<int64_t>(Activation::current->context.seat.core); }
+int64_t launchedRatio() { return Activation::current->context.core.machine().launch().ratio; }
+
+uint8_t* bufferBase(Buffer buffer) {
+  const Activation& activation = *Activation::current;
+  const Range range = buffer == Buffer::Ub ? scratchUb(activation) : activation.context.core.machine().map().l1;
+  return reinterpret_cast<uint8_t*>(range.begin.value);
+}
+
+void dcci(const volatile void* address) { Activation::Hook()->context.core.dcci(addressOf(address)); }
+
+void dcciAll() {
+  const Activation::Hook call;
+  Core& core = call->context.core;
+  while (!core.cache().lines().empty()) {
+    core.dcci(core.cache().lines().back().address);
+  }
+}
+
+void preload(const volatile void* address) { Activation::Hook()->context.core.preload(addressOf(address)); }
+
+void setFlag(Pipe from, Pipe to, uint32_t id) {
+  const Activation::Hook call;
+  if (from < Pipe::All && to < Pipe::All) {
+    call->own.pipes.setFlag(call->context.core, from, to, id);
+  }
+}
+
+void waitFlag(Pipe from, Pipe to, uint32_t id) {
+  const Activation::Hook call;
+  if (!call->own.pipes.waitFlag(call->context.core, from, to, id)) {
+    call->halt({"liveness.deadlock", "WaitFlag",
+                fmt::format("{} waits in WaitFlag for a flag that it has not set.", name(call->context.core.id()))});
+  }
+}
+
+// A barrier on one pipe orders that pipe's own work, which lands in order here anyway. Only PIPE_ALL holds the core.
+void pipeBarrier(Pipe pipe) {
+  if (pipe == Pipe::All) {
+    const Activation::Hook call;
+    call->own.pipes.barrierOnAll(call->context.core);
+  }
+}
+
+void notify(Pipe pipe, uint16_t id) {
+  const Activation::Hook call;
+  beginWork(*call, pipe < Pipe::All ? pipe : Pipe::Scalar);
+  Core& core = call->context.core;
+  core.notify(queueOf(pipe).value_or(PipeId::Mte2),
+              {eventId(id), core.id() == CoreId::Aic ? Audience::VectorCores : Audience::CubeCore});
+}
+
+void waitEvent(uint16_t id) {
+  const Activation::Hook call;
+  call->noteProgress();
+  call->context.core.waitEvent(eventId(id));
+}
+
+void copyUbToGm(const volatile void* to, const volatile void* from, uint32_t count, uint32_t bytes, uint64_t toPitch,
+                uint64_t fromPitch) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte3);
+  const Bursts bursts{count, bytes, toPitch, fromPitch};
+  if (bursts.empty()) {
+    return;
+  }
+  const std::optional<Range> source = resolveUb(*call, bursts.read(addressOf(from)));
+  if (!source) {
+    call->halt({"memory.out-of-bounds", "copy", "A copy to global memory reads outside UB."});
+  }
+  copyOut(*call, addressOf(to), *source, bursts);
+}
+
+void copyGmToUb(const volatile void* to, const volatile void* from, uint32_t count, uint32_t bytes, uint64_t toPitch,
+                uint64_t fromPitch) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte2);
+  const Bursts bursts{count, bytes, toPitch, fromPitch};
+  if (bursts.empty()) {
+    return;
+  }
+  Core& core = call->context.core;
+  const std::optional<Range> destination = resolveUb(*call, bursts.written(addressOf(to)));
+  if (!destination) {
+    call->halt({"memory.out-of-bounds", "copy", "A copy from global memory writes outside UB."});
+  }
+  core.yield();
+  const Range source = bursts.read(addressOf(from));
+  if (const Watched* watched = call->context.shared.watched) {
+    watched->protocol.copying(core.id(), source, Access::Load);
+  }
+  useBuffer(*call, Pipe::Mte2, *destination, Access::Store);
+  Memory& memory = core.machine().memory();
+  for (uint64_t burst = 0; burst < count && core.machine().map().isGlobal(source); ++burst) {
+    memory.write(destination->begin + burst * toPitch, memory.read({source.begin + burst * fromPitch, bytes}),
+                 {.core = core.id(), .byDma = true});
+  }
+}
+
+void fillL1(uint64_t offset, uint64_t bytes, uint32_t word) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte2);
+  const Range range = scratchL1(*call, offset, bytes);
+  useBuffer(*call, Pipe::Mte2, range, Access::Store);
+  const std::span<std::byte> filled = call->context.core.machine().memory().backdoor(range);
+  for (uint64_t done = 0; done < bytes; done += sizeof word) {
+    std::memcpy(&filled[done], &word, sizeof word);
+  }
+}
+
+void copyL1ToGm(const volatile void* to, uint64_t from, uint32_t count, uint32_t bytes, uint64_t toPitch,
+                uint64_t fromPitch) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte3);
+  if (const Bursts bursts{count, bytes, toPitch, fromPitch}; !bursts.empty()) {
+    copyOut(*call, addressOf(to), scratchL1(*call, from, bursts.read({}).bytes), bursts);
+  }
+}
+
+void copyGmToL1(uint64_t to, const volatile void* from, const BlockCopy& copy) { copyIntoL1(to, from, copy, 1); }
+
+void copyGmToL1(uint64_t to, const volatile void* from, const NdToNzCopy& copy, uint32_t elementBytes) {
+  copyIntoL1(to, from, copy, elementBytes);
+}
+
+void release(uint8_t subBlock, int32_t mark) {
+  const Activation::Hook call;
+  call->noteProgress();
+  const auto& endpoints = call->context.shared.endpoints;
+  if (subBlock >= endpoints.size() || endpoints[subBlock] == nullptr) {
+    call->halt({"memory.wild-access", "endpoint", "The service calls FreeUB on an endpoint that does not exist."});
+  }
+  endpoints[subBlock]->release(Mark{mark});
+}
+
+uint64_t callObject(const table::ObjectCall& objectCall) { return Activation::Hook()->own.callObject(objectCall); }
+
+void runCalls() { Activation::Hook()->own.runCalls(); }
+
+}  // namespace kfcheck::hook

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "harness/foreign/device/hooks.h"
+#include "model/machine/core.h"
+
+namespace kfcheck {
+
+/// The queue of the machine that holds a pipe's work, if that work takes time here.
+std::optional<PipeId> queueOf(hook::Pipe pipe);
+
+/// The pipes of one core run side by side, and only flags and barriers order them. This keeps what each pipe has been
+/// told about the others.
+class PipeOrder {
+ public:
+  void setFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
+  /// False if the flag is not set, so that the pipe would wait for ever.
+  bool waitFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
+  void barrierOnAll(Core& core);
+  /// Before work on a pipe: holds the core until all that the pipe waits for has landed.
+  void awaitTurn(Core& core, hook::Pipe pipe) const;
+  /// Notes a use of the core's own buffers. Returns the pipe of an earlier use that it may overtake and disturb.
+  std::optional<hook::Pipe> use(hook::Pipe pipe, Range range, Access kind);
+
+ private:
+  static constexpr size_t kPipeCount = ordinal(hook::Pipe::All);
+  static constexpr size_t kUsesKept = 32;
+
+  /// What is known to be finished. Each flag that is set ends a period.
+  struct Knowledge {
+    std::array<uint64_t, kPipeCount> periods{};
+    std::array<Ticket, kPipes.size()> tickets{};
+
+    void add(const Knowledge& other);
+  };
+  struct Flag {
+    hook::Pipe from, to;
+    uint32_t id;
+    Knowledge carried;
+  };
+  struct Use {
+    hook::Pipe pipe;
+    Range range;
+    Access kind;
+    uint64_t period;
+  };
+
+  /// The scalar unit issues all work, so whatever it has waited for is finished for every pipe.
+  [[nodiscard]] Knowledge knownTo(hook::Pipe pipe) const;
+  [[nodiscard]] Knowledge afterAllOf(Core& core, hook::Pipe pipe) const;
+
+  std::array<Knowledge, kPipeCount> known_{};
+  std::vector<Flag> flags_;
+  std::vector<Use> uses_;
+  uint64_t period_ = 1;
+};
+
+}  // namespace kfcheck

@@ -1,0 +1,1 @@
+kfcheck_test(release kfcheck_triage kfcheck_foreign)

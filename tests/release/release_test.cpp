@@ -1,0 +1,188 @@
+// A whole release as the target, on the small one beside this file.
+#include "harness/foreign/open_sources.h"
+#include "harness/foreign/release/generated_headers.h"
+#include "harness/foreign/release/release_sources.h"
+#include "harness/support/not_modelled.h"
+#include "tests/support/trials.h"
+
+namespace kfcheck {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr const char* kClient = "include/adv_api/matmul/matmul_client.h";
+constexpr const char* kService = "impl/adv_api/detail/matmul/kfc/matmul_server.h";
+constexpr const char* kDispatcher = "impl/adv_api/detail/kfc/kernel_kfc.h";
+constexpr const char* kRing = "impl/basic_api/kfc/kfc_ring.h";
+constexpr const char* kEndpoint = "impl/basic_api/kfc/kfc_comm_client.h";
+
+std::unique_ptr<SourceTarget> openRelease(const std::filesystem::path& folder) {
+  return openSources(HeaderFiles::find(folder));
+}
+
+Trial trialOnEdit(const EditedHeaders& edited, const Scenario& scenario) {
+  return trialOn(*openRelease(edited.path()), scenario);
+}
+
+Scenario onChip(Scenario scenario, Chip chip) {
+  scenario.launch.chip = chip;
+  return scenario;
+}
+
+template <class Action>
+std::string gapOf(Action action) {
+  try {
+    action();
+  } catch (const NotModelled& gap) {
+    return gap.what();
+  }
+  return "all is modelled";
+}
+
+TEST(Release, RunsKernelsThroughItsOwnClientDispatcherAndService) {
+  std::vector<Scenario> scenarios;
+  std::vector<Target::Need> needs;
+  for (const Chip chip : {Chip::Ascend2201, Chip::Ascend3510}) {
+    for (const char* name : {"calls/iterate-all", "calls/iterate-all-async", "calls/iterate-all-to-ub",
+                             "calls/get-tensor-c-to-gm", "calls/init", "calls/set-bias", "calls/set-quant-vector",
+                             "calls/data-copy-to-tscm", "calls/conv3d", "calls/iterate-batch", "features/b-in-ub",
+                             "features/ibshare-b", "features/ring-wrap", "features/one-vector-core"}) {
+      needs.push_back(Target::Need::of(scenarios.emplace_back(onChip(fromCorpus(name), chip))));
+    }
+  }
+  const std::unique_ptr<SourceTarget> target = openRelease(smallRelease());
+  target->prepare(needs);
+  Runner runner(*target);
+  for (const Scenario& scenario : scenarios) {
+    EXPECT_THAT(runTrial(runner, scenario, {.schedules = 8}), Gives("pass"))
+        << scenario.file << " on " << profile(scenario.launch.chip).name;
+  }
+  EXPECT_GT(runner.reach().resultsCompared, 0);
+  EXPECT_THAT(target->testedFiles(), Contains(testing::Field(&SourceFile::name, kDispatcher)));
+  EXPECT_THAT(target->stoodInFiles(), Contains("matmul.h"));
+}
+
+struct Fault {
+  const char* check;
+  HeaderEdit edit;
+  const char* scenario = "calls/iterate-all";
+  /// Empty unless the finding must name it, on the line of the edit.
+  const char* function = "";
+};
+
+TEST(Release, ShowsFaultsOfEachPart) {
+  const std::vector<Fault> faults{
+      {"queue.no-message", {kClient, "void SetHF32(", "Send(", "if (false) Send("}, "calls/set-hf32"},
+      {"queue.no-call", {kClient, "void End()", "MMFUN_END", "MMFUN_ITERATE_ALL"}, "calls/get-tensor-c-to-gm"},
+      {"iterate.setting-lost", {kClient, "void SetBias(", "setTensorBias = 1", "setTensorBias = 0"}, "calls/set-bias"},
+      {"memory.unordered-copy", {kEndpoint, "AllocMessage() {", "Order(PIPE_MTE3, PIPE_S);", ""}, "features/ring-wrap"},
+      {"queue.lost", {kDispatcher, "", "quits < MIX_NUM", "quits < 1"}},
+      {"cache.stale-read", {kRing, "RcvMessageImpl(", "Refresh(next);", ""}},
+      {"crash.signal",
+       {kService, "void Finish(", "if (message->ubAddr", "__builtin_abort(); if (message->ubAddr"},
+       "calls/iterate-all",
+       "Finish"},
+      {"memory.out-of-bounds",
+       {kDispatcher, "auto& ServiceFor(", "? 0 : core", "? core : core"},
+       "features/shared-object"},
+      // A device build drops the call with the assertion.
+      {"liveness.deadlock",
+       {kService, "void Finish(", "NotifyEvent(PIPE_FIX, 2 * id_ + engine_.GetSubBlockIdx());",
+        "ASSERT((NotifyEvent(PIPE_FIX, 2 * id_ + engine_.GetSubBlockIdx()), true));"}},
+  };
+  for (const Fault& fault : faults) {
+    const EditedHeaders edited({fault.edit}, smallRelease());
+    const Trial trial = trialOnEdit(edited, fromCorpus(fault.scenario));
+    EXPECT_THAT(trial, Gives(fault.check));
+    if (const SourceLocation code = findingOf(trial, fault.check).code; *fault.function != 0) {
+      EXPECT_EQ(code.file, edited.path() / fault.edit.file);
+      EXPECT_EQ(code.line, edited.line());
+      EXPECT_EQ(code.function, fault.function);
+    }
+  }
+}
+
+TEST(Release, TakesALoopThatCountsItsPollsForASpin) {
+  const EditedHeaders edited({{kDispatcher, "", "int lastServed = 1;", "int lastServed = 1; uint64_t idle = 0;"},
+                              {kDispatcher, "", "continue;", "++idle; continue;"}},
+                             smallRelease());
+  EXPECT_THAT(trialOn(*openRelease(edited.path()), fromCorpus("calls/iterate-all"), 2), Gives("pass"));
+}
+
+TEST(Release, MindsAnUnknownBuiltinOnlyWhenItIsExecuted) {
+  const EditedHeaders edited(
+      {{kService, "case KFC_Enum::MMFUN_SET_HF32:", "engine_.SetHF32", "set_new_mode(1, 2); engine_.SetHF32"}},
+      smallRelease());
+  const std::unique_ptr<SourceTarget> target = openRelease(edited.path());
+  EXPECT_THAT(trialOn(*target, fromCorpus("calls/iterate-all")), Gives("pass"));
+  EXPECT_THAT(gapOf([&] { trialOn(*target, fromCorpus("calls/set-hf32")); }), HasSubstr("set_new_mode"));
+}
+
+TEST(Release, TellsAMistakeInItsCodeFromAnInterfaceThatKfcheckDoesNotKnow) {
+  const Scenario scenario = fromCorpus("calls/iterate-all");
+  const EditedHeaders typo({{kService, "", "return !frees;", "return !freez;"}}, smallRelease());
+  EXPECT_THAT(inputErrorOf([&] { trialOnEdit(typo, scenario); }),
+              testing::StartsWith(fmt::format("{}:{}:", (typo.path() / kService).string(), typo.line())));
+  const EditedHeaders newMethod({{kDispatcher, "", "service.SetSubBlockIdx(core);", "service.Prepare(core);"}},
+                                smallRelease());
+  EXPECT_THAT(gapOf([&] { trialOnEdit(newMethod, scenario); }),
+              testing::AllOf(HasSubstr("CANN 8.1"), HasSubstr("Prepare")));
+}
+
+TEST(Release, SaysWhatATreeLacks) {
+  const EditedHeaders tree({}, smallRelease());
+  std::filesystem::remove(tree.path() / kDispatcher);
+  std::filesystem::remove(tree.path() / kService);
+  EXPECT_THAT(inputErrorOf([&] { HeaderFiles::find(tree.path()); }),
+              testing::AllOf(HasSubstr("kernel_kfc.h"), HasSubstr("asc-devkit")));
+}
+
+TEST(Release, IsFoundBelowAFolderAndWithOneChip) {
+  const TempDir toolkit;
+  std::filesystem::create_directories(toolkit.path() / "aarch64-linux");
+  std::filesystem::copy(smallRelease(), toolkit.path() / "aarch64-linux/asc", std::filesystem::copy_options::recursive);
+  std::filesystem::remove_all(toolkit.path() / "aarch64-linux/asc/impl/basic_api/dav_3510");
+  const std::unique_ptr<SourceTarget> target = openRelease(toolkit.path());
+  Scenario scenario = fromCorpus("calls/iterate-all");
+  EXPECT_THAT(inputErrorOf([&] { trialOn(*target, scenario); }), HasSubstr("no KFC layer for chip 3510"));
+  target->adopt(scenario);
+  EXPECT_THAT(trialOn(*target, scenario), Gives("pass"));
+}
+
+TEST(Release, RefusesACallThatItsClientLacks) {
+  EXPECT_THAT(inputErrorOf([] { trialOn(*openRelease(smallRelease()), fromCorpus("calls/set-tensor-with-copy")); }),
+              HasSubstr("has no SetTensorAWithCopy"));
+}
+
+TEST(Release, CompilesAgainOnlyWhatReadAnEditedFile) {
+  const auto outputsOf = [](const std::filesystem::path& folder) {
+    const Release release = Release::find(folder).value();
+    const ReleaseSources sources(release);
+    const InstanceBatch batch{{}, {Signature{}}};
+    std::vector<std::filesystem::path> outputs;
+    for (const CompileCache::Result& result :
+         sources.cache().compile({sources.kernelModule({}, Side::Cube), sources.objectModule(batch, Side::Vector),
+                                  sources.objectModule(batch, Side::Cube)})) {
+      outputs.push_back(result.output);
+    }
+    return outputs;
+  };
+  const std::vector<std::filesystem::path> before = outputsOf(smallRelease());
+  const EditedHeaders edited({{kService, "", "uint16_t id_;", "uint32_t id_;"}}, smallRelease());
+  EXPECT_THAT(outputsOf(edited.path()), testing::ElementsAre(before[0], before[1], testing::Ne(before[2])));
+}
+
+TEST(Release, TakesForBuiltinsOnlyNamesThatAreCalled) {
+  std::set<std::string, std::less<>> called;
+  std::set<std::string, std::less<>> declared;
+  scanNames(
+      "int own_function(int x) { return get_pc() + x.member(1) /* in_comment() */ + f(\"in_text()\"); }\n#define "
+      "a_macro(y)",
+      called, declared);
+  EXPECT_THAT(called, testing::ElementsAre("get_pc"));
+  EXPECT_THAT(declared, testing::ElementsAre("a_macro"));
+}
+
+}  // namespace
+}  // namespace kfcheck

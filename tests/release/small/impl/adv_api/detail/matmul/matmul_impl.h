@@ -1,0 +1,1 @@
+#error "kfcheck compiles its own engine in place of this one"

@@ -1,0 +1,1 @@
+#error "kfcheck compiles its own policy in place of this one"
