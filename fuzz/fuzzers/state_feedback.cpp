@@ -1,6 +1,7 @@
 #include "fuzz/fuzzers/state_feedback.h"
 
 #include <bit>
+#include <utility>
 
 namespace kfcheck {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "harness/foreign/source_view.h"
 #include "harness/support/files.h"
 

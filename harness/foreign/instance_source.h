@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <map>
 #include "harness/sim/target.h"
 
 namespace kfcheck {

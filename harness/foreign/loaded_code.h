@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include <map>
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/runtime/module.h"
 #include "harness/foreign/source_target.h"

@@ -1,6 +1,7 @@
 // What the cores did in one schedule, in order. The trace and the page are drawn from it.
 #pragma once
 
+#include <deque>
 #include "harness/sim/runner.h"
 
 namespace kfcheck {

@@ -1,6 +1,7 @@
 // The one runner: files, generators, fuzzers and the explorer all have their scenarios executed and judged here.
 #pragma once
 
+#include <map>
 #include "harness/cube/cube_runner.h"
 #include "harness/sim/simulator.h"
 #include "harness/sim/target.h"

@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include <functional>
 #include "harness/checks/checkers.h"
 #include "harness/sim/fiber.h"
 

@@ -1,6 +1,7 @@
 #include "properties/explore/core_histories.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace kfcheck {
 namespace {

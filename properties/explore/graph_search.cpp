@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "harness/sim/arena.h"
 #include "harness/sim/pinned_chooser.h"
 

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include <set>
 #include "properties/explore/explore.h"
 #include "properties/explore/reduction.h"
 #include "properties/explore/state_graph.h"

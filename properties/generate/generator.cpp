@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <algorithm>
 #include "properties/generate/palette.h"
 #include "properties/generate/run_writer.h"
 

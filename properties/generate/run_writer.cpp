@@ -1,5 +1,6 @@
 #include "properties/generate/run_writer.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace kfcheck {

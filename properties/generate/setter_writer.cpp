@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <algorithm>
 #include "harness/reference/test_data.h"
 #include "model/matmul/addressing.h"
 

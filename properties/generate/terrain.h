@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <map>
 #include "harness/sim/target.h"
 #include "properties/generate/choices.h"
 

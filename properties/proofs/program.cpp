@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include <algorithm>
 #include "harness/support/process.h"
 #include "properties/proofs/execution/execution.h"
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "harness/foreign/headers/module_source.h"
 
 namespace kfcheck::proof {

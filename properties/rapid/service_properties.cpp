@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
 
+#include <algorithm>
 #include "properties/generate/palette.h"
 #include "properties/generate/program_writer.h"
 #include "properties/rapid/properties.h"

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <system_error>
 
+#include <algorithm>
 #include "harness/support/input_error.h"
 #include "harness/support/process.h"
 

@@ -17,6 +17,8 @@ CompileCache::Unit cubeUnit(Chip chip, const std::string& body) {
 #define KFCHECK_L0B_BYTES {}
 #define KFCHECK_L0C_BYTES {}
 #include "harness/foreign/headers/shim/cube_basics.h"
+#include <algorithm>
+#include <cstring>
 #define KFCHECK_EXPORT extern "C" __attribute__((visibility("default")))
 {})",
                   sizes.name, sizes.ubBytes, sizes.l1Bytes, sizes.l0aBytes, sizes.l0bBytes, sizes.l0cBytes, body),

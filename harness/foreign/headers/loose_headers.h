@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <map>
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/headers/header_files.h"
 

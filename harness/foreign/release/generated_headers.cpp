@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <regex>
 
+#include <utility>
 #include "harness/support/not_modelled.h"
 
 namespace kfcheck {

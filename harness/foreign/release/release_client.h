@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "harness/foreign/release/compiled_build.h"
 #include "harness/sim/client.h"
 

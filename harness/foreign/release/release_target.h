@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "harness/foreign/headers/cube_adapter.h"
 #include "harness/foreign/loaded_code.h"
 #include "harness/foreign/release/compiled_build.h"

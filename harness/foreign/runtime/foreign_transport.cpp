@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "harness/checks/wire_layout.h"
 #include "harness/sim/arena.h"
 #include "harness/sim/target.h"

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include <algorithm>
 #include "harness/foreign/runtime/accesses.h"
 #include "harness/sim/arena.h"
 #include "harness/support/not_modelled.h"
