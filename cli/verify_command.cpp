@@ -225,7 +225,8 @@ class Verification {
     }
     ExploreOptions limits{.seed = options_.seed, .time = shareOfTime(1.0 / 6)};
     // A release's states merge less, and each costs more to reach.
-    limits.memoryBytes = options_.time ? limits.memoryBytes : kExplorationBytes / (search_.target().compilesSlowly() ? 8 : 1);
+    limits.memoryBytes =
+        options_.time ? limits.memoryBytes : kExplorationBytes / (search_.target().compilesSlowly() ? 8 : 1);
     std::string summary = exploreStandingSet(
         triage_.runner(), corpus_.passing, limits, [&](const Scenario& failing) { triage_.examine(failing); },
         comparison ? &*comparison : nullptr);

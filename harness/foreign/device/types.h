@@ -71,8 +71,6 @@ inline void asc_prof_start() {}
 inline void asc_prof_stop() {}
 
 namespace bisheng::cce {
-inline void metrics_prof_start() {}
-inline void metrics_prof_stop() {}
 template <auto Pipe>
 void mark_stamp(uint64_t /*index*/) {}
 }  // namespace bisheng::cce

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <regex>
 
 #include <utility>
 #include "harness/support/not_modelled.h"
@@ -73,8 +72,9 @@ bool canBeIncluded(const Release& release, const std::string& path) {
   const bool isForAnotherChip = has("/dav_") && std::none_of(chips.begin(), chips.end(), [&](Chip chip) {
                                   return has("/" + release.chipFolder(chip) + "/");
                                 });
-  return (has("basic_api/") || has("utils/") || has("matmul/") || has("kfc/")) && !isForAnotherChip &&
-         !has("/c_api/") && !has("simt") && !has("tensor_api/") && !has("hccl/") && !has("/tiling/");
+  return (has("basic_api/") || has("micro_api/") || has("utils/") || has("matmul/") || has("kfc/")) &&
+         !isForAnotherChip && !has("/c_api/") && !has("simt") && !has("tensor_api/") && !has("hccl/") &&
+         !has("/tiling/");
 }
 
 }  // namespace
@@ -100,17 +100,30 @@ void scanNames(std::string_view text, Names& called, Names& declared) {
 }
 
 std::string declareBuiltins(const Release& release) {
+  // The compiler has its builtins in a namespace too.
+  constexpr std::string_view kScope = "bisheng::cce::";
   Names called;
   Names declared;
+  Names scoped;
   for (const std::filesystem::path& file : release.files()) {
     if (canBeIncluded(release, file)) {
-      scanNames(release.read(file), called, declared);
+      const std::string source = release.read(file);
+      scanNames(source, called, declared);
+      for (size_t at = 0; (at = source.find(kScope, at)) != std::string::npos;) {
+        const auto name = source.begin() + static_cast<ptrdiff_t>(at += kScope.size());
+        scoped.emplace(name, std::find_if_not(name, source.end(), isNameCharacter));
+      }
     }
   }
   std::string text = "#pragma once\n";
   for (const std::string& name : called) {
     if (!declared.contains(name) && !belongsToTheLanguage(name)) {
       text += fmt::format("#ifndef {0}\ntemplate <class...> uint64_t {0}(...);\n#endif\n", name);
+    }
+  }
+  for (const std::string& name : scoped) {
+    if (called.contains(name) || name.ends_with("_t")) {
+      text += fmt::format("namespace bisheng::cce {{ using ::{}; }}\n", name);
     }
   }
   return text;
@@ -126,10 +139,15 @@ std::string declareTiling(const Release& release) {
                     release.root().string(), Release::kKnownReleases));
   }
   const std::string definition = text.substr(begin, text.find("END_TILING_DATA_DEF", begin) - begin);
-  const std::regex field(R"(TILING_DATA_FIELD_DEF\(\s*(\w+)\s*,\s*(\w+)\s*\))");
+  const char* at = definition.data();
+  const auto next = [&] { return takeToken(at, definition.data() + definition.size()); };
   std::string fields;
-  for (std::sregex_iterator match(definition.begin(), definition.end(), field), end; match != end; ++match) {
-    fields += match->format("  $1 $2 = 0;\n");
+  for (std::string_view token; !(token = next()).empty();) {
+    if (token == "TILING_DATA_FIELD_DEF") {
+      // The macro goes on "( type , name )".
+      const std::array arguments{next(), next(), next(), next()};
+      fields += fmt::format("  {} {} = 0;\n", arguments[1], arguments[3]);
+    }
   }
   return fmt::format(
       "#pragma once\nnamespace AscendC::tiling {{\nstruct TCubeTiling {{\n{}}};\n}}\nusing "

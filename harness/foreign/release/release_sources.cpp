@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 
 /// Those of a source checkout, and those of an installed toolkit.
 constexpr std::array kIncludeFolders{
-    "",           "include",   "include/basic_api",   "include/adv_api", "include/utils", "impl/basic_api",
-    "impl/utils", "basic_api", "basic_api/interface", "basic_api/impl",  "highlevel_api", "highlevel_api/lib"};
+    "",     "include",   "include/basic_api",   "include/adv_api", "include/utils", "impl/basic_api",   "impl/utils",
+    "impl", "basic_api", "basic_api/interface", "basic_api/impl",  "highlevel_api", "highlevel_api/lib"};
 constexpr std::string_view kEngineHeader = "matmul.h";
 constexpr std::string_view kPolicyHeader = "matmul_policy.h";
 constexpr std::string_view kDumpHeader = "asc_aicore_dump_impl.h";
@@ -102,8 +102,10 @@ std::vector<std::string> ReleaseSources::stoodIn() const {
 CompileCache::Unit ReleaseSources::queuePrelude(const Build& build, Side side) const {
   const bool isOlder = build.chip == Chip::Ascend2201;
   const std::string_view core = side == Side::Cube ? "CUBE" : "VEC";
-  // Chip 3510 was called 3101 until its folder was renamed.
-  const std::string_view number = release_.chipFolder(build.chip) == "dav_c310" ? "3101" : profile(build.chip).name;
+  // Chip 3510 was called 3101 until March 2026.
+  const bool hasOldNumber =
+      !isOlder && release_.read(*release_.file("matmul_intf.h")).find("3101") != std::string::npos;
+  const std::string_view number = hasOldNumber ? "3101" : profile(build.chip).name;
   CompileCache::Unit unit{adapterInclude("prelude.h"), buildFlags(build), {"generated"}};
   unit.flags.insert(
       unit.flags.end(),

@@ -27,7 +27,9 @@ OBLIGATION(allocatorInside, "allocator.inside",
   alignas(64) unsigned char endpointRoom[sizeof(AscendC::KfcCommClient)];
   new (table::Place{}, pipeRoom) AscendC::TPipe;
   auto* endpoint = new (table::Place{}, endpointRoom) AscendC::KfcCommClient(reinterpret_cast<uint8_t*>(workspace), 0);
-  assume(true, "a request is a whole number of blocks of 32 bytes, less than half the ring, and all earlier ones are released");
+  assume(
+      true,
+      "a request is a whole number of blocks of 32 bytes, less than half the ring, and all earlier ones are released");
   uint64_t lastEnd = 0;
   for (const char* name : {"first size / 32", "second size / 32", "third size / 32"}) {
     const uint64_t bytes = 32 * any(name, 1, queue::kStagingBytes / 64 - 1);

@@ -126,8 +126,7 @@ class BatchCall final : public Observer {
     if (!kIsRelease || (a_.type.layout != Bsngd && c_.type.layout != Bsngd)) {
       return any(name, least, kInt32Max);
     }
-    assume(true,
-           "in BSNGD, a loop takes 3 heads, the smaller G is 2, and the other is 2 or 4");
+    assume(true, "in BSNGD, a loop takes 3 heads, the smaller G is 2, and the other is 2 or 4");
     note(name, example);
     return example;
   }
