@@ -77,6 +77,11 @@ void RingMonitor::onOperating(Core& core, Operation operation, Range range) {
   if (!visit) {
     return;
   }
+  // Foreign code may keep data of its own beside the ring. It has gone astray only if it has moved a cursor there.
+  if (!regions_[ordinal(visit->ring)].ring.contains(visit->slot) && core.site() != CodeSite::None &&
+      visit->movedAt == CodeSite::None && !holds(visit->slot)) {
+    return;
+  }
   const bool touchesHead = headOf(visit->slot).overlaps(range);
   if (operation == Operation::Stored) {
     if (actor == CoreId::Aic && touchesHead) {

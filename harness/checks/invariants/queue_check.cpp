@@ -167,7 +167,10 @@ void QueueCheck::onRolledBack(const Visit& visit) { rings_[ordinal(visit.ring)].
 
 bool QueueCheck::holdsHeadOf(const Posted& posted) const {
   const Range head = bytesOf(spanOf(watched_.wire, Field::Head), posted.slot);
-  const std::span<const std::byte> inMemory = watched_.machine.memory().read(head);
+  // The whole line, as the cube core reads it, so that this look adds nothing to what the explorer sees of a move.
+  const std::span<const std::byte> inMemory = watched_.machine.memory()
+                                                  .read({head.begin.line(), kCacheLineBytes})
+                                                  .subspan(head.begin - head.begin.line(), head.bytes);
   return std::equal(inMemory.begin(), inMemory.end(), &posted.message.bytes()[head.begin - posted.slot]);
 }
 
