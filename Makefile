@@ -2,6 +2,8 @@
 CMAKE_FLAGS ?=
 HEADERS ?=
 PREFIX ?= /usr/local
+# Folders of tests/, for test-sanitize. Empty means all.
+SUITES ?=
 
 .PHONY: all configure-tests install package verify test test-sanitize lint coverage bench bench-spin mutants fuzzers \
 	fuzz-rates clean
@@ -33,8 +35,8 @@ test: configure-tests
 test-sanitize:
 	@scripts/install-packages.sh build program test
 	@cmake --preset sanitize $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	cmake --build build-sanitize
-	ctest --test-dir build-sanitize --output-on-failure -j "$$(nproc)"
+	cmake --build build-sanitize $(foreach suite,$(SUITES),--target $(suite)_tests)
+	ctest --test-dir build-sanitize --output-on-failure -j "$$(nproc)" $(if $(SUITES),-R "^($$(echo $(SUITES) | tr ' ' '|'))$$")
 
 bench: configure-tests
 	cmake --build build --target matmul_bench
