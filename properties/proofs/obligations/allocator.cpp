@@ -9,7 +9,13 @@ namespace {
 /// The cube core has released every block by the time the client looks. Waits for room are left to the search.
 class ReleaseWord final : public Observer {
  public:
+  void refreshed(uint64_t /*address*/) override {
+    assume(!looked, "a reservation finds room at its first look at the release word");
+    looked = true;
+  }
+
   alignas(64) uint32_t word = 0;
+  bool looked = false;
 };
 
 }  // namespace
@@ -34,6 +40,7 @@ OBLIGATION(allocatorInside, "allocator.inside",
   for (const char* name : {"first size / 32", "second size / 32", "third size / 32"}) {
     const uint64_t bytes = 32 * any(name, 1, queue::kStagingBytes / 64 - 1);
     int32_t mark = -1;
+    cube.looked = false;
     const uint64_t offset = reinterpret_cast<uint64_t>(endpoint->AllocUB(static_cast<uint32_t>(bytes), mark)) - ring;
     note("offset", offset);
     require(offset <= queue::kStagingBytes && offset + bytes <= queue::kStagingBytes, "staging.outside-ring",
