@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t kHashLength = 32;
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -50,11 +52,13 @@ std::string contentsOrNothing(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && access(path.c_str(), R_OK) == 0 ? readFile(path, INT64_MAX) : "";
 }
 
-/// An output counts only beside a file with its hash, so that a damaged or half-written one is built again.
-bool isIntact(const fs::path& output) {
-  const std::string sum = contentsOrNothing(withSuffix(output, ".sum"));
-  return !sum.empty() && sum == contentHash(contentsOrNothing(output));
+/// An output is named by its own hash, and a record says which one a unit has. So a damaged or half-written one is
+/// built again, and two processes that build one unit cannot mix their files.
+fs::path outputNamed(const fs::path& record, std::string_view hash) {
+  return record.parent_path() / (std::string(hash) + ".out");
 }
+
+bool isIntact(const fs::path& output) { return output.stem() == contentHash(contentsOrNothing(output)); }
 
 std::vector<std::string> linesOf(const std::string& text) {
   std::vector<std::string> lines;
@@ -214,13 +218,16 @@ class CompileCache::Batch {
         throw InputError(path->string(), 0, "it has changed while kfcheck was running");
       }
     }
-    const fs::path output = cache_.outputFor(unit, read);
+    const fs::path record = cache_.recordFor(unit, read);
     const std::string bytes = readFile(built, INT64_MAX);
+    const fs::path output = outputNamed(record, contentHash(bytes));
     const std::string list = fmt::format("{}", fmt::join(read, "\n"));
     try {
-      writeFile(output, bytes);
+      if (!isIntact(output)) {
+        writeFile(output, bytes);
+      }
       fs::permissions(output, fs::perms::owner_exec, fs::perm_options::add);
-      writeFile(withSuffix(output, ".sum"), contentHash(bytes));
+      writeFile(record, contentHash(bytes));
       writeFile(output.parent_path() / (contentHash(list) + ".read"), list);
     } catch (const InputError& error) {
       throw InputError(
@@ -288,14 +295,14 @@ const std::string& CompileCache::hashOf(const std::string& name) const {
   return entry->second;
 }
 
-fs::path CompileCache::outputFor(const Unit& unit, const std::vector<std::string>& read) const {
+fs::path CompileCache::recordFor(const Unit& unit, const std::vector<std::string>& read) const {
   std::string contents;
   for (const std::string& name : read) {
     if (std::find(unit.blanked.begin(), unit.blanked.end(), normalName(name)) == unit.blanked.end()) {
       contents += name + hashOf(name);
     }
   }
-  return folderOf(unit) / (contentHash(contents) + ".out");
+  return folderOf(unit) / (contentHash(contents) + ".sum");
 }
 
 std::optional<CompileCache::Result> CompileCache::cached(const Unit& unit) const {
@@ -303,7 +310,8 @@ std::optional<CompileCache::Result> CompileCache::cached(const Unit& unit) const
   for (const fs::directory_entry& entry : fs::directory_iterator(folderOf(unit), ignored)) {
     if (entry.path().extension() == ".read") {
       Result result{.read = linesOf(contentsOrNothing(entry.path()))};
-      result.output = outputFor(unit, result.read);
+      const fs::path record = recordFor(unit, result.read);
+      result.output = outputNamed(record, contentsOrNothing(record).substr(0, kHashLength));
       if (isIntact(result.output)) {
         std::erase_if(result.read, [&](const std::string& name) {
           return std::count(unit.blanked.begin(), unit.blanked.end(), normalName(name)) != 0;

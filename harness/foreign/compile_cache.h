@@ -57,7 +57,7 @@ class CompileCache {
   class Batch;
 
   [[nodiscard]] std::filesystem::path folderOf(const Unit& unit) const;
-  [[nodiscard]] std::filesystem::path outputFor(const Unit& unit, const std::vector<std::string>& read) const;
+  [[nodiscard]] std::filesystem::path recordFor(const Unit& unit, const std::vector<std::string>& read) const;
   [[nodiscard]] std::optional<Result> cached(const Unit& unit) const;
   [[nodiscard]] const std::string& hashOf(const std::string& name) const;
 

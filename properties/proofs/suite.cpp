@@ -73,7 +73,8 @@ bool SuiteSources::involves(Subject subject) const {
 
 CompileCache::Unit SuiteSources::preludeFor(const SuiteEntry& entry) const {
   if (!involves(entry.subject)) {
-    return {.flags = {fmt::format("-DMAX_MSG_COUNT={}", entry.build.ringSlots)}};
+    return {.flags = {fmt::format("-DMAX_MSG_COUNT={}", entry.build.ringSlots),
+                      fmt::format("-DKFCHECK_UB_BYTES={}", kAscend3510.ubBytes)}};
   }
   if (release_) {
     return entry.subject == Subject::Service
