@@ -44,10 +44,9 @@ TEST_F(OnARelease, ExploreCoversEveryScheduleOfItsDispatcher) {
   const std::string explore = "kfcheck explore \"$SOURCE/corpus/explore/start-and-quit-3510.toml\" --headers ";
   const Finished sound = shell(explore + "\"$SOURCE/tests/release/small\"");
   EXPECT_EQ(sound.status, 0) << sound.out << sound.err;
-  // Only a schedule in which the cube core looks before the rings are clear shows this.
-  const Finished broken =
-      shell(withEdit("impl/adv_api/detail/kfc/kfc_register_obj.h", "s/  WaitEvent(KFC_SYNC_ID);//") + explore + "new");
-  EXPECT_EQ(broken.status, 1) << broken.out << broken.err;
+  const Finished broken = shell(withEdit("impl/adv_api/detail/kfc/kernel_kfc.h", "s/quits < MIX_NUM/quits < 1/") +
+                                explore + "new --fail-fast");
+  EXPECT_THAT(broken.out, HasSubstr("queue.lost")) << broken.err;
 }
 
 }  // namespace

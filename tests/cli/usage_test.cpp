@@ -35,7 +35,7 @@ TEST_F(Usage, BadUsageIsRefused) {
   expectRefusal("kfcheck run pass.toml --json r --junit ./r", {"only one report"});
   expectRefusal("kfcheck run pass.toml --json .", {"cannot write"});
   expectRefusal("kfcheck run pass.toml hang.toml --html page.html", {"one scenario"});
-  expectRefusal("kfcheck fuzz --chip 910", {"--chip", "2201, 3510"});
+  expectRefusal("kfcheck fuzz --chip 910", {"--chip", "910B"});
   expectRefusal("kfcheck run pass.toml --engine relase", {"did you mean 'release'"});
   expectRefusal("kfcheck run pass.toml --engine release", {"needs a whole release"});
   expectRefusal("kfcheck run pass.toml --coverage lines.info", {"--coverage", "--headers"});

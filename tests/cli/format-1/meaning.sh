@@ -13,8 +13,11 @@ case $1 in
   *.toml)
     jq -r --arg expected "$(sed -n 's/^expect = "\(.*\)"/\1/p' "$1")" \
       '"  gives: \(if any(.findings[]; .check == $expected) then $expected else .verdict end)"' "$work/report"
-    # Which core sends (s) and takes (f) each message and event, in turn.
-    jq -r '[.traceEvents[] | select(.ph == "s" or .ph == "f")] | sort_by(.ts) | map(.ph + (.tid | tostring))
+    # Which core sends (s) and takes (f) each message and event, in turn. The sending of a core's last message is left
+    # out: a trace draws QUIT where it reaches memory, and the first release drew it before its store.
+    jq -r '[.traceEvents[] | select(.ph == "s" or .ph == "f")]
+           | . - [map(select(.ph == "s" and .cat == "message")) | group_by(.tid)[] | max_by(.ts)]
+           | sort_by(.ts) | map(.ph + (.tid | tostring))
            | "  order: \(join(""))"' "$work/trace"
     ;;
   */cube-*)
