@@ -106,11 +106,16 @@ class CommandLine {
     return *this;
   }
 
+  CommandLine& withOut() {
+    path("--out", options_.out, "DIR", "Where reproducers go (default kfcheck-out)");
+    return *this;
+  }
+
   CommandLine& withTriage() {
     path("--against", options_.against, "DIR", "The headers before the change; what they give too is known");
     path("--baseline", options_.baseline, "FILE", "Findings that are accepted as known");
     outputFile("--write-baseline", options_.writeBaseline, "Save this run's findings as a baseline");
-    path("--out", options_.out, "DIR", "Where reproducers go (default kfcheck-out)");
+    withOut();
     app_.add_flag("--fail-fast", options_.failFast, "Stop at the first new error");
     app_.add_flag("--strict", options_.strict, "Count warnings as errors");
     app_.add_flag("--show-known", options_.showKnown, "List the known findings, instead of counting them");
@@ -144,6 +149,8 @@ class CommandLine {
     return *this;
   }
 
+  CommandLine& withSearch() { return withTarget().withTriage().withBudget().withChip().withCoverage().withClient(); }
+
  private:
   CLI::Option* text(const char* flag, const char* type, const char* help,
                     const std::function<void(const std::string&)>& take) {
@@ -164,7 +171,7 @@ void addExploreOptions(CommandLine& explore, Options& options) {
       .add_option("--memory", options.memoryBytes, "Room for states, such as 500MB (default 2GB)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
-  explore.path("--out", options.out, "DIR", "Where reproducers go (default kfcheck-out)");
+  explore.withOut();
   explore.app().add_flag("--fail-fast", options.failFast, "Stop at the first error");
 }
 
@@ -175,12 +182,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
 
   command("verify", "Check the model or headers: the corpus, the properties, the proofs and the fuzzers",
           "  kfcheck verify\n  kfcheck verify --headers new/ --against old/ --fail-fast", verifyCommand)
-      .withTarget()
-      .withTriage()
-      .withBudget()
-      .withChip()
-      .withCoverage()
-      .withClient();
+      .withSearch();
 
   CommandLine run = command("run", "Run scenarios, and explain the outcome",
                             "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
@@ -206,12 +208,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                              "  kfcheck fuzz --headers include/ --time 8h --corpus corpus/ --baseline known.json\n  "
                              "kfcheck fuzz message --time 10m",
                              fuzzCommand)
-                         .withTarget()
-                         .withTriage()
-                         .withBudget()
-                         .withChip()
-                         .withCoverage()
-                         .withClient();
+                         .withSearch();
   fuzz.app().add_option("FUZZER", options.operands, "scenario, message, queue or cube (default: all)")->type_name("");
   fuzz.path("--corpus", options.corpus, "DIR", "The inputs that are kept between campaigns");
 
