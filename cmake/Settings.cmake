@@ -62,8 +62,9 @@ function(kfcheck_optimise name)
 endfunction()
 
 # A static library of every source in and under a folder.
-function(kfcheck_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+function(kfcheck_library name folders)
+  list(TRANSFORM folders APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   kfcheck_optimise(${name})

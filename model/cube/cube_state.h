@@ -32,10 +32,14 @@ struct CubeRegisters {
   std::bitset<512> full;
 };
 
+/// Atomic writes combine with what is there, so two of them need no order.
+enum class Use : uint8_t { Read, Write, AtomicWrite };
+
 /// The bytes of an operand that an instruction reads or writes.
 struct OperandAccess {
   CubeOperand operand;
   Walk walk;
+  Use use = Use::Read;
 };
 
 /// What the instructions of one core work on.

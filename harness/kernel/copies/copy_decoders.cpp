@@ -1,0 +1,7 @@
+#include "harness/kernel/copies/copy_decoders.h"
+
+namespace kfcheck::kernel {
+
+std::vector<Decoder> copyDecoders() { return {}; }
+
+}  // namespace kfcheck::kernel

@@ -1,0 +1,1 @@
+kfcheck_library(kfcheck_kernel_cube . kfcheck_kernel_copies)
