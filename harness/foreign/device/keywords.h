@@ -17,8 +17,9 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
-#define __ssbuf__
 #define __biasbuf__
+// The exception: UB and the SSBuffer both start at 0. See rewrite/ssbuf_pointers.h.
+#define __ssbuf__ __attribute__((address_space(1)))
 
 // Every core has its own copy of every variable.
 #define __BLOCK_LOCAL__

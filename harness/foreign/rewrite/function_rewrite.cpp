@@ -13,6 +13,7 @@
 
 #include "harness/foreign/rewrite/contract.h"
 #include "harness/foreign/rewrite/runtime_calls.h"
+#include "harness/foreign/rewrite/ssbuf_pointers.h"
 
 namespace kfcheck {
 namespace {
@@ -241,6 +242,7 @@ class FunctionRewrite {
 }  // namespace
 
 void rewriteFunction(llvm::Function& function, Author author, ModuleMap& map) {
+  placeSsbufPointers(function);
   FunctionRewrite(function, author, map).run();
 }
 
