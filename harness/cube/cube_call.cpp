@@ -33,7 +33,7 @@ void readTensor(CubeState& state, const CubeOperand& tensor, const Walk& part) {
 }
 
 void writeTensor(CubeState& state, const CubeOperand& tensor, const Walk& part) {
-  const ByteWindow window = openOperand(state, tensor, part);
+  const ByteWindow window = openOperand(state, tensor, part, Use::Write);
   requireUnwatched(state, tensor, part, &WatchParams::isScalarWrite);
   fillWithCubeData({window.data(0), static_cast<size_t>(part.pieceBytes)}, tensor.type,
                    static_cast<uint64_t>(tensor.offset));

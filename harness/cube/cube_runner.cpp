@@ -129,7 +129,7 @@ class CubeRun {
         continue;
       }
       const auto index = static_cast<size_t>(named - call.operands.begin());
-      const bool writes = index == 0 && (writesTensor(call.op) || call.op == CubeOp::Write);
+      const bool writes = access.use != Use::Read;
       history_->record(
           {&statement, statement.tensors[index].tensor, tick, writes, handshakeOf(call, named->space(), writes)},
           before, access);

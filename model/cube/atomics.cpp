@@ -66,6 +66,8 @@ Combine combinerFor(Atomic atomic, DataType type) {
       return combinerFor<Native<float, float>>(atomic);
     case DataType::Int32:
       return combinerFor<Native<int32_t, uint32_t>>(atomic);
+    case DataType::Int16:
+      return combinerFor<Native<int16_t, int32_t>>(atomic);
     case DataType::Int8:
       return combinerFor<Native<int8_t, int32_t>>(atomic);
     default:

@@ -22,7 +22,10 @@ void ByteWindow::mark(int64_t at, int64_t bytes, bool defined) const {
 }
 
 void ByteWindow::copy(int64_t to, const ByteWindow& source, int64_t from, int64_t bytes) const {
-  std::copy_n(source.data(from), bytes, data(to));
+  std::memmove(data(to), source.data(from), static_cast<size_t>(bytes));
+  if (source.masks_ == nullptr) {
+    return mark(to, bytes, true);
+  }
   for (int64_t done = 0; masks_ != nullptr && done < bytes; done += kBlockBytes) {
     const BlockMask part = firstBytes(bytes - done);
     setMask(to + done, (mask(to + done) & ~part) | (source.mask(from + done) & part));
@@ -97,8 +100,7 @@ ByteWindow Buffer::open(int64_t origin, Footprint footprint) {
   for (int64_t page = (origin + footprint.begin) / kPageBytes; page * kPageBytes < origin + footprint.end; ++page) {
     if (!prepared_[static_cast<size_t>(page)]) {
       prepared_[static_cast<size_t>(page)] = true;
-      // The same in every run, and a normal number in every format, so that arithmetic on padding stays fast.
-      std::memset(whole.data(page * kPageBytes), 0x4D, kPageBytes);
+      std::memset(whole.data(page * kPageBytes), std::to_integer<int>(unwritten_.garbage), kPageBytes);
       std::fill_n(storage_->masks.data() + page * kPageBytes / kBlockBytes, kPageBytes / kBlockBytes, 0);
     }
   }

@@ -14,27 +14,38 @@
 
 namespace kfcheck {
 
-/// The scale buffers shadow L0A and L0B on chip 3510.
-enum class Space : uint8_t { Ub, L1, L0a, L0b, L0c, BiasTable, ScalesA, ScalesB, Gm };
-constexpr size_t kOnChipSpaces = 8;
+/// The scale buffers shadow L0A and L0B on chip 3510, and the indices of a sparse B shadow L0B on chip 2201.
+enum class Space : uint8_t { Ub, L1, L0a, L0b, L0c, BiasTable, ScalesA, ScalesB, FixpipeBuffer, SparseIndex, Gm };
+constexpr size_t kOnChipSpaces = ordinal(Space::Gm);
 
 constexpr std::string_view name(Space space) {
-  constexpr std::array<std::string_view, kOnChipSpaces + 1> kNames{"UB", "L1",     "L0A",    "L0B", "L0C",
-                                                                   "BT", "L0A_MX", "L0B_MX", "GM"};
+  constexpr std::array<std::string_view, kOnChipSpaces + 1> kNames{"UB",     "L1",     "L0A", "L0B",       "L0C", "BT",
+                                                                   "L0A_MX", "L0B_MX", "FB",  "L0B_INDEX", "GM"};
   return kNames[ordinal(space)];
 }
 
 constexpr int64_t capacityOf(Space space, Chip chip) {
   const ChipProfile& sizes = profile(chip);
-  const uint64_t scales = chip == Chip::Ascend3510 ? 4 * kKiB : 0;
+  const bool newer = chip == Chip::Ascend3510;
+  const uint64_t scales = newer ? 4 * kKiB : 0;
+  const uint64_t fixpipeBuffer = (newer ? 8 : 2) * kKiB;
+  const uint64_t indices = newer ? 0 : sizes.l0bBytes / 4;
   return static_cast<int64_t>(std::array{sizes.ubBytes, sizes.l1Bytes, sizes.l0aBytes, sizes.l0bBytes, sizes.l0cBytes,
-                                         sizes.biasTableBytes, scales, scales}[ordinal(space)]);
+                                         sizes.biasTableBytes, scales, scales, fixpipeBuffer, indices}[ordinal(space)]);
 }
 
 /// Of an operand's start.
 constexpr int64_t alignmentOf(Space space) {
-  return std::array<int64_t, kOnChipSpaces + 1>{32, 32, 512, 512, 64, 64, 32, 32, 1}[ordinal(space)];
+  return std::array<int64_t, kOnChipSpaces + 1>{32, 32, 512, 512, 64, 64, 32, 32, 128, 128, 1}[ordinal(space)];
 }
+
+/// What becomes of on-chip bytes that nothing has written.
+struct UnwrittenBytes {
+  /// The default is a normal number in every format, so that arithmetic on padding stays fast.
+  std::byte garbage{0x4D};
+  /// Kernels multiply their padding and copy it out all the time. Otherwise that is a fault.
+  bool usable = false;
+};
 
 /// Which bytes of a 32-byte block have been written: one bit each.
 using BlockMask = uint32_t;
@@ -60,7 +71,7 @@ class ByteWindow {
   [[nodiscard]] std::optional<int64_t> firstUndefined(int64_t at, int64_t bytes) const;
   void mark(int64_t at, int64_t bytes, bool defined) const;
 
-  /// Both places are at the start of a block, if they are on the chip.
+  /// Both places are at the start of a block, unless one of them is in GM.
   void copy(int64_t to, const ByteWindow& source, int64_t from, int64_t bytes) const;
   /// Between two on-chip buffers, or from GM to one.
   void copyFractal(int64_t to, const ByteWindow& source, int64_t from) const;
@@ -77,7 +88,8 @@ class ByteWindow {
 /// One on-chip buffer, or some bytes of GM. A buffer costs only the pages that are touched.
 class Buffer {
  public:
-  Buffer(Space space, Chip chip) : space_(space), size_(capacityOf(space, chip)) {}
+  Buffer(Space space, Chip chip, UnwrittenBytes unwritten = {})
+      : space_(space), unwritten_(unwritten), size_(capacityOf(space, chip)) {}
   explicit Buffer(std::span<std::byte> global) : space_(Space::Gm), size_(std::ssize(global)), global_(global.data()) {}
   ~Buffer();
   Buffer(const Buffer&) = delete;
@@ -85,6 +97,7 @@ class Buffer {
 
   [[nodiscard]] Space space() const { return space_; }
   [[nodiscard]] int64_t size() const { return size_; }
+  [[nodiscard]] UnwrittenBytes unwritten() const { return unwritten_; }
   /// `origin` starts a block, and the footprint, counted from there, lies inside the buffer.
   ByteWindow open(int64_t origin, Footprint footprint);
 
@@ -95,6 +108,7 @@ class Buffer {
   struct Pool;
 
   Space space_;
+  UnwrittenBytes unwritten_;
   int64_t size_;
   std::byte* global_ = nullptr;
   /// Borrowed from the pool on first use.

@@ -104,6 +104,21 @@ float scaledSum(float sum, uint64_t word) {
   return std::isnan(product) ? 0.0F : product;
 }
 
+/// The nearest finite number of an 8-bit float. Ties go to even for fp8, and away from zero for hifloat8.
+uint8_t nearestMinifloat(DataType type, float value) {
+  const ByteValues& values = valuesOf(type);
+  const double magnitude = std::min(std::fabs(value), kLargestHalf);
+  size_t best = 0;
+  for (size_t bits = 1; bits < 0x80; ++bits) {
+    const double gain = std::fabs(values[best] - magnitude) - std::fabs(values[bits] - magnitude);
+    const bool winsTie = type == DataType::Hifloat8 ? values[bits] > values[best] : bits % 2 == 0;
+    best = gain > 0 || (gain == 0 && winsTie) ? bits : best;
+  }
+  // What would be hifloat8's negative zero is its NaN.
+  const bool negative = std::signbit(value) && (best != 0 || type != DataType::Hifloat8);
+  return static_cast<uint8_t>(best | (negative ? 0x80 : 0));
+}
+
 }  // namespace
 
 float minifloatValue(DataType type, uint8_t bits) {
@@ -163,6 +178,15 @@ void narrowFloats(DataType type, const float* from, int64_t count, std::byte* to
 }
 
 void quantise(DataType type, const float* from, const uint64_t* words, int64_t count, std::byte* to) {
+  if (isMinifloat(type)) {
+    for (int64_t i = 0; i < count; ++i) {
+      to[i] = std::byte{nearestMinifloat(type, scaledSum(from[i], words[i]))};
+    }
+    return;
+  }
+  if (type == DataType::Float) {
+    return encodeEach<float>(0, count, to, [=](int64_t i) { return scaledSum(from[i], words[i]); });
+  }
   if (bitsOf(type) == 8) {
     return encodeEach<uint8_t>(0, count, to, [=](int64_t i) {
       const float whole = std::nearbyint(std::min(std::max(scaledSum(from[i], words[i]), -256.0F), 255.0F));

@@ -14,7 +14,7 @@ float minifloatValue(DataType type, uint8_t bits);
 /// Rounds floats to half or bfloat16.
 void narrowFloats(DataType type, const float* from, int64_t count, std::byte* to);
 
-/// Scales sums by their quantisation words, and stores them as half, bfloat16 or bytes.
+/// Scales sums by their quantisation words, and stores them as floats of any width or as bytes.
 void quantise(DataType type, const float* from, const uint64_t* words, int64_t count, std::byte* to);
 
 /// Chip 2201 can shift an integer sum right, and saturate it to 16 bits, before it is scaled.

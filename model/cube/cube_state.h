@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "model/cube/buffer.h"
@@ -45,11 +46,8 @@ struct OperandAccess {
 /// What the instructions of one core work on.
 class CubeState {
  public:
-  explicit CubeState(Chip chip, CoreId core = CoreId::Aic)
-      : chip_(chip), core_(core), buffers_{Buffer(Space::Ub, chip),      Buffer(Space::L1, chip),
-                                           Buffer(Space::L0a, chip),     Buffer(Space::L0b, chip),
-                                           Buffer(Space::L0c, chip),     Buffer(Space::BiasTable, chip),
-                                           Buffer(Space::ScalesA, chip), Buffer(Space::ScalesB, chip)} {}
+  explicit CubeState(Chip chip, CoreId core = CoreId::Aic, UnwrittenBytes unwritten = {})
+      : chip_(chip), core_(core), buffers_(makeBuffers(chip, unwritten, std::make_index_sequence<kOnChipSpaces>())) {}
 
   [[nodiscard]] Chip chip() const { return chip_; }
   [[nodiscard]] bool is3510() const { return chip_ == Chip::Ascend3510; }
@@ -64,6 +62,12 @@ class CubeState {
   std::vector<OperandAccess>* accesses = nullptr;
 
  private:
+  template <size_t... Spaces>
+  static std::array<Buffer, kOnChipSpaces> makeBuffers(Chip chip, UnwrittenBytes unwritten,
+                                                       std::index_sequence<Spaces...> /*all*/) {
+    return {Buffer(static_cast<Space>(Spaces), chip, unwritten)...};
+  }
+
   Chip chip_;
   CoreId core_;
   std::array<Buffer, kOnChipSpaces> buffers_;

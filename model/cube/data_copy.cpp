@@ -1,40 +1,11 @@
 // DataCopy in the forms that feed the cube unit, and InitConstValue.
 #include "model/cube/conversions.h"
+#include "model/cube/copies.h"
 #include "model/cube/instructions.h"
 #include "model/cube/operand_checks.h"
 
 namespace kfcheck {
 namespace {
-
-bool hasCopyPath(const CubeState& state, Space to, Space from) {
-  switch (from) {
-    case Space::Gm:
-      return to == Space::L1 || to == Space::Ub;
-    case Space::L1:
-      return to == Space::Gm || to == Space::BiasTable || (to == Space::Ub && state.is3510());
-    case Space::Ub:
-      return to == Space::Gm || (to == Space::L1 && state.is3510()) || (to == Space::Ub && state.core() != CoreId::Aic);
-    default:
-      return false;
-  }
-}
-
-void copyRuns(CubeState& state, const CubeOperand& to, const CubeOperand& from, const Route& route) {
-  requirePath(state, to, from, hasCopyPath(state, to.space(), from.space()));
-  if (route.from.empty()) {
-    return;
-  }
-  const ByteWindow source = openOperand(state, from, route.from);
-  const ByteWindow destination = openOperand(state, to, route.to);
-  requireUnwatched(state, from, route.from, &WatchParams::isMteRead);
-  requireUnwatched(state, to, route.to, &WatchParams::isMteWrite);
-  for (int64_t i = 0; to.space() == Space::Gm && i < route.from.outer.count; ++i) {
-    requireDefined(from, source, route.from.at(i), route.from.pieceBytes);
-  }
-  for (int64_t i = 0; i < route.from.outer.count; ++i) {
-    destination.copy(route.to.at(i), source, route.from.at(i), route.from.pieceBytes);
-  }
-}
 
 bool widens(const CubeOperand& to, const CubeOperand& from) {
   return to.space() == Space::BiasTable && from.space() == Space::L1 && to.type != from.type;
@@ -45,7 +16,7 @@ void widenBias(CubeState& state, const CubeOperand& to, const CubeOperand& from,
   requireType(state, from, from.type == DataType::Half || (from.type == DataType::Bfloat16 && state.is3510()),
               "a bias");
   const ByteWindow source = openOperand(state, from, Footprint{0, 2 * elements});
-  const ByteWindow destination = openOperand(state, to, Footprint{0, kSumBytes * elements});
+  const ByteWindow destination = openOperand(state, to, Footprint{0, kSumBytes * elements}, Use::Write);
   std::array<float, kFractalSide> values{};
   for (int64_t first = 0; first < elements; first += kFractalSide) {
     const int64_t count = std::min(kFractalSide, elements - first);
@@ -83,6 +54,25 @@ void copyRowsToBlocks(const ByteWindow to, const ByteWindow from, const Route ro
   }
 }
 
+/// `columns` has a piece for each column of the matrix.
+void copyColumnsToBlocks(const ByteWindow& to, const ByteWindow& from, const Walk& blocks, const Walk& columns,
+                         int64_t bits) {
+  const int64_t width = bits / 8;
+  for (int64_t block = 0; block < blocks.inner.count; ++block) {
+    const int64_t first = block * kBlockBytes / width;
+    const int64_t count = std::min(kBlockBytes / width, columns.outer.count - first);
+    for (int64_t row = 0; row < blocks.outer.count; ++row) {
+      const int64_t at = blocks.at(row, block);
+      std::memset(to.data(at), 0, kBlockBytes);
+      for (int64_t column = 0; column < count; ++column) {
+        std::memcpy(to.data(at + column * width), from.data(columns.at(first + column) + row * width),
+                    static_cast<size_t>(width));
+      }
+      to.setMask(at, kWholeBlock);
+    }
+  }
+}
+
 }  // namespace
 
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, int64_t elements) {
@@ -90,14 +80,15 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   if (widens(to, from)) {
     return widenBias(state, to, from, elements);
   }
-  const Walk run = Walk::run(byteCount(from.type, elements));
-  copyRuns(state, to, from, {run, run});
+  copyBursts(state, to, from, {.bytes = byteCount(from.type, elements)});
 }
 
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, const BurstParams& params) {
   requireInRange(params);
   if (!widens(to, from)) {
-    return copyRuns(state, to, from, routeOf(params));
+    const Route route = routeOf(params);
+    return copyBursts(state, to, from,
+                      {params.blockCount, route.from.pieceBytes, route.from.outer.bytes, route.to.outer.bytes});
   }
   if (params.blockCount > 1) {
     refuse(CubeFault::Kind::Unsupported, "blockCount", "a bias that is converted in several bursts is unsupported");
@@ -107,9 +98,17 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
 
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, const NdToNzParams& params) {
   requireInRange(params);
+  copyToNz(state, to, from, params, false);
+}
+
+void copyToNz(CubeState& state, const CubeOperand& to, const CubeOperand& from, const NdToNzParams& params,
+              bool columnMajor) {
   requirePath(state, to, from, from.space() == Space::Gm && to.space() == Space::L1);
   requireSameWidth(to, from);
   const int64_t bits = from.bits();
+  if (columnMajor) {
+    requireType(state, from, bits >= 8 && bits <= 32, "a copy from DN to Nz");
+  }
   if (bits == 4) {
     requireMultiple("dValue", params.dValue, 2, " for 4-bit elements");
     requireMultiple("srcDValue", params.srcDValue, 2, " for 4-bit elements");
@@ -121,7 +120,15 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) {
     return;
   }
-  const Route last = routeOf(params, bits, params.ndNum - 1);
+  const auto routeOfMatrix = [&](int64_t matrix) {
+    Route route = routeOf(params, bits, matrix);
+    if (columnMajor) {
+      route.from.outer.count = params.dValue;
+      route.from.pieceBytes = byteCount(from.type, params.nValue);
+    }
+    return route;
+  };
+  const Route last = routeOfMatrix(params.ndNum - 1);
   const ByteWindow source = checkedWindow(state, from, Footprint{0, last.from.footprint().end});
   const ByteWindow destination = checkedWindow(state, to, Footprint{0, last.to.footprint().end});
   requireDisjoint(last.to, "dstNzC0Stride and dstNzNStride");
@@ -129,10 +136,14 @@ void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
     refuse(CubeFault::Kind::Overlap, "dstNzMatrixStride", "the matrices overlap; see dstNzMatrixStride");
   }
   for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
-    const Route route = routeOf(params, bits, matrix);
+    const Route route = routeOfMatrix(matrix);
     noteAccess(state, from, route.from);
-    noteAccess(state, to, route.to);
-    copyRowsToBlocks(destination, source, route);
+    noteAccess(state, to, route.to, Use::Write);
+    if (columnMajor) {
+      copyColumnsToBlocks(destination, source, route.to, route.from, bits);
+    } else {
+      copyRowsToBlocks(destination, source, route);
+    }
   }
 }
 
@@ -147,7 +158,7 @@ void initConstValue(CubeState& state, const CubeOperand& to, const FillParams& p
   if (walk.empty()) {
     return;
   }
-  const ByteWindow window = openOperand(state, to, walk);
+  const ByteWindow window = openOperand(state, to, walk, Use::Write);
   const auto value = static_cast<uint32_t>(params.initValue);
   const uint32_t word = to.bits() == 32 ? value : (value & 0xFFFF) * 0x10001;
   for (int64_t run = 0; run < params.repeatTimes; ++run) {

@@ -107,7 +107,7 @@ void loadImageToLocal(CubeState& state, const CubeOperand& to, const ImageParams
   const int64_t padded = aipp.cPaddingMode != 0 ? 4 : elementsPerBlock(to.type);
   const Walk all = Walk::run(byteCount(to.type, height * width * padded));
   const SourceImage image(state, source, params);
-  const ByteWindow window = openOperand(state, to, all);
+  const ByteWindow window = openOperand(state, to, all, Use::Write);
   requireUnwatched(state, to, all, &WatchParams::isMteWrite);
   std::memset(window.data(0), 0, static_cast<size_t>(all.pieceBytes));
   window.mark(0, all.pieceBytes, true);

@@ -2,14 +2,43 @@
 #include "model/cube/img2col_matrix.h"
 #include "model/cube/instructions.h"
 #include "model/cube/operand_checks.h"
+#include "model/cube/transpose.h"
 
 namespace kfcheck {
 namespace {
 
-/// Reads elements of X from the image, up to a given column.
+/// Whether X is the image itself, as Nz: a Matmul's operand, loaded with a filter of 1 x 1.
+bool isPlainMatrix(const CubeState& state, const Img2colMatrix& x) {
+  const FeatureMap& image = x.image;
+  return x.filter.filterW == 1 && x.filter.filterH == 1 && x.rows() == image.l1H * image.l1W &&
+         image.padLeft + image.padRight + image.padTop + image.padBottom == 0 && x.channels % x.c0 == 0 &&
+         state.registers.boundary == 0;
+}
+
+/// Rows or columns of X.
+struct Interval {
+  int64_t begin, end;
+};
+
+/// The whole planes of the image that hold these columns, or just these rows of them if that is all that is read.
+Walk imageBytes(const CubeState& state, DataType type, const Img2colMatrix& x, Interval rows, Interval columns) {
+  const int64_t begin = byteCount(type, x.column(std::min(columns.begin, x.columns() - 1)).planeStart);
+  const int64_t end = byteCount(type, x.planeEnd(x.column(std::min(columns.end, x.columns()) - 1)));
+  if (!isPlainMatrix(state, x)) {
+    return {begin, {}, {}, end - begin};
+  }
+  const int64_t planeBytes = x.rows() * kBlockBytes;
+  const int64_t top = std::min(rows.begin, x.rows() - 1);
+  return {begin + top * kBlockBytes,
+          {(end - begin) / planeBytes, planeBytes},
+          {},
+          (std::min(rows.end, x.rows()) - top) * kBlockBytes};
+}
+
+/// Reads elements of X from some of the image's bytes.
 class ImageReader {
  public:
-  ImageReader(CubeState& state, const CubeOperand& image, const Img2colMatrix& x, int64_t lastColumn)
+  ImageReader(CubeState& state, const CubeOperand& image, const Img2colMatrix& x, Interval rows, Interval columns)
       : x_(x),
         rows_(x.rows()),
         placesAcross_(x.placesAcross()),
@@ -17,7 +46,10 @@ class ImageReader {
         padValue_(state.registers.padValue),
         boundary_(state.registers.boundary * 8 / bits_),
         origin_(boundary_ != 0 ? image.offset * 8 / bits_ : 0),
-        window_(open(state, image, x.planeEnd(x.column(std::min(lastColumn, x.columns() - 1))))) {}
+        window_(open(state, image, imageBytes(state, image.type, x, rows, columns),
+                     x.planeEnd(x.column(std::min(columns.end, x.columns()) - 1)))) {}
+
+  [[nodiscard]] const ByteWindow& window() const { return window_; }
 
   /// Rows past the end of X are left undefined.
   void copy(const ByteWindow& to, int64_t index, int64_t row, const Img2colMatrix::Column& column) const {
@@ -33,11 +65,13 @@ class ImageReader {
   }
 
  private:
-  static ByteWindow open(CubeState& state, const CubeOperand& image, int64_t elements) {
+  static ByteWindow open(CubeState& state, const CubeOperand& image, const Walk& read, int64_t elements) {
     const int64_t bytes = byteCount(image.type, elements);
     const int64_t boundary = state.registers.boundary;
     if (boundary == 0) {
-      return openOperand(state, image, Footprint{0, bytes});
+      const ByteWindow window = checkedWindow(state, image, Footprint{0, bytes});
+      noteAccess(state, image, read);
+      return window;
     }
     openOperand(state, image, Footprint{0, std::clamp<int64_t>(boundary - image.offset, 0, bytes)});
     return openOperand(state, state.view(Space::L1, image.type), Footprint{0, boundary});
@@ -53,7 +87,7 @@ class ImageReader {
 
 /// A load leaves the rest of a partly filled fractal undefined.
 ByteWindow openFractals(const CubeState& state, const CubeOperand& to, const Walk& fractals) {
-  const ByteWindow window = openOperand(state, to, fractals);
+  const ByteWindow window = openOperand(state, to, fractals, Use::Write);
   requireDisjoint(fractals, "dstStride");
   for (int64_t i = 0; i < fractals.outer.count * fractals.inner.count; ++i) {
     window.setMasks(fractals.at(i / fractals.inner.count, i % fractals.inner.count), kFractalSide, 0);
@@ -144,6 +178,36 @@ Walk windowFractals(const CubeState& state, const CubeOperand& to, int64_t outer
   return nzFractals(fractalsFor(outer), kBlocks, state.registers.repeat.dstStride);
 }
 
+/// Moves a window of a plain matrix by whole blocks or squares. Returns false if it does not consist of such.
+bool moveInBlocks(const ByteWindow& to, const Walk& fractals, const ByteWindow& image, const Img2colMatrix& x,
+                  const WindowAxis& rows, const WindowAxis& columns, bool transposed) {
+  const int64_t planeBytes = x.rows() * kBlockBytes;
+  const auto sourceOf = [&](int64_t i, int64_t j) {
+    return (columns.start + j) / x.c0 * planeBytes + (rows.start + i) * kBlockBytes;
+  };
+  const int64_t side = transposed ? std::max(kFractalSide, x.c0) : x.c0;
+  if (rows.repeats != 1 || columns.repeats != 1 || columns.extension % side != 0 || rows.end() > x.rows() ||
+      (transposed && rows.extension % side != 0)) {
+    return false;
+  }
+  // The fractals of a square of 32-bit elements lie side by side, and the others one above the other.
+  const bool sideBySide = x.c0 < kFractalSide;
+  for (int64_t j = 0; j < columns.extension; j += side) {
+    for (int64_t i = 0; i < rows.extension; i += transposed ? side : kFractalSide) {
+      if (transposed) {
+        transposeSquare(
+            {to, fractals.at(j / kFractalSide, i / x.c0), sideBySide ? fractals.inner.bytes : fractals.outer.bytes},
+            {image, sourceOf(i, j), sideBySide ? planeBytes : kFractalBytes}, 8 * kBlockBytes / x.c0);
+      } else if (const int64_t at = fractals.at(i / kFractalSide, j / x.c0); i + kFractalSide <= rows.extension) {
+        to.copyFractal(at, image, sourceOf(i, j));
+      } else {
+        to.copy(at, image, sourceOf(i, j), (rows.extension - i) * kBlockBytes);
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void loadData(CubeState& state, const CubeOperand& to, const CubeOperand& from, const Load3dV2Params& params,
@@ -173,8 +237,11 @@ void loadData(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   const bool transposed = to.space() == Space::L0b || options.enTranspose != 0;
   const Walk fractals = transposed ? windowFractals(state, to, columns.size(), rows.size(), true)
                                    : windowFractals(state, to, rows.size(), columns.size(), false);
-  const ImageReader image(state, from, x, columns.end() - 1);
+  const ImageReader image(state, from, x, {rows.start, rows.end()}, {columns.start, columns.end()});
   const ByteWindow window = openFractals(state, to, fractals);
+  if (isPlainMatrix(state, x) && moveInBlocks(window, fractals, image.window(), x, rows, columns, transposed)) {
+    return;
+  }
   for (int64_t j = 0; j < columns.size(); ++j) {
     if (columns.at(j) >= x.columns()) {
       continue;
@@ -241,7 +308,8 @@ void loadData(CubeState& state, const CubeOperand& to, const CubeOperand& from, 
   const int64_t tapStep = params.repeatMode == 0 ? 1 : 0;
 
   const Walk fractals{0, fractalStride(params.repeatTime, params.jumpStride)};
-  const ImageReader image(state, from, x, (firstTap + (params.repeatTime - 1) * tapStep) * c0);
+  const ImageReader image(state, from, x, {0, x.rows()},
+                          {firstTap * c0, (firstTap + (params.repeatTime - 1) * tapStep + 1) * c0});
   const ByteWindow window = openFractals(state, to, fractals);
   for (int64_t r = 0; r < params.repeatTime; ++r) {
     for (int64_t j = 0; j < c0; ++j) {

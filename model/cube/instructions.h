@@ -18,6 +18,13 @@ void loadDataWithTranspose(CubeState& state, const CubeOperand& to, const CubeOp
                            const TransposeV2Params& params);
 /// Where the scales of an operand in L0A or L0B lie.
 CubeOperand scalesOf(CubeState& state, const CubeOperand& data);
+/// The half of an MX load that goes to those.
+void loadScales(CubeState& state, const CubeOperand& to, const CubeOperand& from, const LoadMxParams& params);
+/// A sparse B keeps two of every four values along K, and has an index of two bits for each.
+constexpr int64_t kElementsPerIndexByte = 4;
+CubeOperand sparseIndicesOf(CubeState& state, const CubeOperand& data);
+void loadDataWithSparse(CubeState& state, const CubeOperand& to, const CubeOperand& from, const CubeOperand& indices,
+                        int64_t startIndex, int64_t repeatTimes);
 
 // img2col.cpp
 /// Which registers a load writes from its own parameters before it reads them.
@@ -45,19 +52,24 @@ struct MmadOperands {
   std::optional<CubeOperand> bias;
   /// The MX form: products are multiplied by the scales that were loaded with A and B.
   bool scaled = false;
+  /// B was loaded with its indices, and holds half of its k rows.
+  bool sparse = false;
 };
 void mmad(CubeState& state, const MmadOperands& operands, const MmadParams& params);
 
-// fixpipe.cpp
+// fixpipe.cpp, whose header has the general form
 /// `words` has a quantisation word for each column.
 void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, const FixpipeParams& params,
              const std::optional<CubeOperand>& words = std::nullopt);
 
-// data_copy.cpp
+// data_copy.cpp; copies.h has the general forms
 /// Into the bias table, 16-bit floats are widened. All other copies move bytes.
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, int64_t elements);
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, const BurstParams& params);
 void dataCopy(CubeState& state, const CubeOperand& to, const CubeOperand& from, const NdToNzParams& params);
+/// The same with the wider fields of chip 3510. Column-major matrices have their columns srcDValue apart.
+void copyToNz(CubeState& state, const CubeOperand& to, const CubeOperand& from, const NdToNzParams& params,
+              bool columnMajor);
 void initConstValue(CubeState& state, const CubeOperand& to, const FillParams& params);
 
 // image_load.cpp

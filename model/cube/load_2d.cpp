@@ -15,7 +15,7 @@ struct OpenRoute {
 OpenRoute openRoute(const CubeState& state, const CubeOperand& to, const CubeOperand& from, const Route& route,
                     std::string_view destinationFields) {
   const ByteWindow source = openOperand(state, from, route.from);
-  const ByteWindow destination = openOperand(state, to, route.to);
+  const ByteWindow destination = openOperand(state, to, route.to, Use::Write);
   requireDisjoint(route.to, destinationFields);
   return {route, destination, source};
 }
@@ -132,22 +132,43 @@ CubeOperand scalesOf(CubeState& state, const CubeOperand& data) {
   return state.view(data.space() == Space::L0a ? Space::ScalesA : Space::ScalesB, DataType::Fp8E8m0, data.offset / 16);
 }
 
-void loadDataMx(CubeState& state, const CubeOperand& to, const CubeOperand& from, const CubeOperand& scales,
-                const Load2dV2Params& params, const LoadMxParams& scaleParams) {
+void loadScales(CubeState& state, const CubeOperand& to, const CubeOperand& from, const LoadMxParams& params) {
   requireChip(state, Chip::Ascend3510, "LoadData2DMxParams");
-  requireInRange(scaleParams);
-  requirePath(state, to, from, isL1ToL0(to, from));
-  requirePath(state, to, scales, scales.space() == Space::L1);
-  requireType(state, from, isFp4(from.type) || isFp8(from.type), "an MX load");
-  requireType(state, scales, scales.bits() == 8, "MX scales");
-  const std::optional<OpenRoute> data = openRectangle(state, to, from, params);
-  if (const Route route = routeOf(scaleParams); !route.from.empty()) {
-    const OpenRoute open = openRoute(state, scalesOf(state, to), scales, route, "the dstStride of the scales");
-    for (int64_t x = 0; x < scaleParams.xStep; ++x) {
+  requireInRange(params);
+  requirePath(state, to, from, from.space() == Space::L1);
+  requireType(state, from, from.bits() == 8, "MX scales");
+  if (const Route route = routeOf(params); !route.from.empty()) {
+    const OpenRoute open = openRoute(state, to, from, route, "the dstStride of the scales");
+    for (int64_t x = 0; x < params.xStep; ++x) {
       open.to.copy(route.to.at(x), open.from, route.from.at(x), route.from.pieceBytes);
     }
   }
+}
+
+void loadDataMx(CubeState& state, const CubeOperand& to, const CubeOperand& from, const CubeOperand& scales,
+                const Load2dV2Params& params, const LoadMxParams& scaleParams) {
+  requireChip(state, Chip::Ascend3510, "LoadData2DMxParams");
+  requirePath(state, to, from, isL1ToL0(to, from));
+  requirePath(state, to, scales, scales.space() == Space::L1);
+  requireType(state, from, isFp4(from.type) || isFp8(from.type), "an MX load");
+  const std::optional<OpenRoute> data = openRectangle(state, to, from, params);
+  loadScales(state, scalesOf(state, to), scales, scaleParams);
   moveRectangle(data, params, from.bits());
+}
+
+CubeOperand sparseIndicesOf(CubeState& state, const CubeOperand& data) {
+  return state.view(Space::SparseIndex, DataType::Uint8, data.offset / kElementsPerIndexByte);
+}
+
+void loadDataWithSparse(CubeState& state, const CubeOperand& to, const CubeOperand& from, const CubeOperand& indices,
+                        int64_t startIndex, int64_t repeatTimes) {
+  requireChip(state, Chip::Ascend2201, "LoadDataWithSparse");
+  loadData(state, to, from, Load2dParams{.startIndex = startIndex, .repeatTimes = repeatTimes, .srcStride = 1});
+  constexpr int64_t kIndexFractalBytes = kFractalBytes / kElementsPerIndexByte;
+  if (const Walk run = Walk::run(repeatTimes * kIndexFractalBytes); !run.empty()) {
+    const ByteWindow source = openOperand(state, indices.plusBytes(startIndex * kIndexFractalBytes), run);
+    openOperand(state, sparseIndicesOf(state, to), run, Use::Write).copy(0, source, 0, run.pieceBytes);
+  }
 }
 
 void loadDataWithTranspose(CubeState& state, const CubeOperand& to, const CubeOperand& from,

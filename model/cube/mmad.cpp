@@ -27,6 +27,10 @@ void requireMmadTypes(const CubeState& state, const MmadOperands& operands, cons
   requireType(state, operands.a, isFp8(a) || (operands.scaled ? isFp4(a) : plain), operands.scaled ? "MmadMx" : "Mmad");
   requireType(state, operands.b, a == b || (isFp8(a) && isFp8(b)) || (isFp4(a) && isFp4(b)), "a product with this A");
   requireType(state, operands.c, operands.c.type == accumulatorOf(a), "the sums of these inputs");
+  if (operands.sparse) {
+    requireChip(state, Chip::Ascend2201, "MmadWithSparse");
+    requireType(state, operands.a, a == DataType::Int8, "MmadWithSparse");
+  }
   if (a == DataType::Int4) {
     requireMultiple("k", params.k, 2, " for int4");
   }
@@ -39,6 +43,9 @@ void requireMmadTypes(const CubeState& state, const MmadOperands& operands, cons
     requireAligned(operands.b, isFp8(b) ? 1024 : kFractalBytes);
   }
 }
+
+/// The rows of a sparse B.
+int64_t halfDepth(const MmadParams& params) { return 2 * ceilDiv<int64_t>(params.k, 4); }
 
 /// A or B, with the extent along M or N.
 struct MmadInput {
@@ -102,9 +109,15 @@ class MmadExecution {
         params_(params),
         walks_(walks),
         c0_(elementsPerBlock(operands.a.type)),
-        sums_(openOperand(state, operands.c, walks.c)),
+        rows_(operands.c.buffer->unwritten().usable && !walks.gemv ? roundUp(params.m, kFractalSide) : params.m),
+        sums_(openOperand(state, operands.c, walks.c, Use::Write)),
         a_(state, operands.a, walks.a, params.m, params.k, operands.scaled),
-        b_(state, operands.b, walks.b, params.n, params.k, operands.scaled) {}
+        b_(state, operands.b, walks.b, params.n, operands.sparse ? halfDepth(params) : params.k, operands.scaled) {
+    if (operands.sparse) {
+      indices_ = openOperand(state, sparseIndicesOf(state, operands.b),
+                             Footprint{0, walks.b.footprint().end / kElementsPerIndexByte});
+    }
+  }
 
   /// Checks the rest, and gives the sums their starting value.
   void begin(const MmadOperands& operands) {
@@ -119,7 +132,7 @@ class MmadExecution {
       requireDefined(table, bias, 0, params_.n * kSumBytes);
       passUnitFlag(state_, operands.c, walks_.c, params_.unitFlag, false);
       for (int64_t block = 0; block < walks_.c.inner.count; ++block) {
-        for (int64_t row = 0; row < params_.m; ++row) {
+        for (int64_t row = 0; row < rows_; ++row) {
           std::memcpy(sums_.data(walks_.c.at(0, block) + row * kSumRowBytes), bias.data(block * kSumRowBytes),
                       kSumRowBytes);
         }
@@ -139,7 +152,7 @@ class MmadExecution {
   void multiply() {
     static thread_local std::array<FloatScratch, 3> scratch;
     const int64_t blocks = walks_.b.outer.count;
-    const int64_t blockFloats = std::min(BandProduct::kDepth, walks_.b.inner.count * c0_) * kFractalSide;
+    const int64_t blockFloats = std::min(BandProduct::kDepth, walks_.a.inner.count * c0_) * kFractalSide;
     float* a = scratch[0].reserve(kFractalSide * BandProduct::kPitch);
     float* b = scratch[1].reserve(blocks * blockFloats);
     const bool direct = isFloating(a_.type) && !a_.scales;
@@ -147,9 +160,13 @@ class MmadExecution {
 
     for (int64_t first = 0; first < params_.k; first += BandProduct::kDepth) {
       const int64_t depth = std::min(BandProduct::kDepth, params_.k - first);
-      decodeB(first, depth, b, blockFloats);
+      if (indices_) {
+        expandB(first, depth, b, blockFloats);
+      } else {
+        decodeB(first, depth, b, blockFloats);
+      }
       for (int64_t band = 0; band < walks_.c.outer.count; ++band) {
-        const int64_t rows = std::min(kFractalSide, params_.m - band * kFractalSide);
+        const int64_t rows = std::min(kFractalSide, rows_ - band * kFractalSide);
         decodeA(band, rows, first, depth, a);
         const BandProduct product{a,    b,      blockFloats, sums_.data(walks_.c.at(band)), walks_.c.inner.bytes,
                                   rows, blocks, depth};
@@ -187,6 +204,10 @@ class MmadExecution {
     for (int64_t row = 0; row < rows; ++row) {
       roundInputs(to + row * BandProduct::kPitch, depth);
     }
+    // The kernel multiplies up to seven more rows, which must not hold what an earlier instruction left.
+    for (int64_t row = rows; row % 8 != 0; ++row) {
+      std::fill_n(to + row * BandProduct::kPitch, depth, 0.0F);
+    }
   }
 
   void decodeB(int64_t first, int64_t depth, float* to, int64_t blockFloats) const {
@@ -197,6 +218,21 @@ class MmadExecution {
         decodeBlocks(b_.type, byDepth.data(), kFractalSide, to + k * kFractalSide, c0_);
       }
       roundInputs(to, depth * kFractalSide);
+    }
+  }
+
+  /// Of a pair of values, the first index chooses among the first three of four places, and the second among the last.
+  void expandB(int64_t first, int64_t depth, float* to, int64_t blockFloats) const {
+    for (int64_t band = 0; band < walks_.b.outer.count; ++band, to += blockFloats) {
+      std::fill_n(to, blockFloats, 0.0F);
+      for (int64_t kept = first / 2; kept / 2 * 4 < first + depth; ++kept) {
+        for (int64_t column = 0; column < kFractalSide; ++column) {
+          const int64_t at = b_.fractals.at(band, kept / c0_) + column * kBlockBytes + kept % c0_;
+          const uint32_t index = indices_->element(at / kElementsPerIndexByte, 8) >> at % kElementsPerIndexByte * 2 & 3;
+          const int64_t k = kept / 2 * 4 - first + std::min<int64_t>(3, kept % 2 + index);
+          to[k * kFractalSide + column] += static_cast<float>(static_cast<int8_t>(b_.window.element(at, 8)));
+        }
+      }
     }
   }
 
@@ -245,9 +281,12 @@ class MmadExecution {
   const MmadParams& params_;
   const MmadWalks& walks_;
   int64_t c0_;
+  /// Where padding can be used, its rows are multiplied too, so that garbage in A shows in the sums.
+  int64_t rows_;
   ByteWindow sums_;
   MmadInput a_;
   MmadInput b_;
+  std::optional<ByteWindow> indices_;
 };
 
 }  // namespace
@@ -267,7 +306,11 @@ void mmad(CubeState& state, const MmadOperands& operands, const MmadParams& para
     return;
   }
   requireAligned(operands.c, kSumFractalBytes);
-  const MmadWalks walks = walksOf(params, operands.a.bits(), !state.is3510());
+  MmadWalks walks = walksOf(params, operands.a.bits(), !state.is3510());
+  if (operands.sparse) {
+    walks = walksOf({.m = params.m, .n = params.n, .k = params.k, .disableGemv = 1}, operands.a.bits(), true);
+    walks.b.inner.count = ceilDiv(halfDepth(params), kBlockBytes);
+  }
   MmadExecution execution(state, operands, params, walks);
   execution.begin(operands);
   execution.multiply();

@@ -92,6 +92,9 @@ ByteWindow checkedWindow(const CubeState& state, const CubeOperand& operand, Foo
 }
 
 void requireDefined(const CubeOperand& operand, const ByteWindow& window, int64_t at, int64_t bytes) {
+  if (operand.buffer->unwritten().usable) {
+    return;
+  }
   if (const std::optional<int64_t> missing = window.firstUndefined(at, bytes)) {
     refuse(CubeFault::Kind::Undefined, name(operand.space()), "byte ", operand.offset + *missing, " of ",
            name(operand.space()), " is used, but it is undefined: padding, or never written");
@@ -100,6 +103,9 @@ void requireDefined(const CubeOperand& operand, const ByteWindow& window, int64_
 
 void requireSumsDefined(const CubeOperand& operand, const ByteWindow& window, const Walk& fractals, int64_t m,
                         int64_t n) {
+  if (operand.buffer->unwritten().usable) {
+    return;
+  }
   for (int64_t block = 0; block < fractals.inner.count; ++block) {
     const int64_t first = fractals.at(0, block);
     const int64_t bytes = std::min(kFractalSide, n - block * kFractalSide) * kSumBytes;
@@ -144,7 +150,8 @@ void passUnitFlag(CubeState& state, const CubeOperand& sums, const Walk& fractal
   std::bitset<512> blocks;
   for (int64_t column = 0; column < fractals.inner.count; ++column) {
     const int64_t begin = sums.offset + fractals.at(0, column);
-    for (int64_t at = begin; at < begin + fractals.outer.count * kSumFractalBytes; at += kFractalBytes) {
+    const int64_t end = std::min(begin + fractals.outer.count * kSumFractalBytes, sums.buffer->size());
+    for (int64_t at = begin; at < end; at += kFractalBytes) {
       blocks.set(static_cast<size_t>(at / kFractalBytes));
     }
   }

@@ -34,22 +34,25 @@ void requireDisjoint(const Walk& walk, std::string_view fields);
 
 /// Checks the core, the alignment and the bounds.
 ByteWindow checkedWindow(const CubeState& state, const CubeOperand& operand, Footprint footprint);
-inline void noteAccess(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
+inline void noteAccess(const CubeState& state, const CubeOperand& operand, const Walk& walk, Use use = Use::Read) {
   if (state.accesses != nullptr) {
-    state.accesses->push_back({operand, walk});
+    state.accesses->push_back({operand, walk, use});
   }
 }
 /// Both of those.
-inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, const Walk& walk) {
-  noteAccess(state, operand, walk);
-  return checkedWindow(state, operand, walk.footprint());
+inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, const Walk& walk,
+                              Use use = Use::Read) {
+  const ByteWindow window = checkedWindow(state, operand, walk.footprint());
+  noteAccess(state, operand, walk, use);
+  return window;
 }
-inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint) {
-  noteAccess(state, operand, {footprint.begin, {}, {}, footprint.end - footprint.begin});
-  return checkedWindow(state, operand, footprint);
+inline ByteWindow openOperand(const CubeState& state, const CubeOperand& operand, Footprint footprint,
+                              Use use = Use::Read) {
+  return openOperand(state, operand, Walk{footprint.begin, {}, {}, footprint.end - footprint.begin}, use);
 }
 
-/// For bytes whose values are about to matter. Moving unwritten bytes within the chip is no fault.
+/// For bytes whose values are about to matter. Moving unwritten bytes within the chip is no fault, and
+/// neither is any use of them if their buffer allows it.
 void requireDefined(const CubeOperand& operand, const ByteWindow& window, int64_t at, int64_t bytes);
 /// The first m x n sums of L0C.
 void requireSumsDefined(const CubeOperand& operand, const ByteWindow& window, const Walk& fractals, int64_t m,

@@ -139,18 +139,49 @@ constexpr MmadWalks walksOf(const MmadParams& p, int64_t bits, bool aIsZz) {
   return {aIsZz ? zzFractals(mBlocks, kBlocks, stored) : nzFractals(mBlocks, kBlocks, mBlocks), b, c, false};
 }
 
-/// The destination's outer stride goes down the rows. Its pieces are whole ND rows, or rows of NZ column blocks.
-constexpr Route routeOf(const FixpipeParams& p, int64_t elementBytes) {
-  const int64_t rows = roundUp(p.m, kFractalSide);
-  const Walk from = sumFractals(p.m, p.n, p.srcStride != 0 ? p.srcStride : rows);
-  if (p.nz == 0) {
-    return {from, {0, {p.m, (p.dstStride != 0 ? p.dstStride : p.n) * elementBytes}, {}, p.n * elementBytes}};
+/// How Fixpipe lays out its result. Split Nz has column blocks of eight floats.
+enum class OutputLayout : uint8_t { Nd, Dn, Nz, SplitNz };
+
+/// A matrix of sums in L0C, and its place in the output.
+struct OutputShape {
+  int64_t m = 0, n = 0;
+  /// Rows from one column block of L0C to the next.
+  int64_t srcStride = 0;
+  /// Elements from one ND row, DN column or Nz column block to the next.
+  int64_t dstStride = 0;
+  OutputLayout layout = OutputLayout::Nd;
+};
+
+/// The columns of a block of Nz output. Two fractals of 8-bit elements go out as one.
+constexpr int64_t outputBlockColumns(OutputLayout layout, int64_t elementBytes) {
+  if (layout == OutputLayout::SplitNz) {
+    return kFractalSide / 2;
   }
-  // Two fractals of 8-bit elements go out as one.
-  const int64_t width = elementBytes == 1 ? 2 * kFractalSide : kFractalSide;
-  const int64_t rowBytes = width * elementBytes;
-  const int64_t blockBytes = p.dstStride != 0 ? p.dstStride * elementBytes : rows * rowBytes;
-  return {from, {0, {p.m, rowBytes}, {ceilDiv(p.n, width), blockBytes}, rowBytes}};
+  return elementBytes == 1 ? 2 * kFractalSide : kFractalSide;
+}
+
+constexpr OutputShape shapeOf(const FixpipeParams& p, int64_t elementBytes) {
+  const int64_t rows = roundUp(p.m, kFractalSide);
+  const int64_t packed = p.nz != 0 ? rows * outputBlockColumns(OutputLayout::Nz, elementBytes) : p.n;
+  return {p.m, p.n, p.srcStride != 0 ? p.srcStride : rows, p.dstStride != 0 ? p.dstStride : packed,
+          p.nz != 0 ? OutputLayout::Nz : OutputLayout::Nd};
+}
+
+/// The destination's pieces are whole ND rows, whole DN columns, or rows of Nz column blocks.
+constexpr Route routeOf(const OutputShape& p, int64_t elementBytes) {
+  const Walk from = sumFractals(p.m, p.n, p.srcStride);
+  const int64_t stride = p.dstStride * elementBytes;
+  if (p.layout == OutputLayout::Nd) {
+    return {from, {0, {p.m, stride}, {}, p.n * elementBytes}};
+  }
+  if (p.layout == OutputLayout::Dn) {
+    return {from, {0, {p.n, stride}, {}, p.m * elementBytes}};
+  }
+  const int64_t width = outputBlockColumns(p.layout, elementBytes);
+  return {from, {0, {p.m, width * elementBytes}, {ceilDiv(p.n, width), stride}, width * elementBytes}};
+}
+constexpr Route routeOf(const FixpipeParams& p, int64_t elementBytes) {
+  return routeOf(shapeOf(p, elementBytes), elementBytes);
 }
 
 }  // namespace kfcheck

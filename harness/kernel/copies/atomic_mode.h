@@ -1,0 +1,16 @@
+// The mode in which copies and Fixpipe write to global memory.
+#pragma once
+
+#include <vector>
+
+#include "harness/kernel/instruction/issuer.h"
+#include "model/cube/atomics.h"
+
+namespace kfcheck::kernel {
+
+/// For an instruction that is being issued.
+GlobalWrite globalWriteOf(const Issuer& core, const Instruction& call);
+
+std::vector<Decoder> atomicModeDecoders();
+
+}  // namespace kfcheck::kernel
