@@ -32,10 +32,14 @@ enum class Element : uint8_t {
 struct ArgumentType {
   /// Booleans and enumerators are numbers. `End` closes a list of types.
   enum class Kind : uint8_t { End, Number, Pointer, Object };
+  /// The modes of register instructions are objects whose type is all that they say.
+  enum class Tag : uint8_t { None, Merging, Part, Rounding, Saturation, Other };
 
   Kind kind;
   Element element;
   uint32_t bytes;
+  Tag tag = Tag::None;
+  uint8_t tagValue = 0;
 };
 
 }  // namespace kfcheck::kernel

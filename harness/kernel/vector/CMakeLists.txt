@@ -1,1 +1,1 @@
-kfcheck_library(kfcheck_kernel_vector . kfcheck_instruction)
+kfcheck_library(kfcheck_kernel_vector . kfcheck_instruction kfcheck_vector)

@@ -1,0 +1,1 @@
+kfcheck_test(vector kfcheck_kernel_vector)
