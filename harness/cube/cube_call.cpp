@@ -46,6 +46,9 @@ bool CubeCall::usesUnitFlag() const {
   if (op == CubeOp::Fixpipe) {
     return params<FixpipeParams>().unitFlag != 0;
   }
+  if (op == CubeOp::FixpipeV220) {
+    return params<FixpipeV220Params>().unitFlag != 0;
+  }
   return (op == CubeOp::Mmad || op == CubeOp::MmadMx) && params<MmadParams>().unitFlag != 0;
 }
 
@@ -113,6 +116,9 @@ void execute(CubeState& state, const CubeCall& call) {
       return dataCopy(state, x[0], x[1], call.params<NdToNzParams>());
     case CubeOp::Fixpipe:
       return fixpipe(state, x[0], x[1], call.params<FixpipeParams>(), call.optionalOperand(2));
+    case CubeOp::FixpipeV220:
+      return fixpipe(state, x[0], x[1], call.params<FixpipeV220Params>(), call.values[1][0] != 0,
+                     call.optionalOperand(2));
     case CubeOp::Read:
       return readTensor(state, x[0], coveredBy(call));
     case CubeOp::Write:

@@ -23,6 +23,18 @@ int64_t accumulatorIndex(int64_t row, int64_t column, int64_t rows) {
   return (column / 16 * rows + row) * 16 + column % 16;
 }
 
+/// One for each column of a Fixpipe.
+std::vector<uint64_t> quantisationWords(const CubeCall& call, int64_t columns, int64_t scalar) {
+  std::vector<uint64_t> words(static_cast<size_t>(columns), static_cast<uint64_t>(scalar));
+  if (call.operands.size() > 2) {
+    const TensorImage vector(call.operands[2], TensorImage::Moment::Live);
+    for (int64_t j = 0; j < columns; ++j) {
+      words[static_cast<size_t>(j)] = static_cast<uint64_t>(vector.at(j).value_or(Bits{}));
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 Expectation::Expectation(CubeState& state, const CubeCall& call)
@@ -80,6 +92,8 @@ void Expectation::predict() {
       return copyToNz();
     case CubeOp::Fixpipe:
       return output();
+    case CubeOp::FixpipeV220:
+      return outputV220();
     default:
       return unfoldV2();
   }
@@ -147,31 +161,54 @@ void Expectation::multiply() {
   }
 }
 
-void Expectation::output() {
-  const auto p = call_.params<FixpipeParams>();
+void Expectation::outputSum(int64_t to, int64_t from, bool relu, uint64_t word) {
   const ElementType sums = storageType(source_.type());
   const ElementType type = storageType(expected_.type());
   const bool quantises = isEightBit(type) || (sums == ElementType::Int32 && type != sums);
-  const TensorImage words(call_.operands.back(), TensorImage::Moment::Live);
   const Atomic atomic = call_.operands[0].space() == Space::Gm ? registers_.atomic : Atomic::Store;
+  double sum = source_.value(from);
+  sum = relu && sum < 0 ? 0 : sum;
+  Bounds value = outputOf({sum, sum}, sums, type, quantises ? std::optional(word) : std::nullopt, !state_.is3510());
+  if (const double old = expected_.value(to); atomic != Atomic::Store) {
+    const double extreme = atomic == Atomic::Max ? std::max(old, value.low) : std::min(old, value.low);
+    const double merged = atomic == Atomic::Add ? rounded(type, old + value.low) : extreme;
+    value = value.isExact() && !std::isnan(merged) ? Bounds{merged, merged} : kAnything;
+  }
+  allow(to, value);
+}
+
+void Expectation::output() {
+  const auto p = call_.params<FixpipeParams>();
+  const std::vector<uint64_t> words = quantisationWords(call_, p.n, p.deqScalar);
   const int64_t rows = roundUp<int64_t>(p.m, 16);
-  const int64_t width = isEightBit(type) ? 32 : 16;
-  const int64_t stride = p.dstStride != 0 ? p.dstStride : (p.nz != 0 ? rows * width : p.n);
+  const int64_t width = bitsOf(expected_.type()) == 8 ? 32 : 16;
+  const int64_t packed = p.nz != 0 ? rows * width : p.n;
+  const int64_t stride = p.dstStride != 0 ? p.dstStride : packed;
   for (int64_t i = 0; i < p.m; ++i) {
     for (int64_t j = 0; j < p.n; ++j) {
-      double sum = source_.value(accumulatorIndex(i, j, p.srcStride != 0 ? p.srcStride : rows));
-      sum = p.reluEn != 0 && sum < 0 ? 0 : sum;
-      const auto word = call_.operands.size() > 2 ? static_cast<uint64_t>(words.at(j).value_or(Bits{}))
-                                                  : static_cast<uint64_t>(p.deqScalar);
-      Bounds value = outputOf({sum, sum}, sums, type, quantises ? std::optional(word) : std::nullopt, !state_.is3510());
-      const int64_t index = p.nz != 0 ? j / width * stride + i * width + j % width : i * stride + j;
-      if (const double old = expected_.value(index); atomic != Atomic::Store) {
-        const double merged = atomic == Atomic::Add
-                                  ? rounded(type, old + value.low)
-                                  : (atomic == Atomic::Max ? std::max(old, value.low) : std::min(old, value.low));
-        value = value.isExact() && !std::isnan(merged) ? Bounds{merged, merged} : kAnything;
+      outputSum(p.nz != 0 ? j / width * stride + i * width + j % width : i * stride + j,
+                accumulatorIndex(i, j, p.srcStride != 0 ? p.srcStride : rows), p.reluEn != 0,
+                words[static_cast<size_t>(j)]);
+    }
+  }
+}
+
+void Expectation::outputV220() {
+  const auto p = call_.params<FixpipeV220Params>();
+  const std::vector<uint64_t> words = quantisationWords(call_, p.nSize, p.deqScalar);
+  const bool rowMajor = call_.values[1][0] != 0;
+  const int64_t usual = bitsOf(expected_.type()) == 8 ? 32 : 16;
+  const int64_t width = p.isChannelSplit != 0 ? 8 : usual;
+  const int64_t blockStride = state_.is3510() ? p.dstStride : p.dstStride * c0();
+  for (int64_t matrix = 0; matrix < (rowMajor ? p.ndNum : 1); ++matrix) {
+    const int64_t firstSum = matrix * p.srcNdStride * (state_.is3510() ? 16 : 256);
+    for (int64_t i = 0; i < p.mSize; ++i) {
+      for (int64_t j = 0; j < p.nSize; ++j) {
+        const int64_t blockWidth = std::min(width, p.nSize - j / width * width);
+        outputSum(rowMajor ? matrix * p.dstNdStride + i * p.dstStride + j
+                           : j / width * blockStride + i * blockWidth + j % width,
+                  firstSum + accumulatorIndex(i, j, p.srcStride), p.reluEn != 0, words[static_cast<size_t>(j)]);
       }
-      allow(index, value);
     }
   }
 }

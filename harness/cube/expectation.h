@@ -36,6 +36,9 @@ class Expectation {
   void predict();
   void multiply();
   void output();
+  void outputV220();
+  /// One sum on its way out, from the index `from` of L0C to the index `to`.
+  void outputSum(int64_t to, int64_t from, bool relu, uint64_t word);
   /// Takes the actual element as right if it lies within the bounds.
   void allow(int64_t index, Bounds bounds);
   [[nodiscard]] int64_t c0() const { return elementsPerBlock(expected_.type()); }

@@ -36,7 +36,7 @@ CorePipe pipeOf(const CubeStatement& instruction, const CubeProgram& program, Co
   if (op == CubeOp::Mmad || op == CubeOp::MmadMx) {
     return CorePipe::Matrix;
   }
-  if (op == CubeOp::Fixpipe) {
+  if (op == CubeOp::Fixpipe || op == CubeOp::FixpipeV220) {
     return CorePipe::Fix;
   }
   if (op == CubeOp::Fill) {

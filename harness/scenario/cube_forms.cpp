@@ -38,6 +38,8 @@ std::vector<CubeStructSpec> makeStructSpecs() {
   const std::string window =
       pads + "l1H l1W channelSize kExtension mExtension kStartPt mStartPt " + filter + "enTranspose enSmallK padValue";
   const std::string repeat = "repeatStride repeatTime repeatMode";
+  const std::string sizes = "nSize mSize srcStride dstStride reluEn";
+  const std::string output = sizes + " quantPre deqScalar ndNum srcNdStride dstNdStride unitFlag";
   std::vector<CubeField> fmatrix = fieldsOf<FeatureMap>();
   fmatrix.push_back({"fmatrixMode", 0, 0, 1});
   std::vector<CubeField> withStride = fieldsOf<RepeatParams>();
@@ -77,6 +79,7 @@ std::vector<CubeStructSpec> makeStructSpecs() {
       structSpec("Nd2NzParams", fieldsOf<NdToNzParams>(),
                  {"ndNum nValue dValue srcNdMatrixStride srcDValue dstNzC0Stride dstNzNStride dstNzMatrixStride"}),
       structSpec("FixpipeParams", fieldsOf<FixpipeParams>(), {"m n"}),
+      structSpec("FixpipeParamsV220", fieldsOf<FixpipeV220Params>(), {sizes, output, output + " isChannelSplit"}),
       structSpec("AippParams", fieldsOf<AippParams>(), {"format"}),
       structSpec("IsResetLoad3dConfig", {{"isSetFMatrix", 1, 0, 1}, {"isSetPadding", 1, 0, 1}},
                  {"isSetFMatrix isSetPadding"}),
@@ -85,6 +88,7 @@ std::vector<CubeStructSpec> makeStructSpecs() {
       structSpec("", {{"value", 0, 0, UINT32_MAX}}, {"value"}),
       structSpec("", {{"padValue", 0, 0, UINT32_MAX}}, {"padValue"}),
       structSpec("", {{"enable", 0, 0, 1}, {"mode", 0, 0, 1}}, {"enable", "enable mode"}),
+      structSpec("", {{"config", 1, 0, 1}}, {"config"}),
   };
   const auto restrict = [&](CubeStruct kind, std::string_view field, Chip chip) {
     CubeStructSpec& spec = specs[ordinal(kind)];
@@ -189,6 +193,7 @@ std::span<const CubeOpSpec> cubeOps() {
       {"SetAtomicMin", 0, 0, {}},
       {"Read", 1, 1, {CubeStruct::Count}},
       {"Write", 1, 1, {CubeStruct::Count}},
+      {"Fixpipe", 2, 3, {CubeStruct::FixpipeV220, CubeStruct::FixpipeConfig}, kWrites},
   };
   return specs;
 }

@@ -32,6 +32,7 @@ enum class CubeStruct : uint8_t {
   Burst,
   NdToNz,
   Fixpipe,
+  FixpipeV220,
   Aipp,
   Resets,
   Fmatrix,
@@ -39,6 +40,7 @@ enum class CubeStruct : uint8_t {
   Value,
   PadValue,
   Hf32,
+  FixpipeConfig,
 };
 constexpr size_t kVendorStructCount = ordinal(CubeStruct::Watch) + 1;
 
@@ -115,6 +117,7 @@ enum class CubeOp : uint8_t {
   AtomicMin,
   Read,
   Write,
+  FixpipeV220,
 };
 
 struct CubeOpSpec {

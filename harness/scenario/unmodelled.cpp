@@ -29,8 +29,8 @@ constexpr auto kRealNames = std::to_array<RealNames>({
     {"pipe_barrier set_flag wait_flag ffts_cross_core_sync wait_flag_dev ",
      "write the call of Ascend C that wraps it, such as SetFlag<HardEvent::V_MTE3>(0)"},
     {"SetHF32TransMode ", "give the mode as the second argument of SetHF32Mode"},
-    {"FixpipeParamsV220 FixpipeParamsC310 FixpipeParamsArch3510 ",
-     "write FixpipeParams, whose fields docs/cube.md lists"},
+    {"FixpipeParamsC310 FixpipeParamsArch3510 ",
+     "write FixpipeParamsV220 or FixpipeParams, whose fields docs/cube.md lists"},
     {"GetSubBlockIdx SetSubBlockIdx GetBlockIdx GetBlockNum GetSubBlockNum GetTaskRatio GetTaskRation ",
      "write the number, and give aiv0 and aiv1 a program each if they differ"},
     {"InitBuffer AllocTensor FreeTensor EnQue DeQue SetGlobalBuffer SetSize GetSize GetPhyAddr GetTPipePtr "

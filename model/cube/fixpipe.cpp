@@ -288,4 +288,37 @@ void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, c
   writeSums(state, to, from, output);
 }
 
+void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, const FixpipeV220Params& params,
+             bool rowMajor, const std::optional<CubeOperand>& words) {
+  requireInRange(params);
+  requireOutputPath(state, to, from);
+  const SumConversion& mode = requireSumConversion(state, params.quantPre, to, from);
+  if (!mode.on2201) {
+    refuse(CubeFault::Kind::Unsupported, "quantPre", mode.name, " is unsupported in FixpipeParamsV220");
+  }
+  if (words.has_value() != (mode.scale == SumConversion::Scale::PerColumn)) {
+    refuse(CubeFault::Kind::Type, "quantPre", "quantPre is ", mode.name, ", which takes ", words ? "no" : "a",
+           " tensor of quantisation words");
+  }
+  SumsOutput output{.shape = {params.mSize, params.nSize, params.srcStride, params.dstStride},
+                    .relu = params.reluEn != 0,
+                    .unitFlag = params.unitFlag,
+                    .words = words,
+                    .write = {state.registers.atomic, to.type}};
+  if (mode.scale == SumConversion::Scale::Scalar) {
+    output.scalar = static_cast<uint64_t>(params.deqScalar);
+  }
+  if (rowMajor) {
+    requireInRange("isChannelSplit", params.isChannelSplit, 0, 0);
+    output.matrices = params.ndNum;
+    output.srcMatrixStride = params.srcNdStride * (state.is3510() ? 1 : kFractalSide);
+    output.dstMatrixStride = params.dstNdStride;
+  } else {
+    output.shape.layout = params.isChannelSplit != 0 ? OutputLayout::SplitNz : OutputLayout::Nz;
+    output.shape.dstStride *= state.is3510() ? 1 : elementsPerBlock(to.type);
+    requireMultiple("nSize", params.nSize, params.isChannelSplit != 0 ? kFractalSide / 2 : kFractalSide, " for Nz");
+  }
+  writeSums(state, to, from, output);
+}
+
 }  // namespace kfcheck

@@ -61,6 +61,8 @@ void mmad(CubeState& state, const MmadOperands& operands, const MmadParams& para
 /// `words` has a quantisation word for each column.
 void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, const FixpipeParams& params,
              const std::optional<CubeOperand>& words = std::nullopt);
+void fixpipe(CubeState& state, const CubeOperand& to, const CubeOperand& from, const FixpipeV220Params& params,
+             bool rowMajor, const std::optional<CubeOperand>& words);
 
 // data_copy.cpp; copies.h has the general forms
 /// Into the bias table, 16-bit floats are widened. All other copies move bytes.

@@ -154,4 +154,26 @@ struct FixpipeParams {
   }
 };
 
+/// The vendor's struct. For Nz, dstStride counts blocks, and srcNdStride counts fractals. On chip 3510 the vendor's
+/// wrapper passes both on unconverted, so that they count elements and rows.
+struct FixpipeV220Params {
+  int64_t nSize = 0, mSize = 0, srcStride = 0, dstStride = 0, quantPre = 0, deqScalar = 0;
+  int64_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, reluEn = 0, unitFlag = 0, isChannelSplit = 0;
+
+  static constexpr void fields(auto& self, auto&& visit) {
+    visit("nSize", self.nSize, 0, 4095);
+    visit("mSize", self.mSize, 0, 65535);
+    visit("srcStride", self.srcStride, 0, 65535);
+    visit("dstStride", self.dstStride, 0, UINT32_MAX);
+    visit("quantPre", self.quantPre, 0, 34);
+    visit("deqScalar", self.deqScalar, INT64_MIN, INT64_MAX);
+    visit("ndNum", self.ndNum, 0, 65535);
+    visit("srcNdStride", self.srcNdStride, 0, 65535);
+    visit("dstNdStride", self.dstNdStride, 0, 65535);
+    visit("reluEn", self.reluEn, 0, 1);
+    visit("unitFlag", self.unitFlag, 0, 3);
+    visit("isChannelSplit", self.isChannelSplit, 0, 1);
+  }
+};
+
 }  // namespace kfcheck

@@ -1,4 +1,5 @@
 // Cube programs: their text, their verdicts, and the generated ones.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "harness/cube/cube_numbers.h"
@@ -47,6 +48,43 @@ TEST(CubeProgram, TheCorpusGivesItsVerdictsAndPrintsBack) {
     EXPECT_EQ(findings.empty() ? "pass" : findings[0].check, scenario.expect)
         << file.path() << (findings.empty() ? "" : findings[0].message);
   }
+}
+
+TEST(CubeProgram, TakesTheVendorsFixpipeParamsV220) {
+  const auto checksOf = [](const std::string& output) {
+    const Scenario scenario = parseScenario(R"toml(chip = "2201"
+[tensor]
+a = { type = "half", elements = 768 }
+f = { type = "float", elements = 2048 }
+h = { type = "half", elements = 2048 }
+q = { type = "int8", elements = 2048 }
+a1 = { pos = "A1", type = "half", elements = 768 }
+a2 = { pos = "A2", type = "half", elements = 256 }
+b2 = { pos = "B2", type = "half", elements = 768 }
+c0 = { pos = "CO1", type = "float", elements = 768 }
+[calls]
+aic = """
+DataCopy(a1, a)
+LoadData(a2, a1, LoadData2DParams{repeatTimes=1, srcStride=1})
+LoadData(b2, a1, LoadData2DParams{repeatTimes=3, srcStride=1})
+Mmad(c0, a2, b2, MmadParams{m=16, n=48, k=16})
+)toml" + output + R"(""")",
+                                            "test.toml");
+    const CubeOutcome outcome = runCubeProgram(parseScenario(printScenario(scenario), "printed.toml"), nullptr, 1);
+    return outcome.findings.empty() ? fmt::format("{} executed", outcome.executed) : outcome.findings[0].check;
+  };
+  for (const char* output :
+       {"Fixpipe(f, c0, FixpipeParamsV220(41, 13, 16, 50, true))",
+        "Fixpipe(h, c0, FixpipeParamsV220(16, 16, 16, 16, false, QuantMode_t::F322F16, 0, 3, 1, 300, 0))",
+        "Fixpipe<float, float, CFG_NZ>(f, c0, FixpipeParamsV220{nSize=48, mSize=9, srcStride=16, dstStride=20})",
+        "Fixpipe<float, float, CFG_NZ>(f, c0, FixpipeParamsV220(24, 16, 16, 16, false, NoQuant, 0, 1, 0, 0, 0, true))",
+        "Fixpipe<int8_t, float, CFG_NZ>(q, c0, FixpipeParamsV220(48, 16, 16, 16, false, QF322B8_PRE, 0x40003F800000, "
+        "1, "
+        "0, 0, 0))"}) {
+    EXPECT_EQ(checksOf(output), "5 executed") << output;
+  }
+  EXPECT_EQ(checksOf("Fixpipe(h, c0, FixpipeParamsV220(48, 16, 16, 48, false))"), "cube.type");
+  EXPECT_EQ(checksOf("Fixpipe(f, c0, FixpipeParamsV220(48, 16, 16, 32, false))"), "cube.overlap");
 }
 
 TEST(CubeProgram, LeavesItsOutputInGm) {

@@ -8,6 +8,7 @@
 #include "harness/scenario/text/loop_header.h"
 #include "harness/scenario/unmodelled.h"
 #include "harness/support/limits.h"
+#include "model/cube/fixpipe.h"
 
 namespace kfcheck {
 namespace {
@@ -17,7 +18,9 @@ constexpr auto kCubeEnumerators = std::to_array<Word<int64_t>>({{"FMATRIX_LEFT",
                                                                 {"YUV420SP_U8", 0},
                                                                 {"XRGB8888_U8", 1},
                                                                 {"RGB888_U8", 2},
-                                                                {"YUV400_U8", 3}});
+                                                                {"YUV400_U8", 3},
+                                                                {"CFG_NZ", 0},
+                                                                {"CFG_ROW_MAJOR", 1}});
 
 class CubeParser {
  public:
@@ -138,7 +141,7 @@ class CubeParser {
   CubeStatement call(std::string_view name) {
     std::vector<std::string_view> known;
     for (const CubeOpSpec& spec : cubeOps()) {
-      if (known.empty() || known.back() != spec.name) {
+      if (std::find(known.begin(), known.end(), spec.name) == known.end()) {
         known.push_back(spec.name);
       }
     }
@@ -148,7 +151,7 @@ class CubeParser {
     CubeStatement result{.line = line_};
     std::vector<Group> structs;
     Group loose;
-    skipTypeArguments();
+    typeArguments(loose);
     lexer_.expect("(");
     list(")", [&] {
       const Token next = lexer_.peek();
@@ -175,11 +178,13 @@ class CubeParser {
     }
   }
 
-  /// The tensors give the types.
-  void skipTypeArguments() {
+  /// The tensors give the types, so only the layout of Fixpipe is kept.
+  void typeArguments(Group& into) {
     if (lexer_.accept("<")) {
       list(">", [&] {
-        if (const Token type = lexer_.expectWord("a type"); !lookUp<DataType>(type.text)) {
+        if (lexer_.peek().text.starts_with("CFG_")) {
+          into.values.push_back(number("config"));
+        } else if (const Token type = lexer_.expectWord("a type"); !lookUp<DataType>(type.text)) {
           fail(unknownWord("type", type.text, spellings(words(DataType{}))));
         }
       });
@@ -216,7 +221,7 @@ class CubeParser {
     if (!group.kind) {
       lexer_.fail(word.line, refusalOf("parameter struct", word.text, known));
     }
-    skipTypeArguments();
+    typeArguments(group);
     const bool braced = !lexer_.accept("(");
     if (braced) {
       lexer_.expect("{");
@@ -232,6 +237,11 @@ class CubeParser {
     for (const auto& [spelling, number] : kCubeEnumerators) {
       if (equalIgnoringCase(spelling, word)) {
         return number;
+      }
+    }
+    for (const SumConversion& mode : sumConversions()) {
+      if (mode.name == word) {
+        return mode.number;
       }
     }
     return std::nullopt;
