@@ -1,1 +1,1 @@
-kfcheck_test(cube kfcheck_cube_properties kfcheck_foreign)
+kfcheck_test(cube kfcheck_cube_properties kfcheck_foreign kfcheck_kernel_cube)
