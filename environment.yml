@@ -15,6 +15,7 @@ dependencies:
   - make
   - ninja
   - pkg-config
+  - cereal
   - cli11
   - fmt
   - libboost-devel

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/output_checks.h"
+#include "cli/run_kernel.h"
 #include "harness/report/escape.h"
 #include "harness/sim/arena.h"
 #include "harness/support/input_error.h"
@@ -122,8 +123,8 @@ class CommandLine {
     return *this;
   }
 
-  CommandLine& withChip() {
-    text("--chip", "2201|3510", "Search on this chip alone (default: all that the target has)",
+  CommandLine& withChip(const char* help = "Search on this chip alone (default: all that the target has)") {
+    text("--chip", "2201|3510", help,
          [&target = options_.target](const std::string& given) { target.chip = requireWord<Chip>("chip", given); });
     return *this;
   }
@@ -161,6 +162,22 @@ class CommandLine {
   Options& options_;
 };
 
+void addKernelOptions(CommandLine& run, Options& options) {
+  run.withChip("The chip that a kernel's source is built for (default 2201)");
+  run.app()
+      .add_option("-I", options.includeFolders, "A folder with headers of a kernel's source")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  run.app()
+      .add_option("--golden", options.golden, "Compare a file that the kernel's program writes with one that is right")
+      ->type_name("OUT=FILE")
+      ->allow_extra_args(false);
+  run.app()
+      .add_option("--blocks", options.blocks, "Run only the first N blocks of a kernel")
+      ->check(CLI::Range(1, UINT16_MAX).description(""))
+      ->type_name("N");
+}
+
 void addExploreOptions(CommandLine& explore, Options& options) {
   explore.app().add_option("FILE", options.operands, "A scenario file")->required()->expected(1)->type_name("");
   explore.app()
@@ -184,15 +201,17 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
           "  kfcheck verify\n  kfcheck verify --headers new/ --against old/ --fail-fast", verifyCommand)
       .withSearch();
 
-  CommandLine run = command("run", "Run scenarios, and explain the outcome",
-                            "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
-                            "  kfcheck run my.toml --headers include/ --dump tensors/",
-                            runCommand)
-                        .withTarget()
-                        .withCoverage()
-                        .withClient();
+  CommandLine run =
+      command("run", "Run scenarios or a kernel's source, and explain the outcome",
+              "  kfcheck run my.toml\n  kfcheck run my.toml --html hang.html\n"
+              "  kfcheck run my.toml --headers include/ --dump tensors/\n"
+              "  kfcheck run my_kernel.asc --headers asc-devkit/ --chip 2201 --golden output.bin=golden.bin",
+              runCommand)
+          .withTarget()
+          .withCoverage()
+          .withClient();
   run.app()
-      .add_option("FILE", options.operands, "Scenario files, or inputs that a fuzzer saved")
+      .add_option("FILE", options.operands, "Scenario files, inputs that a fuzzer saved, or a kernel's source")
       ->required()
       ->type_name("");
   run.app()
@@ -200,6 +219,7 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                   "Schedules to try if the file pins none (default: about a second's worth)")
       ->check(CLI::Range(1, INT32_MAX).description(""))
       ->type_name("N");
+  addKernelOptions(run, options);
   run.path("--dump", options.dump, "DIR", "Write every GM tensor's final contents as CORE.NAME.npy");
   run.outputFile("--trace", options.reports.trace, "Write a trace of one schedule, for Perfetto");
   run.outputFile("--html", options.reports.html, "Draw one schedule as a page that needs no other file");
@@ -282,7 +302,7 @@ int runWithReports(CommandLine::Handler command, const Options& options) {
     return command(options);
   }
   if (!options.reports.coverage.empty() && options.target.headers.empty() && options.target.queueHeader.empty() &&
-      options.target.serviceHeader.empty()) {
+      options.target.serviceHeader.empty() && !(command == runCommand && namesKernels(options))) {
     throw InputError("--coverage counts the lines of the code under test, so it needs --headers too");
   }
   // Here a lack of address space is named once, and not by each worker that meets it.

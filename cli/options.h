@@ -60,6 +60,10 @@ struct Options {
   // run
   std::optional<int64_t> schedules;
   std::filesystem::path dump;
+  // run, for a kernel's source
+  std::vector<std::filesystem::path> includeFolders;
+  std::vector<std::string> golden;
+  std::optional<uint32_t> blocks;
 
   // explore
   uint32_t splitPosts = 0;

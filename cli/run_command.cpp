@@ -2,6 +2,7 @@
 
 #include "cli/case_file.h"
 #include "cli/commands.h"
+#include "cli/run_kernel.h"
 #include "harness/report/html_report.h"
 #include "harness/report/tensor_dump.h"
 #include "harness/report/trace_report.h"
@@ -77,6 +78,9 @@ Report interruptedAt(Report report, const Options& options, size_t next) {
 }  // namespace
 
 int runCommand(const Options& options) {
+  if (namesKernels(options)) {
+    return runKernelCommand(options);
+  }
   Keeper keeper(options);
   if (keeper.isWanted() && options.operands.size() > 1) {
     throw InputError("--dump, --trace and --html take one scenario at a time");

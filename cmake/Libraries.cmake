@@ -19,6 +19,7 @@ else()
     # It has moved format() out of core.h, and join() out of format.h.
     target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/ranges.h")
   endif()
+  find_package(cereal REQUIRED)
   find_package(CLI11 REQUIRED)
   pkg_check_modules(tomlplusplus IMPORTED_TARGET tomlplusplus)
   pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

@@ -34,10 +34,10 @@ endif()
 
 # Optimising sanitized code takes longer than it saves, except for what every case runs through.
 set(KFCHECK_HOT_LIBRARIES kfcheck_model kfcheck_reference kfcheck_observe kfcheck_checks kfcheck_sim kfcheck_foreign
-                          kfcheck_explore)
+                          kfcheck_explore kfcheck_vector kfcheck_races)
 # No case spends its time in these. Most of the optimiser's time goes into what it has inlined.
 set(KFCHECK_COLD_TARGETS kfcheck kfcheck_api kfcheck_campaign kfcheck_corpus kfcheck_proofs kfcheck_rapid kfcheck_report
-                         kfcheck_support kfcheck_triage)
+                         kfcheck_support kfcheck_triage kfcheck_kernel_source)
 kfcheck_precompiled(optimised_headers -O1)
 kfcheck_precompiled(plain_headers -O0)
 

@@ -13,7 +13,10 @@ file(GLOB page CONFIGURE_DEPENDS report/page/*)
 kfcheck_embed(kfcheck_report harness/report/html_report.h pageFiles ${page})
 target_compile_definitions(kfcheck_report PRIVATE KFCHECK_VERSION="${PROJECT_VERSION}")
 kfcheck_library(kfcheck_triage triage kfcheck_report)
-add_subdirectory(kernel)
+# The stand-alone fuzzers run no kernels.
+if(NOT KFCHECK_STATIC)
+  add_subdirectory(kernel)
+endif()
 
 # The installed library. It uses none of the others, since it runs the program.
 kfcheck_library(kfcheck_api api $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

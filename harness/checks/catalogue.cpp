@@ -24,6 +24,7 @@ std::span<const CheckInfo> allChecks() {
     append(tilingChecks(), true, {});
     // An engine with the wrong settings gives the cube unit instructions that it refuses.
     append(cubeChecks(), false, {.follows = kWrongSettings, .harmsOwnCore = kWrongData});
+    append(kernelChecks(), false, {});
     return all;
   }();
   return checks;

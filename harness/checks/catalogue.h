@@ -36,5 +36,6 @@ const CheckInfo* findCheck(std::string_view id);
 std::vector<CheckInfo> invariantChecks();
 std::vector<CheckInfo> contractChecks();
 std::vector<CheckInfo> tilingChecks();
+std::vector<CheckInfo> kernelChecks();
 
 }  // namespace kfcheck

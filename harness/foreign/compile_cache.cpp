@@ -100,8 +100,9 @@ class CompileCache::Batch {
       return *complaints;
     }
     if (unit.isModule) {
-      rewriteBitcode(output, {[&](std::string_view name) { return authorOf(name); }, view_.defersUnknownCalls});
-      std::vector<std::string> arguments = moduleFlags();
+      rewriteBitcode(output,
+                     {[&](std::string_view name) { return authorOf(name); }, view_.defersUnknownCalls, unit.code});
+      std::vector<std::string> arguments = moduleFlags(unit.code);
       arguments.insert(arguments.end(), {"-x", "ir", output, "-o", withSuffix(stem, ".so")});
       output = withSuffix(stem, ".so");
       if (std::optional<std::string> complaints = run(arguments, stem)) {
@@ -280,8 +281,9 @@ CompileCache::CompileCache(SourceView view, std::span<const EmbeddedFile> suppor
 }
 
 fs::path CompileCache::folderOf(const Unit& unit) const {
-  return chooseCacheFolder() / contentHash(fmt::format("{} {} {} {} {} {}\n{}", key_, unit.isModule, unit.flags,
-                                                       unit.folders, unit.lastFolders, unit.blanked, unit.source));
+  return chooseCacheFolder() /
+         contentHash(fmt::format("{} {} {} {} {} {} {}\n{}", key_, unit.isModule, static_cast<int>(unit.code),
+                                 unit.flags, unit.folders, unit.lastFolders, unit.blanked, unit.source));
 }
 
 const std::string& CompileCache::hashOf(const std::string& name) const {

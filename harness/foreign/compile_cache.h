@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <map>
+#include "harness/foreign/rewrite/rewrite.h"
 #include "harness/foreign/source_view.h"
 #include "harness/support/files.h"
 
@@ -32,6 +33,7 @@ class CompileCache {
     std::vector<std::string> blanked;
     /// Whether it is to be rewritten, and linked for Module to load.
     bool isModule = false;
+    Code code = Code::Protocol;
   };
 
   struct Result {

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <utility>
+#include <vector>
 
 #include "harness/support/resource_error.h"
 
@@ -27,21 +28,23 @@ void endSwitch(void* fakeStack, const void** bottom, size_t* bytes) {
   }
 }
 
-std::span<std::byte> newStack() {
-  // The gap below is wide, so that a huge local array in header code faults instead of reaching other memory.
-  constexpr size_t kGapBytes = 64 * kKiB * kKiB;
+std::span<std::byte> newStack(size_t gapBytes) {
   constexpr size_t kStackBytes = kKiB * kKiB;
-  void* mapping = mmap(nullptr, kGapBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* mapping = mmap(nullptr, gapBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED ||
-      mprotect(static_cast<std::byte*>(mapping) + kGapBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0) {
+      mprotect(static_cast<std::byte*>(mapping) + gapBytes, kStackBytes, PROT_READ | PROT_WRITE) != 0) {
     throw ResourceError("not enough address space for the stack of a core. Raise ulimit -v to 8000000 or more");
   }
-  return {static_cast<std::byte*>(mapping) + kGapBytes, kStackBytes};
+  return {static_cast<std::byte*>(mapping) + gapBytes, kStackBytes};
 }
 
-std::span<std::byte> stackOf(CoreId core) {
-  static const std::array<std::span<std::byte>, kCoreCount> stacks{newStack(), newStack(), newStack()};
-  return stacks[ordinal(core)];
+std::span<std::byte> stackOf(size_t core) {
+  static std::vector<std::span<std::byte>> stacks;
+  while (stacks.size() <= core) {
+    // The gap below is wide, so that a huge local array in header code faults instead of reaching other memory.
+    stacks.push_back(newStack((stacks.size() < kCoreCount ? 64 : 1) * kKiB * kKiB));
+  }
+  return stacks[core];
 }
 
 struct LentStack {
@@ -58,7 +61,7 @@ struct LentStack {
 
 }  // namespace
 
-Fiber::Fiber(CoreId core, std::function<void()> body)
+Fiber::Fiber(size_t core, std::function<void()> body)
     : body_(std::move(body)),
       stack_(stackOf(core)),
       other_(std::allocator_arg, LentStack{stack_},

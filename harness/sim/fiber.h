@@ -11,7 +11,9 @@ namespace kfcheck {
 /// The stack and the registers of one core. Each core has one stack in the process, so cases cannot nest.
 class Fiber {
  public:
-  Fiber(CoreId core, std::function<void()> body);
+  Fiber(CoreId core, std::function<void()> body) : Fiber(ordinal(core), std::move(body)) {}
+  /// For a core by its number among those of all blocks.
+  Fiber(size_t core, std::function<void()> body);
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   /// Unwinds the body if it has not returned.
@@ -22,6 +24,7 @@ class Fiber {
   /// From inside the body.
   void suspend();
   [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] std::span<const std::byte> stack() const { return stack_; }
 
  private:
   struct Cancelled {};

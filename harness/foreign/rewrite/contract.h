@@ -26,6 +26,11 @@ enum AccessTrait : uint32_t {
 /// What C++ leaves undefined, and the compiler checks.
 enum class Undefined : uint32_t { Sum, Difference, Product, Negation, Shift, Quotient, Index, Return, Unreachable };
 
+/// A kernel's device code exports an entry for each kernel, which takes the packed arguments, and a function that does
+/// what the vendor's build puts before a kernel, which takes the system workspace.
+constexpr const char* kEntryPrefix = "kfcheck_entry_";
+constexpr const char* kPrologueName = "kfcheck_prologue";
+
 /// What a loop was like when it last came to its top. Each frame has one for each loop, which starts as zeros.
 struct LoopState {
   uint64_t generation;
@@ -60,5 +65,9 @@ void kfcheckRtUnknown(const char* function);
 /// Round the staging allocator.
 void kfcheckRtReserving(uint64_t bytes);
 void kfcheckRtReserved(const std::byte* block, uint64_t bytes, const std::byte* mark);
+
+/// A kernel's host code calls these: in place of a kernel's body, and before a function that may be missing.
+void kfcheckRtKernelCalled(const char* kernel, const std::byte* arguments, uint64_t bytes);
+void kfcheckRtRequire(const void* function, const char* name);
 }
 #pragma GCC visibility pop

@@ -75,7 +75,9 @@ Author authorOf(const llvm::Function& function, const RewriteSettings& settings)
   return source == nullptr ? Author::Library : settings.authorOf(source->getFilename());
 }
 
-void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& settings) {
+namespace {
+
+void replaceCompilerChecks(llvm::Module& module, const std::function<bool(const llvm::Function&)>& isChecked) {
   for (uint32_t what = 0; what < kCompilerChecks.size(); ++what) {
     llvm::Function* handler = module.getFunction(std::string("__ubsan_handle_") + kCompilerChecks[what]);
     if (handler == nullptr) {
@@ -83,7 +85,7 @@ void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& setting
     }
     for (llvm::User* user : llvm::make_early_inc_range(handler->users())) {
       auto* call = llvm::cast<llvm::CallInst>(user);
-      if (authorOf(*call->getFunction(), settings) != Author::Kfcheck) {
+      if (isChecked(*call->getFunction())) {
         llvm::IRBuilder<> builder(call);
         llvm::Value* divisor = Undefined{what} == Undefined::Quotient ? call->getArgOperand(2) : builder.getInt64(0);
         callRuntime(builder, "kfcheckRtUndefined", nullptr, {builder.getInt32(what), divisor});
@@ -99,6 +101,17 @@ void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& setting
       variable.eraseFromParent();
     }
   }
+}
+
+}  // namespace
+
+void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& settings) {
+  replaceCompilerChecks(
+      module, [&](const llvm::Function& function) { return authorOf(function, settings) != Author::Kfcheck; });
+}
+
+void dropCompilerChecks(llvm::Module& module) {
+  replaceCompilerChecks(module, [](const llvm::Function&) { return false; });
 }
 
 void defineOutsideVariables(llvm::Module& module) {

@@ -12,6 +12,8 @@ Author authorOf(const llvm::Function& function, const RewriteSettings& settings)
 /// Sends the compiler's checks for undefined behaviour to the runtime, in place of UBSan's own.
 void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& settings);
 
+void dropCompilerChecks(llvm::Module& module);
+
 /// Defines the variables that the device's runtime would. They start as zeros.
 void defineOutsideVariables(llvm::Module& module);
 

@@ -5,7 +5,9 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #if LLVM_VERSION_MAJOR >= 15
 #include <llvm/Transforms/Scalar/LowerAtomicPass.h>
 #else
@@ -13,6 +15,7 @@
 #endif
 
 #include "harness/foreign/rewrite/function_rewrite.h"
+#include "harness/foreign/rewrite/kernel_split.h"
 #include "harness/foreign/rewrite/outside_calls.h"
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
@@ -37,24 +40,26 @@ std::vector<std::string> bitcodeFlags() {
           "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,array-bounds,return,unreachable"};
 }
 
-std::vector<std::string> moduleFlags() { return {"-O0", "-w", "-fPIC", "-shared", "-nodefaultlibs", "-Wl,-Bsymbolic"}; }
+std::vector<std::string> moduleFlags(Code code) {
+  // A kernel computes with halves, for which the compiler's own runtime has the routines.
+  return {"-O0",
+          "-w",
+          "-fPIC",
+          "-shared",
+          "-Wl,-Bsymbolic",
+          code == Code::Protocol ? "-nodefaultlibs" : "-rtlib=compiler-rt"};
+}
 
-void rewriteBitcode(const std::filesystem::path& file, const RewriteSettings& settings) {
-  llvm::LLVMContext context;
-  llvm::SMDiagnostic error;
-  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(file.string(), error, context);
-  if (module == nullptr) {
-    throw InputError(
-        fmt::format("cannot read what the compiler wrote ({}). This kfcheck needs clang {}: set KFCHECK_CXX to it",
-                    error.getMessage().str(), LLVM_VERSION_MAJOR));
-  }
-  redirectCompilerChecks(*module, settings);
+namespace {
+
+void rewriteModule(llvm::Module& module, const RewriteSettings& settings) {
+  redirectCompilerChecks(module, settings);
   if (settings.defersUnknownCalls) {
-    defineOutsideVariables(*module);
+    defineOutsideVariables(module);
   }
-  ModuleMap map(*module);
+  ModuleMap map(module);
   std::vector<llvm::Function*> defined;
-  for (llvm::Function& function : *module) {
+  for (llvm::Function& function : module) {
     if (!function.isDeclaration()) {
       defined.push_back(&function);
     }
@@ -65,9 +70,37 @@ void rewriteBitcode(const std::filesystem::path& file, const RewriteSettings& se
     llvm::LowerAtomicPass().run(*function, noAnalyses);
     rewriteFunction(*function, authorOf(*function, settings), map);
   }
-  defineOutsideFunctions(*module, settings);
+  defineOutsideFunctions(module, settings);
   map.finish();
-  llvm::StripDebugInfo(*module);
+  llvm::StripDebugInfo(module);
+}
+
+void rewriteKernel(llvm::Module& module, const RewriteSettings& settings) {
+  // Host code runs as it is, so a function that both parts call is needed twice.
+  std::unique_ptr<llvm::Module> host = settings.code == Code::DeviceAndHost ? llvm::CloneModule(module) : nullptr;
+  const std::string records = keepDeviceCode(module);
+  rewriteModule(module, settings);
+  exportDescription(module, records);
+  if (host != nullptr) {
+    dropCompilerChecks(*host);
+    keepHostCode(*host);
+    llvm::StripDebugInfo(*host);
+    llvm::Linker::linkModules(module, std::move(host));
+  }
+}
+
+}  // namespace
+
+void rewriteBitcode(const std::filesystem::path& file, const RewriteSettings& settings) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic error;
+  const std::unique_ptr<llvm::Module> module = llvm::parseIRFile(file.string(), error, context);
+  if (module == nullptr) {
+    throw InputError(
+        fmt::format("cannot read what the compiler wrote ({}). This kfcheck needs clang {}: set KFCHECK_CXX to it",
+                    error.getMessage().str(), LLVM_VERSION_MAJOR));
+  }
+  settings.code == Code::Protocol ? rewriteModule(*module, settings) : rewriteKernel(*module, settings);
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
   llvm::WriteBitcodeToFile(*module, stream);

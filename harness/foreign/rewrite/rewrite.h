@@ -21,16 +21,26 @@ enum class Author : uint8_t {
   Kfcheck,
 };
 
+/// What a unit holds.
+enum class Code : uint8_t {
+  /// Functions that kfcheck calls for a scenario.
+  Protocol,
+  /// A kernel's source, of which the device code is wanted, or that and the host code.
+  Device,
+  DeviceAndHost,
+};
+
 struct RewriteSettings {
   std::function<Author(std::string_view file)> authorOf;
   /// Whether a function that nothing defines matters only when it is called. If not, the module will not load.
   bool defersUnknownCalls = false;
+  Code code = Code::Protocol;
 };
 
 /// What the compiler needs to write bitcode that can be rewritten.
 std::vector<std::string> bitcodeFlags();
 /// What it needs to make a module of the result.
-std::vector<std::string> moduleFlags();
+std::vector<std::string> moduleFlags(Code code);
 
 /// Throws InputError if the bitcode cannot be read.
 void rewriteBitcode(const std::filesystem::path& file, const RewriteSettings& settings);

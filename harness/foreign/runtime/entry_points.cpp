@@ -6,6 +6,8 @@
 
 #include "harness/foreign/instrumentation.h"
 #include "harness/foreign/runtime/accesses.h"
+#include "harness/foreign/runtime/kernel_runtime.h"
+#include "harness/support/not_modelled.h"
 
 namespace kfcheck {
 namespace {
@@ -29,7 +31,7 @@ Finding findingFor(Undefined what, uint64_t divisor) {
     case Undefined::Shift:
       return {"arith.overflow", "shift", "A shift is wider than its operand."};
     case Undefined::Quotient:
-      return divisor == 0 ? Finding{"arith.division-by-zero", "divisor", "Header code divides by zero."}
+      return divisor == 0 ? Finding{"arith.division-by-zero", "divisor", "The code divides by zero."}
                           : Finding{"arith.overflow", "quotient", "A signed quotient overflows."};
     case Undefined::Index:
       return {"memory.out-of-bounds", "index", "An index lies outside its array."};
@@ -59,6 +61,7 @@ std::span<uint8_t> headerBlockCounters() { return blockCounters; }
 
 using kfcheck::Activation;
 using kfcheck::hostRange;
+using kfcheck::KernelRuntime;
 
 std::byte* kfcheckRtFrame(uint64_t bytes, uint64_t alignment) {
   std::byte* const start = kfcheckRtStackTop;
@@ -70,6 +73,11 @@ std::byte* kfcheckRtFrame(uint64_t bytes, uint64_t alignment) {
     Activation::Hook()->halt(
         {"crash.signal", "stack", fmt::format("Header code uses more than {} bytes of stack.", kLimit)});
   }
+  if (KernelRuntime* kernel = KernelRuntime::current;
+      kernel != nullptr && !kernel->stack.contains(hostRange(start, padding + bytes))) {
+    kernel->halt(
+        {"crash.signal", "stack", fmt::format("The kernel uses more than {} bytes of stack.", kernel->stack.bytes)});
+  }
   kfcheckRtStackTop += padding + bytes;
   std::memset(start, 0xAA, padding + bytes);
   return start + padding;
@@ -78,7 +86,11 @@ std::byte* kfcheckRtFrame(uint64_t bytes, uint64_t alignment) {
 const std::byte* kfcheckRtLoad(const std::byte* from, uint64_t bytes, uint32_t traits) {
   Activation* activation = Activation::current;
   const kfcheck::Range range = hostRange(from, bytes);
-  return activation == nullptr || activation->isLocal(range) ? from : loadElsewhere(*activation, range, traits);
+  if (activation != nullptr) {
+    return activation->isLocal(range) ? from : loadElsewhere(*activation, range, traits);
+  }
+  KernelRuntime* kernel = KernelRuntime::current;
+  return kernel == nullptr || kernel->isLocal(range) ? from : kernel->load(range);
 }
 
 void kfcheckRtStore(std::byte* to, const std::byte* value, uint64_t bytes, uint32_t traits) {
@@ -87,10 +99,12 @@ void kfcheckRtStore(std::byte* to, const std::byte* value, uint64_t bytes, uint3
   if (activation != nullptr && (traits & kfcheck::kKeepsPointer) != 0) {
     kfcheck::notePointer(*activation, value);
   }
-  if (activation == nullptr || activation->isLocal(range)) {
-    std::memmove(to, value, bytes);
-  } else {
+  if (activation != nullptr && !activation->isLocal(range)) {
     storeElsewhere(*activation, range, value, traits);
+  } else if (KernelRuntime* kernel = KernelRuntime::current; kernel != nullptr && !kernel->isLocal(range)) {
+    kernel->store(range, value);
+  } else {
+    std::memmove(to, value, bytes);
   }
 }
 
@@ -119,6 +133,9 @@ void kfcheckRtBlock(uint32_t* guard) {
 void kfcheckRtLoop(kfcheck::LoopState* state) {
   Activation* activation = Activation::current;
   if (activation == nullptr) {
+    if (KernelRuntime::current != nullptr) {
+      KernelRuntime::current->atTopOfLoop(state);
+    }
     return;
   }
   activation->countTurn();
@@ -131,24 +148,41 @@ void kfcheckRtLoop(kfcheck::LoopState* state) {
 
 void kfcheckRtUndefined(kfcheck::Undefined what, uint64_t divisor) {
   using kfcheck::Undefined;
-  const Activation::Hook hook;
-  if (what == Undefined::Quotient || what == Undefined::Return || what == Undefined::Unreachable) {
-    hook->halt(kfcheck::findingFor(what, divisor));
+  kfcheck::Finding finding = kfcheck::findingFor(what, divisor);
+  const bool isFatal = what == Undefined::Quotient || what == Undefined::Return || what == Undefined::Unreachable;
+  if (KernelRuntime* kernel = KernelRuntime::current) {
+    // The chip wraps round, and shipped kernels do so with values that they never use. The results are checked anyway.
+    finding.severity = isFatal || what == Undefined::Index ? kfcheck::Severity::Error : kfcheck::Severity::Warning;
+    return isFatal ? kernel->halt(std::move(finding)) : kernel->report(std::move(finding));
   }
-  hook->report(kfcheck::findingFor(what, divisor));
+  const Activation::Hook hook;
+  isFatal ? hook->halt(std::move(finding)) : hook->report(std::move(finding));
 }
 
 void kfcheckRtExit(const char* function) {
   const std::string_view name = function;
+  if (KernelRuntime* kernel = KernelRuntime::current) {
+    kernel->halt(name == "__assert_fail"
+                     ? kfcheck::Finding{"crash.assertion", "assert", "An assertion fails."}
+                     : kfcheck::Finding{"crash.signal", "exit", fmt::format("The kernel calls {}.", name)});
+  }
   const bool aborts = name == "abort" || name == "__assert_fail";
   Activation::Hook()->halt({"crash.signal", aborts ? "ABRT" : "exit",
                             aborts ? "Header code stops with SIGABRT (Aborted)."
                                    : fmt::format("Header code calls {}, which ends the process.", name)});
 }
 
-void kfcheckRtUnknown(const char* function) { kfcheck::hook::notModelled(function); }
+void kfcheckRtUnknown(const char* function) {
+  if (KernelRuntime::current != nullptr) {
+    throw kfcheck::NotModelled(fmt::format("The kernel executes {}, which kfcheck does not model.", function));
+  }
+  kfcheck::hook::notModelled(function);
+}
 
 void kfcheckRtReserving(uint64_t bytes) {
+  if (KernelRuntime::current != nullptr) {
+    return;
+  }
   const Activation::Hook hook;
   if (const kfcheck::Watched* watched = hook->context.shared.watched) {
     watched->protocol.reserving(hook->context.core.id(), bytes);
@@ -156,6 +190,9 @@ void kfcheckRtReserving(uint64_t bytes) {
 }
 
 void kfcheckRtReserved(const std::byte* block, uint64_t bytes, const std::byte* mark) {
+  if (KernelRuntime::current != nullptr) {
+    return;
+  }
   kfcheck::StagedBlock reserved{hostRange(block, bytes)};
   std::memcpy(&reserved.mark, kfcheckRtLoad(mark, sizeof reserved.mark, 0), sizeof reserved.mark);
   const Activation::Hook hook;

@@ -101,6 +101,8 @@ void Module::readMap() {
   }
 }
 
+void* Module::symbol(const std::string& name) const { return dlsym(handle_, name.c_str()); }
+
 const Module::Site* Module::find(CodeSite site) const {
   const auto found =
       std::lower_bound(sites_.begin(), sites_.end(), site, [](const Site& each, CodeSite id) { return each.id < id; });

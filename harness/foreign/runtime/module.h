@@ -41,6 +41,9 @@ class Module {
     return reinterpret_cast<Describe>(describe_);
   }
 
+  /// Null if the module exports no such name.
+  [[nodiscard]] void* symbol(const std::string& name) const;
+
   /// In the order of their ids.
   [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
   /// Null if it is not this module's.

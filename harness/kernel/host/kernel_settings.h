@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "model/cube/data_type.h"
+
+namespace kfcheck::kernel {
+
+/// A file that the program writes, and one that has what it should hold.
+struct Golden {
+  std::filesystem::path output;
+  std::filesystem::path expected;
+  /// By default that of the instruction which wrote the output, and a tolerance that goes with the type.
+  std::optional<DataType> type;
+  std::optional<double> tolerance;
+};
+
+struct KernelSettings {
+  uint64_t seed = 1;
+  /// For each launch. By default as many as fit into a fixed amount of work.
+  std::optional<int64_t> schedules;
+  /// Only the first so many run.
+  std::optional<uint32_t> blocks;
+  std::vector<Golden> golden;
+  bool keepsTimeline = false;
+};
+
+}  // namespace kfcheck::kernel

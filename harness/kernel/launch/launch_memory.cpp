@@ -1,0 +1,54 @@
+#include "harness/kernel/launch/launch_memory.h"
+
+#include "model/cube/fault.h"
+
+namespace kfcheck::kernel {
+
+LaunchMemory::Region& LaunchMemory::regionOf(Range range) {
+  Allocation* allocation = global_.near(range.begin);
+  if (allocation == nullptr) {
+    refuse(CubeFault::Kind::Bounds, "GM",
+           range.begin.value < 4 * kKiB ? "the address in global memory is null"
+                                        : "the address lies in no allocation of the device");
+  }
+  if (allocation->isFreed) {
+    refuse(CubeFault::Kind::Bounds, "GM", allocation->name, " has been freed");
+  }
+  if (!allocation->range.contains(range)) {
+    refuse(CubeFault::Kind::Bounds, "GM", "byte ", static_cast<int64_t>(range.begin - allocation->range.begin),
+           " is used of ", allocation->name, ", which has ", allocation->range.bytes, " bytes");
+  }
+  const auto [entry, isNew] =
+      allocations_.try_emplace(allocation, Space::Gm, static_cast<int64_t>(allocation->range.bytes));
+  Region& region = entry->second;
+  if (isNew) {
+    region.allocation = allocation;
+    byBuffer_[&region.buffer.emplace(global_.bytesOf(allocation->range))] = &region;
+  }
+  return region;
+}
+
+LaunchMemory::Region& LaunchMemory::regionOf(const Buffer& buffer) {
+  Region*& region = byBuffer_[&buffer];
+  region = region != nullptr ? region : &onChip_.emplace_back(buffer.space(), buffer.size());
+  return *region;
+}
+
+void LaunchMemory::record(Region& region, const SharedUse& use, int64_t offset, const Walk& walk,
+                          const std::function<bool(const MemoryUse&)>& isExcused) {
+  log_.work += static_cast<uint64_t>(walk.outer.count * walk.inner.count * walk.pieceBytes);
+  version_ += region.allocation != nullptr && use->use != Use::Read ? 1 : 0;
+  region.history.record(use, offset, walk, [&](const MemoryUse& earlier, int64_t at) {
+    if (!isExcused || !isExcused(earlier)) {
+      log_.reportRace(earlier, *use, region.space,
+                      region.allocation != nullptr ? region.allocation->name : name(region.space), at);
+    }
+  });
+}
+
+const MemoryHistory* LaunchMemory::historyOfWrites(const Allocation& allocation) const {
+  const auto found = allocations_.find(&allocation);
+  return found != allocations_.end() && found->second.history.isWritten() ? &found->second.history : nullptr;
+}
+
+}  // namespace kfcheck::kernel

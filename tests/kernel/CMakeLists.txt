@@ -1,0 +1,1 @@
+kfcheck_test(kernel kfcheck_kernel_host)
