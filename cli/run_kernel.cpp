@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "harness/kernel/host/golden.h"
 #include "harness/kernel/host/run_kernel.h"
+#include "harness/kernel/operator/run_operator.h"
 #include "harness/report/escape.h"
 #include "harness/report/html_report.h"
 #include "harness/report/trace_report.h"
@@ -71,28 +72,42 @@ std::string kernelReplayCommand(const Options& options, Chip chip) {
 }  // namespace
 
 bool namesKernels(const Options& options) {
-  const bool any = std::any_of(options.operands.begin(), options.operands.end(), kernel::isKernelSource);
+  const bool any = std::any_of(options.operands.begin(), options.operands.end(), [](const std::string& file) {
+    return kernel::isKernelSource(file) || kernel::isOperatorFile(file);
+  });
   if (any && options.operands.size() > 1) {
     throw InputError("a kernel's source is run by itself. Name one file");
   }
   if (!any && (!options.includeFolders.empty() || !options.golden.empty() || options.blocks)) {
-    throw InputError("-I, --golden and --blocks are for a kernel's source, whose name ends in .asc or .cpp");
+    throw InputError(
+        "-I, --golden and --blocks are for a kernel's source, whose name ends in .asc or .cpp, or an operator's file");
   }
   return any;
 }
 
 int runKernelCommand(const Options& options) {
   limitTimeAfterInterrupt(std::chrono::seconds(2));
-  const kernel::KernelSource source = kernelSourceOf(options);
+  kernel::KernelSource source = kernelSourceOf(options);
+  std::optional<kernel::OperatorDescription> description;
+  if (kernel::isOperatorFile(source.file)) {
+    description = kernel::loadOperator(source.file);
+    source.chip = description->chip.value_or(source.chip);
+    if (source.chip != options.target.chip.value_or(source.chip)) {
+      throw InputError(source.file.string(), 0,
+                       fmt::format("it is for chip {}, which --chip leaves out", profile(source.chip).name));
+    }
+  }
   Report report = newReport(options);
   report.target = options.operands.front();
-  const Timeline timeline = kernel::runKernel(source, kernelSettingsOf(options), report);
+  const kernel::KernelSettings settings = kernelSettingsOf(options);
+  const Timeline timeline = description ? kernel::runOperator(*description, source, settings, report)
+                                        : kernel::runKernel(source, settings, report);
   for (ReportedFinding& entry : report.findings) {
     entry.replay = kernelReplayCommand(options, source.chip);
   }
   const int status = publish(report, options);
   Scenario listed;
-  listed.file = source.file;
+  listed.file = description ? description->source : source.file;
   deliver(options.reports.trace, [&] { return formatTrace(timeline, source.file); });
   deliver(options.reports.html, [&] { return formatHtml(report, timeline, listed); });
   return status;

@@ -16,3 +16,4 @@ kfcheck_embed(kfcheck_kernel_source harness/kernel/source/kernel_build.h kernelS
 
 kfcheck_library(kfcheck_kernel_host host kfcheck_launch kfcheck_kernel_source)
 target_link_libraries(kfcheck_kernel_host PRIVATE cereal::cereal)
+add_subdirectory(operator)

@@ -62,21 +62,21 @@ void compareWithGolden(const Golden& golden, std::span<const Download> downloads
   };
   const auto fail = [&](size_t offset, std::string message, std::string advice) {
     outcome.add({.check = "result.mismatch",
-                 .subject = golden.output.filename(),
+                 .subject = std::filesystem::path(golden.outputName).filename(),
                  .message = std::move(message),
                  .advice = std::move(advice),
                  .code = locate(writerOf(offset).site)});
   };
   if (output.size() != wanted.size()) {
     return fail(0,
-                fmt::format("{} has {} bytes, and {} has {}.", golden.output.string(), output.size(),
-                            golden.expected.string(), wanted.size()),
+                fmt::format("{} has {} bytes, and {} has {}.", golden.outputName, output.size(), golden.expectedName,
+                            wanted.size()),
                 "A golden file holds the bare elements, as NumPy's tofile writes them, in the type and the shape of "
                 "the output.");
   }
   if (wanted.find_first_not_of('\0') == std::string::npos) {
-    return outcome.undecided.push_back(fmt::format(
-        "{} has nothing but zeros, so a kernel that did nothing would match it.", golden.expected.string()));
+    return outcome.undecided.push_back(
+        fmt::format("{} has nothing but zeros, so a kernel that did nothing would match it.", golden.expectedName));
   }
   const std::optional<DataType> known = golden.type ? golden.type : writerOf(0).type;
   const DataType type = comparableType(known.value_or(DataType::Uint8));
@@ -98,14 +98,14 @@ void compareWithGolden(const Golden& golden, std::span<const Download> downloads
     return fail(
         first * elementBytes,
         fmt::format("{} differs from {} in {} of {} elements, compared {}. Element {} is {:.7g}, and should be {:.7g}.",
-                    golden.output.string(), golden.expected.string(), wrong, elements, manner, first,
+                    golden.outputName, golden.expectedName, wrong, elements, manner, first,
                     numberAt(actual, type, first), numberAt(expected, type, first)),
         "This line wrote that element or its nearest neighbour; follow the data back from it. OUT=FILE:TYPE:TOLERANCE "
         "changes the comparison.");
   }
   outcome.matchedGolden = true;
-  outcome.summaries.push_back(fmt::format("{} matches {} in all {} elements, compared {}", golden.output.string(),
-                                          golden.expected.string(), elements, manner));
+  outcome.summaries.push_back(fmt::format("{} matches {} in all {} elements, compared {}", golden.outputName,
+                                          golden.expectedName, elements, manner));
 }
 
 }  // namespace kfcheck::kernel

@@ -109,6 +109,11 @@ void HostSession::leaveUndecided(std::string reason) {
   end();
 }
 
+void HostSession::refuseInput(const InputError& error) {
+  outcome_.inputError = error.what();
+  end();
+}
+
 SourceLocation HostSession::locate(hook::Caller caller) const {
   const std::optional<fs::path> path = build_.view.testedPath(caller.file);
   return path ? SourceLocation{*path, caller.line} : SourceLocation{source_.file};
@@ -121,11 +126,14 @@ SourceLocation HostSession::locate(CodeSite site) const {
 
 void* HostSession::allocateOnDevice(uint64_t bytes, hook::Caller caller) {
   const SourceLocation place = locate(caller);
-  const Allocation* allocation = global_.allocate(
-      bytes, fmt::format("the allocation of {}:{}", fs::path(place.file).filename().string(), place.line));
+  return allocateNamed(bytes,
+                       fmt::format("the allocation of {}:{}", fs::path(place.file).filename().string(), place.line));
+}
+
+void* HostSession::allocateNamed(uint64_t bytes, const std::string& name) {
+  const Allocation* allocation = global_.allocate(bytes, name);
   if (allocation == nullptr) {
-    leaveUndecided(
-        fmt::format("{}:{}: The program allocates more than the 4 GiB of simulated memory.", place.file, place.line));
+    leaveUndecided(fmt::format("With {}, the program needs more than the 4 GiB of simulated memory.", name));
   }
   return hostBytes(allocation->range.begin);
 }

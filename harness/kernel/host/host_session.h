@@ -4,6 +4,7 @@
 #include "harness/kernel/host/golden.h"
 #include "harness/kernel/host/launch_trial.h"
 #include "harness/kernel/host/loaded_kernels.h"
+#include "harness/support/input_error.h"
 
 namespace kfcheck::kernel {
 
@@ -20,6 +21,8 @@ class HostSession {
   static inline HostSession* current = nullptr;
 
   void* allocateOnDevice(uint64_t bytes, hook::Caller caller);
+  /// `name` is what findings call it.
+  void* allocateNamed(uint64_t bytes, const std::string& name);
   void* allocateOnHost(uint64_t bytes);
   bool freeOnDevice(Address address);
   bool freeOnHost(void* memory);
@@ -28,6 +31,7 @@ class HostSession {
   void noteKernelCall(const char* symbol, std::span<const std::byte> arguments);
   void launch(uint64_t blocks, hook::Caller caller);
   [[noreturn]] void leaveUndecided(std::string reason);
+  [[noreturn]] void refuseInput(const InputError& error);
 
  private:
   [[nodiscard]] SourceLocation locate(hook::Caller caller) const;

@@ -22,6 +22,8 @@ struct KernelOutcome {
   std::map<std::string, std::map<int, bool>> coverage;
   /// The program needs a build for this many vector cores, and has not run.
   uint32_t neededMixNum = 0;
+  /// A mistake in what the user gave, which showed only as the program ran.
+  std::string inputError;
   /// Otherwise the program died before its end.
   bool isComplete = false;
 

@@ -15,6 +15,9 @@ struct Golden {
   /// By default that of the instruction which wrote the output, and a tolerance that goes with the type.
   std::optional<DataType> type;
   std::optional<double> tolerance;
+  /// What messages call the two.
+  std::string outputName = output;
+  std::string expectedName = expected;
 };
 
 struct KernelSettings {

@@ -23,6 +23,9 @@ KernelOutcome runProgram(const KernelSource& source, const KernelBuild& build, c
     status = death.waitStatus;
   }
   KernelOutcome outcome = loadOutcome(readFile(record, INT64_MAX));
+  if (!outcome.inputError.empty()) {
+    throw InputError(outcome.inputError);
+  }
   if (outcome.isComplete) {
     return outcome;
   }
@@ -40,7 +43,7 @@ KernelOutcome runProgram(const KernelSource& source, const KernelBuild& build, c
 }
 
 /// A pass must not stand for results that nothing has checked.
-void judgeCoverage(KernelOutcome& outcome) {
+void judgeCoverage(KernelOutcome& outcome, bool isOperator) {
   if (outcome.launches == 0 && outcome.undecided.empty()) {
     outcome.undecided.emplace_back("The program launched no kernel.");
   }
@@ -51,7 +54,8 @@ void judgeCoverage(KernelOutcome& outcome) {
                           : outcome.undecided.push_back(gap + " Compare the output with --golden.");
   }
   if (outcome.undecided.empty() && !outcome.matchedGolden && !outcome.hasError()) {
-    outcome.summaries.emplace_back("no golden file, so only main has judged the arithmetic outside Matmul");
+    outcome.summaries.push_back(fmt::format("no golden file, so {} has judged the arithmetic outside Matmul",
+                                            isOperator ? "nothing" : "only main"));
   }
 }
 
@@ -84,7 +88,7 @@ Timeline runKernel(const KernelSource& source, const KernelSettings& settings, R
     build = buildKernel(source, intrinsicNames(), outcome.neededMixNum);
     outcome = runProgram(source, build, settings);
   }
-  judgeCoverage(outcome);
+  judgeCoverage(outcome, source.isOperator);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.seconds += seconds;
   report.stages.push_back({source.file, fmt::format("{}", fmt::join(outcome.summaries, "; ")), seconds});

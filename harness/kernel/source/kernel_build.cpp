@@ -126,6 +126,12 @@ class KernelBuilder {
     if (installed_.contains("lib/matmul/matmul_intf.h")) {
       installed_["lib/matmul_intf.h"] = installed_["lib/matmul/matmul_intf.h"];
     }
+    if (installed_.contains("lib/matmul/tiling.h")) {
+      installed_["lib/matrix/matmul/tiling.h"] = installed_["lib/matmul/tiling.h"];
+    }
+    if (const std::optional<fs::path> file = release.file("template_argument.h")) {
+      installed_["ascendc/host_api/tiling/template_argument.h"] = SourceView::nameIn(0, *file);
+    }
     for (const std::string& text : ownTexts_) {
       for (const std::string& included : includedNames(text)) {
         if (const auto found = installed_.find(included); found != installed_.end()) {

@@ -1,0 +1,1 @@
+kfcheck_library(kfcheck_kernel_operator . kfcheck_kernel_host)
