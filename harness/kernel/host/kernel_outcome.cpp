@@ -41,9 +41,11 @@ void KernelOutcome::add(Finding finding) {
     return other.identity() == finding.identity() && other.code.file == finding.code.file &&
            other.code.line == finding.code.line;
   };
-  if (std::none_of(findings.begin(), findings.end(), isSame)) {
-    finding.blame = Blame::Caller;
+  finding.blame = Blame::Caller;
+  if (const auto same = std::find_if(findings.begin(), findings.end(), isSame); same == findings.end()) {
     findings.push_back(std::move(finding));
+  } else if (finding.severity > same->severity) {
+    *same = std::move(finding);
   }
 }
 

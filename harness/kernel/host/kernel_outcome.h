@@ -28,7 +28,7 @@ struct KernelOutcome {
   bool isComplete = false;
 
   [[nodiscard]] bool hasError() const;
-  /// Unless it has one of the same check and subject at the same line.
+  /// Of those with one check and subject at one line, the first of the worst is kept.
   void add(Finding finding);
 };
 

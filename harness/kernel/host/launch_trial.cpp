@@ -18,6 +18,22 @@ uint64_t schedulesFor(uint64_t work) {
   return work > kMostWorkRepeated ? 1 : std::clamp<uint64_t>(kUsualWork / (work + 1), 2, kUsualSchedules);
 }
 
+void fillUnwritten(std::span<std::byte> bytes, std::span<const BlockMask> written, std::byte filler) {
+  const BlockMask* const masks = written.data();
+  for (size_t block = 0, next = 0; block < written.size(); block = next) {
+    while (next < written.size() && masks[next] == masks[block]) {
+      ++next;
+    }
+    const size_t end = std::min(next * kCopyBlockBytes, bytes.size());
+    if (masks[block] == 0) {
+      std::fill(bytes.data() + block * kCopyBlockBytes, bytes.data() + end, filler);
+    }
+    for (size_t at = block * kCopyBlockBytes; masks[block] != 0 && masks[block] != kWholeBlock && at < end; ++at) {
+      bytes[at] = (masks[block] >> at % kCopyBlockBytes & 1) != 0 ? bytes[at] : filler;
+    }
+  }
+}
+
 }  // namespace
 
 LaunchTrial::LaunchTrial(const LaunchRequest& request, const KernelSettings& settings, GlobalMemory& global,
@@ -66,18 +82,9 @@ void LaunchTrial::restore(uint64_t garbage) {
     const std::span<std::byte> bytes = global_.bytesOf(allocation->range);
     std::copy(contents.begin(), contents.end(), bytes.begin());
     // The device does not clear the SSBuffer either, but what the protocol needs of it is the business of scenarios.
-    for (size_t block = 0; garbage != 0 && allocation != ssbufs_ && block < allocation->written.size(); ++block) {
-      const BlockMask written = allocation->written[block];
-      const std::span<std::byte> part =
-          bytes.subspan(block * kCopyBlockBytes, std::min(kCopyBlockBytes, bytes.size() - block * kCopyBlockBytes));
+    if (garbage != 0 && allocation != ssbufs_) {
       // It is a normal number in every format.
-      const auto filler = static_cast<std::byte>(0x3A + (garbage + block) % 13);
-      if (written == 0) {
-        std::fill(part.begin(), part.end(), filler);
-      }
-      for (size_t byte = 0; written != 0 && written != kWholeBlock && byte < part.size(); ++byte) {
-        part[byte] = (written >> byte & 1) != 0 ? part[byte] : filler;
-      }
+      fillUnwritten(bytes, allocation->written, static_cast<std::byte>(0x3A + garbage % 13));
     }
   }
 }
@@ -85,14 +92,12 @@ void LaunchTrial::restore(uint64_t garbage) {
 std::vector<Range> LaunchTrial::differences(const Allocation& allocation) const {
   const std::span<const std::byte> now = global_.bytesOf(allocation.range);
   const std::vector<std::byte>& first = after_.at(&allocation);
-  const std::vector<WrittenBlock>& written = written_.at(&allocation);
   std::optional<double> scale;
   std::vector<Range> ranges;
-  for (size_t block = 0; block < written.size(); ++block) {
+  for (const auto& [block, mask, summed] : written_.at(&allocation)) {
     const size_t begin = block * kCopyBlockBytes;
     const size_t bytes = std::min(kCopyBlockBytes, now.size() - begin);
-    const auto [mask, summed] = written[block];
-    if (mask == 0 || std::memcmp(&now[begin], &first[begin], bytes) == 0) {
+    if (std::memcmp(&now[begin], &first[begin], bytes) == 0) {
       continue;
     }
     for (size_t at = begin; at < begin + bytes; ++at) {
@@ -165,14 +170,12 @@ bool LaunchTrial::run(WrittenOutputs& outputs) {
     }
     const std::span<const std::byte> bytes = global_.bytesOf(allocation->range);
     after_[allocation].assign(bytes.begin(), bytes.end());
-    outputs[allocation].addWriters(*history, bytes.size());
+    outputs[allocation].addWriters(*history);
     outputs[allocation].unstable.clear();
     std::vector<WrittenBlock>& written = written_[allocation];
-    for (int64_t at = 0; at < std::ssize(bytes); at += kBlockBytes) {
-      const BlockMask mask = history->writtenBytes(at);
-      const SharedUse writer = mask != 0 ? history->lastWriter(at + std::countr_zero(mask)) : nullptr;
-      written.push_back({mask, writer != nullptr && writer->use == Use::AtomicWrite ? writer->type : std::nullopt});
-    }
+    history->forEachWrittenBlock([&](size_t block, BlockMask mask, const MemoryUse& writer) {
+      written.push_back({block, mask, writer.use == Use::AtomicWrite ? writer.type : std::nullopt});
+    });
   }
   const uint64_t wanted =
       settings_.schedules ? static_cast<uint64_t>(*settings_.schedules) : schedulesFor(first->log().work);
@@ -189,9 +192,9 @@ bool LaunchTrial::run(WrittenOutputs& outputs) {
   for (auto& [address, allocation] : global_.allocations()) {
     if (const auto contents = after_.find(&allocation); contents != after_.end()) {
       std::copy(contents->second.begin(), contents->second.end(), global_.bytesOf(allocation.range).begin());
-      std::transform(allocation.written.begin(), allocation.written.end(), written_[&allocation].begin(),
-                     allocation.written.begin(),
-                     [](BlockMask earlier, const WrittenBlock& block) { return earlier | block.bytes; });
+      for (const WrittenBlock& written : written_[&allocation]) {
+        allocation.written[written.block] |= written.bytes;
+      }
     }
   }
   ssbufs_->isFreed = true;

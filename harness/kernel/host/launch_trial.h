@@ -40,8 +40,9 @@ class LaunchTrial {
   /// Before the launch, and of the allocations that it wrote, after its first run.
   Contents before_;
   Contents after_;
-  /// Of the first run: for each block of those allocations, the bytes that it wrote, and if by atomics their type.
+  /// Of the first run: each block that it wrote to, the bytes that it wrote, and if by atomics their type.
   struct WrittenBlock {
+    size_t block = 0;
     BlockMask bytes = 0;
     std::optional<DataType> summed;
   };

@@ -1,7 +1,5 @@
 #include "harness/kernel/host/written_output.h"
 
-#include <bit>
-
 namespace kfcheck::kernel {
 
 ByteWriter WrittenOutput::writerNear(uint64_t offset) const {
@@ -12,21 +10,25 @@ ByteWriter WrittenOutput::writerNear(uint64_t offset) const {
   return (after == writers.begin() ? after : std::prev(after))->second;
 }
 
-void WrittenOutput::addWriters(const MemoryHistory& history, uint64_t bytes) {
-  std::map<uint64_t, ByteWriter> merged;
-  for (uint64_t offset = 0; offset < bytes; offset += kCopyBlockBytes) {
-    const auto at = static_cast<int64_t>(offset);
-    const BlockMask written = history.writtenBytes(at);
-    if (written == 0 && writers.empty()) {
-      continue;
+void WrittenOutput::addWriters(const MemoryHistory& history) {
+  const WrittenOutput earlier{writers};
+  std::vector<std::pair<Footprint, ByteWriter>> runs;
+  history.forEachWrittenBlock([&](size_t block, BlockMask /*bytes*/, const MemoryUse& use) {
+    const int64_t offset = static_cast<int64_t>(block) * kBlockBytes;
+    if (const ByteWriter writer{use.site, use.type}; runs.empty() || runs.back().first.end != offset || runs.back().second != writer) {
+      runs.emplace_back(Footprint{offset, offset}, writer);
     }
-    const SharedUse use = written != 0 ? history.lastWriter(at + std::countr_zero(written)) : nullptr;
-    const ByteWriter writer = use != nullptr ? ByteWriter{use->site, use->type} : writerNear(offset);
-    if (merged.empty() || merged.rbegin()->second != writer) {
-      merged.emplace_hint(merged.end(), offset, writer);
+    runs.back().first.end += kBlockBytes;
+  });
+  for (const auto& [run, writer] : runs) {
+    const auto begin = static_cast<uint64_t>(run.begin);
+    const auto end = static_cast<uint64_t>(run.end);
+    writers.erase(writers.lower_bound(begin), writers.lower_bound(end));
+    writers[begin] = writer;
+    if (!earlier.writers.empty()) {
+      writers[end] = earlier.writerNear(end);
     }
   }
-  writers = std::move(merged);
 }
 
 }  // namespace kfcheck::kernel

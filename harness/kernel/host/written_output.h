@@ -26,7 +26,7 @@ struct WrittenOutput {
 
   /// Of the byte at an offset, or else of the nearest before or after it.
   [[nodiscard]] ByteWriter writerNear(uint64_t offset) const;
-  void addWriters(const MemoryHistory& history, uint64_t bytes);
+  void addWriters(const MemoryHistory& history);
 
   /// By the offset from which each holds. One for each block of 32 bytes is close enough to name a line.
   std::map<uint64_t, ByteWriter> writers;

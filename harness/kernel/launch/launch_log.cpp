@@ -41,7 +41,10 @@ std::string LaunchLog::describe(CodeSite site, CodeSite near) const {
 
 void LaunchLog::reportRace(const MemoryUse& earlier, const MemoryUse& later, Space space, std::string_view memory,
                            int64_t offset) {
-  if (!races_.emplace(std::min(earlier.site, later.site), std::max(earlier.site, later.site), space).second) {
+  // Two vector cores often do the same work, and the second then writes what the first has written and may be reading.
+  // Neither order changes a byte. A write over other values, in any schedule, is an error.
+  const bool isHarmless = !(later.use == Use::Read ? earlier : later).changesBytes;
+  if (!races_.emplace(std::min(earlier.site, later.site), std::max(earlier.site, later.site), space, isHarmless).second) {
     return;
   }
   // The schedule chose which came first. The finding goes where the author can add a wait: at the later of one core's
@@ -58,11 +61,11 @@ void LaunchLog::reportRace(const MemoryUse& earlier, const MemoryUse& later, Spa
           .subject = fmt::format("{} of {} on {} against a {} on {}", verbOf(second.use), name(space),
                                  name(second.tick.pipe), verbOf(first.use), name(first.tick.pipe)),
           .message = fmt::format(
-              "On {}, {} ({}) {}s {} at byte {}. Nothing orders that with the {} of the same bytes by {} ({}) at {}{}.",
+              "On {}, {} ({}) {}s {} at byte {}. Nothing orders that with the {} of the same bytes by {} ({}) at {}{}.{}",
               describe(second.tick.core), second.instruction, name(second.tick.pipe), verbOf(second.use), memory,
               offset, verbOf(first.use), first.instruction, name(first.tick.pipe), describe(first.site, second.site),
-              isOneCore ? "" : " on " + describe(first.tick.core)),
-          .advice = adviseOnRace(first, second, space)});
+              isOneCore ? "" : " on " + describe(first.tick.core), isHarmless ? " Here the write changes no byte." : ""),
+.advice = adviseOnRace(first, second, space), .severity = isHarmless ? Severity::Warning : Severity::Error});
 }
 
 std::string LaunchLog::adviseOnRace(const MemoryUse& first, const MemoryUse& second, Space space) const {

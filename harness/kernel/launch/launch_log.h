@@ -62,7 +62,7 @@ class LaunchLog {
   bool keepsTimeline_;
   std::vector<NotedMoment> moments_;
   std::optional<uint32_t> failedBlock_;
-  std::set<std::tuple<CodeSite, CodeSite, Space>> races_;
+  std::set<std::tuple<CodeSite, CodeSite, Space, bool>> races_;
 };
 
 }  // namespace kfcheck::kernel

@@ -1,5 +1,7 @@
 #include "harness/kernel/launch/launch_memory.h"
 
+#include <cstring>
+
 #include "model/cube/fault.h"
 
 namespace kfcheck::kernel {
@@ -23,7 +25,9 @@ LaunchMemory::Region& LaunchMemory::regionOf(Range range) {
   Region& region = entry->second;
   if (isNew) {
     region.allocation = allocation;
-    byBuffer_[&region.buffer.emplace(global_.bytesOf(allocation->range))] = &region;
+    const std::span<std::byte> bytes = global_.bytesOf(allocation->range);
+    region.earlier.assign(bytes.begin(), bytes.end());
+    byBuffer_[&region.buffer.emplace(bytes)] = &region;
   }
   return region;
 }
@@ -34,10 +38,20 @@ LaunchMemory::Region& LaunchMemory::regionOf(const Buffer& buffer) {
   return *region;
 }
 
-void LaunchMemory::record(Region& region, const SharedUse& use, int64_t offset, const Walk& walk,
+void LaunchMemory::record(Region& region, const std::shared_ptr<MemoryUse>& use, int64_t offset, const Walk& walk,
                           const std::function<bool(const MemoryUse&)>& isExcused) {
   log_.work += static_cast<uint64_t>(walk.outer.count * walk.inner.count * walk.pieceBytes);
-  version_ += region.allocation != nullptr && use->use != Use::Read ? 1 : 0;
+  if (region.allocation != nullptr && use->use != Use::Read) {
+    const std::byte* now = global_.bytesOf(region.allocation->range).data();
+    const auto bytes = static_cast<size_t>(walk.pieceBytes);
+    use->changesBytes = false;
+    for (int64_t piece = 0; piece < walk.outer.count * walk.inner.count; ++piece) {
+      const int64_t at = offset + walk.at(piece / walk.inner.count, piece % walk.inner.count);
+      use->changesBytes = use->changesBytes || std::memcmp(region.earlier.data() + at, now + at, bytes) != 0;
+      std::memcpy(region.earlier.data() + at, now + at, bytes);
+    }
+    version_ += use->changesBytes ? 1 : 0;
+  }
   region.history.record(use, offset, walk, [&](const MemoryUse& earlier, int64_t at) {
     if (!isExcused || !isExcused(earlier)) {
       log_.reportRace(earlier, *use, region.space,

@@ -16,6 +16,8 @@ class LaunchMemory {
     /// For one of global memory.
     Allocation* allocation = nullptr;
     std::optional<Buffer> buffer;
+    /// Its contents before the write that is being recorded.
+    std::vector<std::byte> earlier;
   };
 
   LaunchMemory(GlobalMemory& global, LaunchLog& log) : global_(global), log_(log) {}
@@ -24,13 +26,13 @@ class LaunchMemory {
   Region& regionOf(Range range);
   Region& regionOf(const Buffer& buffer);
   /// `isExcused` may accept an earlier use that no flag orders before this one.
-  void record(Region& region, const SharedUse& use, int64_t offset, const Walk& walk,
+  void record(Region& region, const std::shared_ptr<MemoryUse>& use, int64_t offset, const Walk& walk,
               const std::function<bool(const MemoryUse&)>& isExcused = nullptr);
 
   /// Null unless the launch has written to it.
   [[nodiscard]] const MemoryHistory* historyOfWrites(const Allocation& allocation) const;
   [[nodiscard]] GlobalMemory& global() const { return global_; }
-  /// Counts the writes to global memory.
+  /// Counts the changes to global memory.
   [[nodiscard]] uint64_t version() const { return version_; }
 
  private:

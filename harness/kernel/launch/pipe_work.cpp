@@ -30,7 +30,6 @@ void PipeWork::perform(const Work& work) {
   core_.log().note(core_.number(), Moment::Kind::Call, origin_.instruction, origin_.site);
   LaunchMemory& memory = core_.block().device.memory;
   const Tick tick = clock_.advance(origin_.pipe);
-  std::array<SharedUse, ordinal(Use::AtomicWrite) + 1> uses;
   // A copy of bytes has no type of its own, so what it writes has the type of what it reads.
   std::optional<DataType> copied;
   std::stable_partition(accesses.begin(), accesses.end(),
@@ -43,12 +42,9 @@ void PipeWork::perform(const Work& work) {
       const SharedUse source = region.history.lastWriter(operand.offset + access.walk.origin);
       copied = source != nullptr ? source->type : std::nullopt;
     }
-    SharedUse& use = uses[ordinal(access.use)];
-    if (use == nullptr) {
-      const bool isTyped = !isCopy || isFloating(operand.type);
-      use = std::make_shared<MemoryUse>(MemoryUse{tick, clock_, access.use, origin_.site, origin_.instruction,
-                                                  origin_.issued, isTyped ? operand.type : copied});
-    }
+    const bool isTyped = !isCopy || isFloating(operand.type);
+    const auto use = std::make_shared<MemoryUse>(MemoryUse{tick, clock_, access.use, origin_.site, origin_.instruction, origin_.issued,
+                                                  isTyped ? operand.type : copied});
     if (region.allocation != nullptr) {
       passCaches(region.allocation->range.begin + static_cast<uint64_t>(operand.offset), access);
     }

@@ -1,6 +1,7 @@
 #include "harness/kernel/races/memory_history.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace kfcheck::kernel {
@@ -105,12 +106,16 @@ SharedUse MemoryHistory::lastWriter(int64_t offset) const {
   return found != entries.rend() ? found->use : nullptr;
 }
 
-BlockMask MemoryHistory::writtenBytes(int64_t offset) const {
-  BlockMask written = 0;
-  for (const Entry& entry : uses_[isWritten() ? cells_[static_cast<size_t>(offset / kBlockBytes)] : 0].entries) {
-    written |= entry.use->use != Use::Read ? entry.bytes : 0;
+void MemoryHistory::forEachWrittenBlock(const std::function<void(size_t, BlockMask, const MemoryUse&)>& visit) const {
+  for (size_t block = 0; block < cells_.size(); ++block) {
+    BlockMask written = 0;
+    for (const Entry& entry : uses_[cells_[block]].entries) {
+      written |= entry.use->use != Use::Read ? entry.bytes : 0;
+    }
+    if (written != 0) {
+      visit(block, written, *lastWriter(static_cast<int64_t>(block) * kBlockBytes + std::countr_zero(written)));
+    }
   }
-  return written;
 }
 
 }  // namespace kfcheck::kernel

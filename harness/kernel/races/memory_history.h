@@ -21,6 +21,8 @@ struct MemoryUse {
   uint64_t issued = 0;
   /// Of the elements, as far as it is known. A copy has that of what it copies.
   std::optional<DataType> type;
+  /// False for a write that found its own values there already.
+  bool changesBytes = true;
 };
 
 using SharedUse = std::shared_ptr<const MemoryUse>;
@@ -41,8 +43,8 @@ class MemoryHistory {
   [[nodiscard]] bool isWritten() const { return !cells_.empty(); }
   /// Null if there is none.
   [[nodiscard]] SharedUse lastWriter(int64_t offset) const;
-  /// The bytes that anyone has written, of the block that holds this offset.
-  [[nodiscard]] BlockMask writtenBytes(int64_t offset) const;
+  /// In order: each block that anyone has written to, the bytes that they wrote, and who wrote the first of those.
+  void forEachWrittenBlock(const std::function<void(size_t block, BlockMask bytes, const MemoryUse& writer)>& visit) const;
 
  private:
   struct Entry {
