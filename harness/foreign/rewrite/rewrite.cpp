@@ -14,6 +14,7 @@
 #include <llvm/Transforms/Scalar/LowerAtomic.h>
 #endif
 
+#include "harness/foreign/rewrite/api_probes.h"
 #include "harness/foreign/rewrite/function_rewrite.h"
 #include "harness/foreign/rewrite/kernel_split.h"
 #include "harness/foreign/rewrite/outside_calls.h"
@@ -78,6 +79,7 @@ void rewriteModule(llvm::Module& module, const RewriteSettings& settings) {
 void rewriteKernel(llvm::Module& module, const RewriteSettings& settings) {
   // Host code runs as it is, so a function that both parts call is needed twice.
   std::unique_ptr<llvm::Module> host = settings.code == Code::DeviceAndHost ? llvm::CloneModule(module) : nullptr;
+  addApiProbes(module);
   const std::string records = keepDeviceCode(module);
   rewriteModule(module, settings);
   exportDescription(module, records);

@@ -94,6 +94,17 @@ void compareWithGolden(const Golden& golden, std::span<const Download> downloads
     }
   }
   const std::string manner = known ? fmt::format("as {} within {}", name(type), tolerance) : "as bytes";
+  const auto matchesAs = [&](DataType guess) {
+    KernelOutcome trial;
+    compareWithGolden({golden.output, golden.expected, guess, golden.tolerance}, downloads, locate, trial);
+    return trial.matchedGolden;
+  };
+  if (wrong != 0 && !known &&
+      std::ranges::any_of(std::array{DataType::Float, DataType::Half, DataType::Bfloat16}, matchesAs)) {
+    return outcome.undecided.push_back(fmt::format(
+        "{} differs from {} only as rounded numbers would, but its type is not known. Give it as OUT=FILE:TYPE.",
+        golden.output.string(), golden.expected.string()));
+  }
   if (wrong != 0) {
     return fail(
         first * elementBytes,

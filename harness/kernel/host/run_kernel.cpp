@@ -59,6 +59,16 @@ void judgeCoverage(KernelOutcome& outcome, bool isOperator) {
   }
 }
 
+/// A wrong output is most likely the effect of an error that came before it.
+void linkEffects(std::vector<Finding>& findings) {
+  const auto cause = std::find_if(findings.begin(), findings.end(), std::mem_fn(&Finding::isError));
+  for (auto effect = cause; effect != findings.end(); ++effect) {
+    const bool isOfOutput = effect->check == "kernel.unstable-output" || effect->check == "kernel.main-failed" ||
+                            effect->check == "result.mismatch";
+    effect->cause = isOfOutput && effect != cause ? cause->identity() : effect->cause;
+  }
+}
+
 void describeSources(const KernelBuild& build, KernelOutcome& outcome, SourceSummary& sources) {
   for (const std::string& name : build.vector.read) {
     if (const std::optional<std::filesystem::path> path = build.view.testedPath(name);
@@ -89,6 +99,7 @@ Timeline runKernel(const KernelSource& source, const KernelSettings& settings, R
     outcome = runProgram(source, build, settings);
   }
   judgeCoverage(outcome, source.isOperator);
+  linkEffects(outcome.findings);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.seconds += seconds;
   report.stages.push_back({source.file, fmt::format("{}", fmt::join(outcome.summaries, "; ")), seconds});

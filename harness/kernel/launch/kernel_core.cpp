@@ -225,7 +225,7 @@ std::shared_ptr<Flag> KernelCore::mark(CorePipe pipe) {
 }
 
 void KernelCore::issue(CorePipe pipe, Work work, std::optional<CorePipe> after) {
-  const PipeWork::Origin origin{pipe, site(), instruction_, nextIssue()};
+  const PipeWork::Origin origin{pipe, site(), instruction_, nextIssue(), ubLayout, handshakes != 0};
   push(pipe, {.awaited = after ? mark(*after) : nullptr,
               .action =
                   [this, origin, work = std::move(work)](Clock& clock, const Flag::Raise*) {

@@ -6,6 +6,7 @@
 #include "harness/kernel/launch/core_pipes.h"
 #include "harness/kernel/launch/loop_watch.h"
 #include "harness/kernel/launch/scalar_memory.h"
+#include "harness/kernel/launch/ub_layout.h"
 #include "harness/sim/fiber.h"
 
 namespace kfcheck::kernel {
@@ -55,6 +56,9 @@ class KernelCore : public Issuer, public KernelRuntime {
   /// Before scalar code uses UB.
   void letPipesCatchUp();
   void pause();
+  /// What the probes of the basic API have said: where its buffers are, and how deep the code is in handshakes.
+  UbLayout ubLayout;
+  int64_t handshakes = 0;
 
   [[nodiscard]] bool isOnHostStack(Range range) const;
   uint64_t nextIssue() { return ++issued_; }

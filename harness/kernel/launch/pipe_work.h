@@ -12,6 +12,9 @@ class PipeWork : public Datapath {
     CodeSite site;
     std::string_view instruction;
     uint64_t issued;
+    UbLayout layout;
+    /// Cores that meet through global memory copy a word until it has changed.
+    bool isHandshake;
   };
 
   PipeWork(KernelCore& core, const Origin& origin, Clock& clock) : core_(core), origin_(origin), clock_(clock) {}
@@ -26,11 +29,13 @@ class PipeWork : public Datapath {
   ProductTally& products() override { return core_.log().products; }
 
  private:
+  void requireInsideBuffers(std::span<const OperandAccess> accesses);
   void passCaches(Address base, const OperandAccess& access);
 
   KernelCore& core_;
   const Origin& origin_;
   Clock& clock_;
+  const Allocation* allocation_ = nullptr;
 };
 
 }  // namespace kfcheck::kernel

@@ -108,6 +108,12 @@ std::vector<Decoder> scalarDecoders() {
       scalar("sbitset1",
              [](KernelCore&, In instruction) { return instruction.word(0) | uint64_t{1} << instruction.field(1, 6); }),
 
+      scalar("kfcheck_buffer",
+             [](KernelCore& core, In instruction) {
+               core.ubLayout.add({instruction.offset(0), instruction.offset(0) + instruction.offset(1)});
+             }),
+      scalar("kfcheck_forget_buffers", [](KernelCore& core, In) { core.ubLayout = {}; }),
+      scalar("kfcheck_handshake", [](KernelCore& core, In instruction) { core.handshakes += instruction.offset(0); }),
       scalar("kfcheck_assertion_failed", assertionFailed),
       scalar("trap",
              [](KernelCore& core, In) {

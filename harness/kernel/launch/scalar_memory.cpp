@@ -100,11 +100,9 @@ void ScalarMemory::noteLoad(Range range, bool isPoll) {
       return earlier.tick.core == core_.number() && core_.id() != CoreId::Aic;
     });
   }
-  Clock& clock = core_.pipes().clock(CorePipe::Scalar);
-  for (int64_t at = offset; at < offset + static_cast<int64_t>(range.bytes) && !wasStale_; at += 4) {
-    if (const SharedUse writer = region.history.lastWriter(at); writer != nullptr && !clock.includes(writer->tick)) {
-      clock.join(writer->clock);
-    }
+  if (!wasStale_) {
+    region.history.learnWriters(core_.pipes().clock(CorePipe::Scalar), offset,
+                                offset + static_cast<int64_t>(range.bytes));
   }
 }
 

@@ -106,6 +106,14 @@ SharedUse MemoryHistory::lastWriter(int64_t offset) const {
   return found != entries.rend() ? found->use : nullptr;
 }
 
+void MemoryHistory::learnWriters(Clock& clock, int64_t begin, int64_t end) const {
+  for (int64_t at = begin; at < end; at += int64_t{sizeof(uint32_t)}) {
+    if (const SharedUse writer = lastWriter(at); writer != nullptr && !clock.includes(writer->tick)) {
+      clock.join(writer->clock);
+    }
+  }
+}
+
 void MemoryHistory::forEachWrittenBlock(const std::function<void(size_t, BlockMask, const MemoryUse&)>& visit) const {
   for (size_t block = 0; block < cells_.size(); ++block) {
     BlockMask written = 0;

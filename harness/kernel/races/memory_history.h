@@ -43,8 +43,11 @@ class MemoryHistory {
   [[nodiscard]] bool isWritten() const { return !cells_.empty(); }
   /// Null if there is none.
   [[nodiscard]] SharedUse lastWriter(int64_t offset) const;
+  /// For one who polls these bytes: all that came before the writes which it sees comes before what it does next.
+  void learnWriters(Clock& clock, int64_t begin, int64_t end) const;
   /// In order: each block that anyone has written to, the bytes that they wrote, and who wrote the first of those.
-  void forEachWrittenBlock(const std::function<void(size_t block, BlockMask bytes, const MemoryUse& writer)>& visit) const;
+  void forEachWrittenBlock(
+      const std::function<void(size_t block, BlockMask bytes, const MemoryUse& writer)>& visit) const;
 
  private:
   struct Entry {

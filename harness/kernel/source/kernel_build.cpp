@@ -8,6 +8,7 @@
 #include "harness/foreign/includes.h"
 #include "harness/kernel/source/generated_headers.h"
 #include "harness/kernel/source/launch_syntax.h"
+#include "harness/kernel/source/tiling_sources.h"
 #include "harness/support/input_error.h"
 #include "harness/support/not_modelled.h"
 
@@ -59,7 +60,7 @@ class KernelBuilder {
     for (const std::string& name : build.vector.read) {
       const std::string normal = fs::path(name).lexically_normal();
       if (replaced_.contains(normal) || name.find("/stand_ins/") != std::string::npos) {
-        build.stoodIn.push_back(fs::path(name).filename());
+        build.stoodIn.insert(fs::path(name).filename());
       }
     }
     return build;
@@ -172,7 +173,7 @@ class KernelBuilder {
     CompileCache::Unit unit{
         .source = includeOwn("prelude.h") + source_.before +
                   includeLine(SourceView::nameIn(kKernelRoot, source_.file.filename())) + source_.after +
-                  includeOwn("prologue.h"),
+                  includeOwn("prologue.h") + includeOwn("probes.h"),
         .flags = {fmt::format("-D__NPU_ARCH__={}", profile(source_.chip).name),
                   fmt::format("-D__CCE_AICORE__={}", family), fmt::format("-D__DAV_{}__", core),
                   fmt::format("-D__DAV_C{}__", family), fmt::format("-D__DAV_C{}_{}__", family, core),
@@ -239,19 +240,9 @@ class KernelBuilder {
       return folder.starts_with("root-") && !folder.starts_with("root-0/");
     });
     std::vector<CompileCache::Unit> units{{includeOwn("platform.h"), platformFlags(), searched}};
-    // An installed toolkit has its tiler only as a binary.
-    const std::optional<fs::path> tiler = source_.release->file("matmul_tiling_algorithm.h");
-    if (!reads("/matmul_tiling_base.h") || !tiler) {
-      return units;
-    }
-    std::set<std::string> lines;
-    for (const fs::directory_entry& entry : fs::directory_iterator(source_.release->root() / tiler->parent_path())) {
-      if (entry.path().extension() == ".cpp") {
-        lines.insert(includeLine(SourceView::nameIn(0, tiler->parent_path() / entry.path().filename())));
-      }
-    }
-    for (const std::string& line : lines) {
-      units.push_back({"#include <csignal>\n" + line, {"-O0", "-shared", "-fPIC"}, searched});
+    for (const fs::path& file : tilingSourcesFor(*source_.release, ownTexts_)) {
+      units.push_back(
+          {"#include <csignal>\n" + includeLine(SourceView::nameIn(0, file)), {"-O0", "-shared", "-fPIC"}, searched});
     }
     return units;
   }

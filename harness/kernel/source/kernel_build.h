@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/release/release.h"
@@ -43,7 +44,7 @@ struct KernelBuild {
   /// The vector cores of a block that the release's headers were told of.
   uint32_t mixNum = kMaxVectorCores;
   /// The names of the files in whose place kfcheck's own text was compiled.
-  std::vector<std::string> stoodIn;
+  std::set<std::string> stoodIn;
 };
 
 /// `intrinsics` are the names that kfcheck decodes. Without `mixNum` it is guessed from the text.
