@@ -180,6 +180,7 @@ struct vector_address {
   vector_address(uint64_t /*resultOfBuiltin*/) {}
 };
 
+enum class QuantMode_post { NoConv };
 enum class Part { EVEN, ODD };
 enum class Part_T { P0, P1, P2, P3 };
 enum class HiloPart { Lower, Higher };

@@ -31,6 +31,9 @@ Decoder onWord(std::string name, Compute compute) {
 int64_t lowestBit(uint64_t word) { return word == 0 ? -1 : std::countr_zero(word); }
 
 void dcci(KernelCore& core, const Instruction& instruction) {
+  if (instruction.arguments.size() == 3 && instruction.word(2) == CACHELINE_ATOMIC) {
+    instruction.refuse("an atomic write-back");
+  }
   // CACHELINE_UB acts on lines of UB alone.
   if (instruction.arguments.size() < 3 || instruction.word(2) != CACHELINE_UB) {
     instruction.word(1) == ENTIRE_DATA_CACHE ? core.scalarMemory().dcciAll()
@@ -69,13 +72,6 @@ std::vector<Decoder> scalarDecoders() {
       scalar("get_imm", [](KernelCore&, In instruction) { return instruction.word(0); }),
       scalar("get_ctrl", [](KernelCore& core, In) { return core.control; }),
       scalar("set_ctrl", [](KernelCore& core, In instruction) { core.control = instruction.word(0); }),
-
-      scalar("set_st_atomic_cfg",
-             [](KernelCore&, In instruction) {
-               if (instruction.word(0) != 0) {
-                 instruction.refuse("atomic scalar stores");
-               }
-             }),
 
       scalar("dcci", dcci),
       scalar("dc_preload",
@@ -123,9 +119,9 @@ std::vector<Decoder> scalarDecoders() {
                           "The device stops here too."});
              }),
   };
-  // These change only the speed, or order what is in order here anyway.
-  for (const char* name :
-       {"dsb", "preload", "set_ffts_base_addr", "__sync_all_stub", "__ib_set_stub", "__ib_wait_stub"}) {
+  // These change only the speed, order what is in order here anyway, or prepare atomic write-backs.
+  for (const char* name : {"dsb", "set_st_atomic_cfg", "preload", "set_ffts_base_addr", "__sync_all_stub",
+                           "__ib_set_stub", "__ib_wait_stub"}) {
     decoders.push_back(scalar(name, [](KernelCore&, In) {}));
   }
   return decoders;
