@@ -26,10 +26,10 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
   }
   try {
     // Printed and read back, so that its calls have lines.
-    return parseScenario(
-        printScenario(decodeInput(*fuzzer, asBytes(contents),
-                                  Terrain(target, options.target.defines, options.client, options.target.chip))),
-        file);
+    return parseScenario(printScenario(decodeInput(*fuzzer, asBytes(contents),
+                                                   Terrain(target, options.target.defines, options.client,
+                                                           options.target.chip, options.target.transport))),
+                         file);
   } catch (const BrokenTarget&) {
     ModelTarget model;
     return loadCase(file, model, options);

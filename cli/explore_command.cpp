@@ -84,7 +84,8 @@ int exploreCommand(const Options& options) {
     const Exploration exploration = explore(runner, runner.prepare(scenario), settings);
     report.reach = runner.reach();
     report.seconds = exploration.seconds;
-    const std::string posts = settings.splitPosts == 0
+    const std::string posts = scenario.launch.usesSsbuf() ? "posts land store by store"
+                              : settings.splitPosts == 0
                                   ? "posts land whole"
                                   : fmt::format("posts land in {}-byte pieces", settings.splitPosts);
     report.stages.push_back({scenario.file, fmt::format("{}; {}", exploration.summary(), posts), exploration.seconds});

@@ -126,6 +126,10 @@ class CommandLine {
   CommandLine& withChip(const char* help = "Search on this chip alone (default: all that the target has)") {
     text("--chip", "2201|3510", help,
          [&target = options_.target](const std::string& given) { target.chip = requireWord<Chip>("chip", given); });
+    text("--transport", "gm|ssbuf", "Search on this transport alone (default: all that the target has)",
+         [&target = options_.target](const std::string& given) {
+           target.transport = requireWord<TransportKind>("transport", given);
+         });
     return *this;
   }
 
@@ -229,7 +233,9 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                              "kfcheck fuzz message --time 10m",
                              fuzzCommand)
                          .withSearch();
-  fuzz.app().add_option("FUZZER", options.operands, "scenario, message, queue or cube (default: all)")->type_name("");
+  fuzz.app()
+      .add_option("FUZZER", options.operands, "scenario, variant, message, queue or cube (default: all)")
+      ->type_name("");
   fuzz.path("--corpus", options.corpus, "DIR", "The inputs that are kept between campaigns");
 
   CommandLine minimize = command("minimize", "Write the smallest scenario with the same finding",

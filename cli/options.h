@@ -15,8 +15,9 @@ struct TargetOptions {
   std::filesystem::path queueHeader;
   std::filesystem::path serviceHeader;
   Defines defines;
-  /// Narrows a search to one chip.
+  /// These narrow a search.
   std::optional<Chip> chip;
+  std::optional<TransportKind> transport;
   EngineKind engine = EngineKind::Own;
 };
 

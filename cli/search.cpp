@@ -78,7 +78,7 @@ const Terrain& Search::terrain() {
       headers->prepare(chip);
     }
   }
-  terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip);
+  terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip, options_.target.transport);
   try {
     if (before_) {
       terrain_->prepare(*before_);
@@ -190,13 +190,20 @@ void Search::compareWireFormats(Comparison& comparison) {
           std::count(earlierChips.begin(), earlierChips.end(), chip) == 0) {
         continue;
       }
-      const Build build{.chip = chip};
-      for (const std::vector<std::string>& changes :
-           {wireDifferences(before_->wire(build), target_->wire(build)),
-            limitDifferences(before_->limits(build), target_->limits(build))}) {
-        for (const std::string& change : changes) {
-          comparison.wireChanges.push_back(
-              chips.size() == 1 ? change : fmt::format("On chip {}, {}", profile(chip).name, change));
+      for (const TransportKind transport : {TransportKind::Gm, TransportKind::Ssbuf}) {
+        const Build build{.chip = chip, .transport = transport};
+        const bool inSsbuf = transport == TransportKind::Ssbuf;
+        if (options_.target.transport.value_or(transport) != transport || (inSsbuf && chip != Chip::Ascend3510) ||
+            before_->objectionTo({build}) || target_->objectionTo({build})) {
+          continue;
+        }
+        const std::string place = inSsbuf ? "In the SSBuffer, " : fmt::format("On chip {}, ", profile(chip).name);
+        for (const std::vector<std::string>& changes :
+             {wireDifferences(before_->wire(build), target_->wire(build)),
+              limitDifferences(before_->limits(build), target_->limits(build))}) {
+          for (const std::string& change : changes) {
+            comparison.wireChanges.push_back(chips.size() == 1 && !inSsbuf ? change : place + change);
+          }
         }
       }
     }
@@ -239,7 +246,8 @@ void Search::noteBrokenTarget(const Finding& finding) {
   bool wasBroken = false;
   try {
     if (before_) {
-      const Terrain old(*before_, options_.target.defines, options_.client, options_.target.chip);
+      const Terrain old(*before_, options_.target.defines, options_.client, options_.target.chip,
+                        options_.target.transport);
     }
   } catch (const BrokenTarget& earlier) {
     wasBroken = earlier.finding.identity() == finding.identity();

@@ -18,7 +18,7 @@ namespace {
 
 // The work of a run without --time.
 constexpr uint64_t kGeneratedSlices = 12;
-constexpr uint64_t kFuzzedSlices = 5;
+constexpr uint64_t kFuzzedSlicesBeyondOneEach = 2;
 /// For each scenario of the standing set.
 constexpr uint64_t kExplorationBytes = 16 * kKiB * kKiB;
 /// More rounds, while a changed line has not been executed.
@@ -50,8 +50,10 @@ class Verification {
     }
     // Most faults show within a moment of generated cases, for which everything is compiled by now.
     search_.step("generated scenarios", [&] {
-      campaign.generate(options_.time ? Campaign::Budget(std::min(*options_.time * 0.3, Seconds(30)))
-                                      : kGeneratedSlices);
+      // Variants take every third slice, and come on top of the others.
+      const uint64_t slices =
+          kGeneratedSlices + (fuzzerNamed("variant").suits(search_.terrain()) ? kGeneratedSlices / 2 : 0);
+      campaign.generate(options_.time ? Campaign::Budget(std::min(*options_.time * 0.3, Seconds(30))) : slices);
     });
     search_.step("compiling the corpus", [&] {
       search_.prepare(corpus_.needs);
@@ -80,10 +82,24 @@ class Verification {
     return options_.time ? std::optional(*options_.time * share) : std::nullopt;
   }
 
+  [[nodiscard]] bool isSearched(const Scenario& scenario) const {
+    return scenario.cube || scenario.launch.usesSsbuf() ==
+                                (options_.target.transport.value_or(scenario.launch.transport) == TransportKind::Ssbuf);
+  }
+
   void loadCorpus() {
-    for (Scenario& scenario : corpusScenarios()) {
+    std::vector<Scenario> scenarios = corpusScenarios();
+    // For a release this doubles the compiling, so it has to be asked for.
+    if (options_.target.transport == TransportKind::Ssbuf || search_.target().sources() == nullptr) {
+      std::vector<Scenario> moved = corpusMovedToSsbuf();
+      std::move(moved.begin(), moved.end(), std::back_inserter(scenarios));
+    }
+    for (Scenario& scenario : scenarios) {
       applyDefines(scenario, options_.target.defines);
       search_.target().adopt(scenario);
+      if (!isSearched(scenario)) {
+        continue;
+      }
       if (scenario.expect == "pass") {
         Target::Need need = Target::Need::of(scenario);
         corpus_.unusualNeeds.push_back({need.build});
@@ -168,7 +184,12 @@ class Verification {
 
   std::string runProperties() {
     constexpr int kTests = 25;
+    size_t tested = 0;
     for (const Property& property : allProperties()) {
+      if (property.needsGm && !search_.terrain().hasGm()) {
+        continue;
+      }
+      ++tested;
       Bench bench{triage_.runner(), search_.terrain()};
       const std::optional<std::string> counterexample =
           search_.isOver() ? std::nullopt : falsify(property, bench, options_.seed, kTests);
@@ -186,7 +207,7 @@ class Verification {
                    fmt::format("It is not so that {}. {}", property.name, *counterexample)},
                   failedBefore);
     }
-    return fmt::format("{} properties, {} tests each", allProperties().size(), kTests);
+    return fmt::format("{} properties, {} tests each", tested, kTests);
   }
 
   /// Kernels just past the last block, and those of the corpus that break a rule and need nothing more compiled.
@@ -242,7 +263,7 @@ class Verification {
     // Cube programs have had their stage, and the protocol needs the work more.
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {
-      if (&fuzzer != &fuzzerNamed("cube")) {
+      if (&fuzzer != &fuzzerNamed("cube") && fuzzer.suits(search_.terrain())) {
         fuzzers.push_back(&fuzzer);
       }
     }
@@ -253,12 +274,13 @@ class Verification {
         campaign.fuzz(fuzzers, std::max(Seconds(0), *options_.time - Seconds(search_.report().seconds)), inputs);
         return;
       }
-      campaign.fuzz(fuzzers, kFuzzedSlices, inputs);
+      campaign.fuzz(fuzzers, fuzzers.size() + kFuzzedSlicesBeyondOneEach, inputs);
       // What only a new message reaches is for the fuzzer of raw ones, and the rest for whole scenarios.
-      const std::array directed{&fuzzerNamed("scenario"), &fuzzerNamed("message")};
+      std::vector<const Fuzzer*> directed = fuzzers;
+      std::erase(directed, &fuzzerNamed("queue"));
       for (int round = 0; round < kRoundsForChangedLines && !search_.isOver() && search_.hasUnexecutedChanges();
            ++round) {
-        campaign.fuzz(directed, kSlicesPerRound, inputs);
+        campaign.fuzz(directed, directed.size(), inputs);
         campaign.generate(kSlicesPerRound);
       }
     });

@@ -12,4 +12,17 @@ std::vector<Scenario> corpusScenarios() {
   return scenarios;
 }
 
+std::vector<Scenario> corpusMovedToSsbuf() {
+  std::vector<Scenario> scenarios = corpusScenarios();
+  for (Scenario& scenario : scenarios) {
+    scenario.launch.transport = TransportKind::Ssbuf;
+    scenario.defines.clear();
+  }
+  std::erase_if(scenarios, [](const Scenario& scenario) {
+    const bool isPlain = scenario.file.starts_with("corpus/calls/") || scenario.file.starts_with("corpus/features/");
+    return !isPlain || scenario.expect != "pass" || !scenario.launch.usesSsbuf();
+  });
+  return scenarios;
+}
+
 }  // namespace kfcheck

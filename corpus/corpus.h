@@ -11,4 +11,8 @@ std::span<const EmbeddedFile> corpusFiles();
 /// Parsed, in the order of their paths.
 std::vector<Scenario> corpusScenarios();
 
+/// The passing scenarios of calls and features, moved to the SSBuffer transport. Both transports must give the one
+/// reference's results. Some break a rule there, or need what is not modelled.
+std::vector<Scenario> corpusMovedToSsbuf();
+
 }  // namespace kfcheck

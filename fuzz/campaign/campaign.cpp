@@ -209,9 +209,10 @@ void Campaign::reportStage(const std::string& stage, std::string_view slices, co
 void Campaign::generate(Budget budget) {
   // The old code gets a share of the cases too, which shows what the change repaired.
   constexpr uint64_t kCasesPerOldRun = 7;
-  const Fuzzer& fuzzer = fuzzerNamed("scenario");
   SlicePlan plan = planFor(budget, settings_.jobs);
   plan.slice = [&](uint64_t /*number*/) {
+    const bool takesVariants = generatedSlices_ % 3 == 1 && fuzzerNamed("variant").suits(terrain_);
+    const Fuzzer& fuzzer = fuzzerNamed(takesVariants ? "variant" : "scenario");
     const uint64_t first = settings_.casesPerSlice * generatedSlices_++;
     return Slice{kGenerated, [this, &fuzzer, first](Worker& worker) {
                    std::vector<uint64_t> words(fuzzer.maxBytes / sizeof(uint64_t));

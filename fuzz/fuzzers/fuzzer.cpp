@@ -20,6 +20,11 @@ Scenario decodeChoices(Bytes input, const Terrain& terrain) {
 
 Scenario generateCube(Choices& choices, const Terrain& /*terrain*/) { return generateCubeScenario(choices); }
 
+bool suitsAny(const Terrain& /*terrain*/) { return true; }
+bool needsGm(const Terrain& terrain) { return terrain.hasGm(); }
+// Where there is no GM transport, the fuzzer of scenarios generates variants itself.
+bool needsVariants(const Terrain& terrain) { return terrain.hasGm() && !terrain.variants().empty(); }
+
 /// Each byte is a decision, so changing a few in place keeps the rest of the case. A new tail explores more.
 size_t mutateChoices(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic) {
   const auto randomByte = [&] { return static_cast<uint8_t>(choices.below(256)); };
@@ -55,10 +60,11 @@ bool hasTag(const Fuzzer& fuzzer, Bytes input) {
 
 std::span<const Fuzzer> allFuzzers() {
   static constexpr std::array kFuzzers{
-      Fuzzer{"scenario", 1024, decodeChoices<generateScenario>, mutateChoices},
-      Fuzzer{"message", kLongestRawInput, decodeRawMessages, mutateRawMessages},
-      Fuzzer{"queue", 512, decodeChoices<generateQueueTraffic>, mutateChoices},
-      Fuzzer{"cube", 384, decodeChoices<generateCube>, mutateChoices},
+      Fuzzer{"scenario", 1024, decodeChoices<generateScenario>, mutateChoices, suitsAny},
+      Fuzzer{"message", kLongestRawInput, decodeRawMessages, mutateRawMessages, needsGm},
+      Fuzzer{"queue", 512, decodeChoices<generateQueueTraffic>, mutateChoices, needsGm},
+      Fuzzer{"cube", 384, decodeChoices<generateCube>, mutateChoices, suitsAny},
+      Fuzzer{"variant", 1024, decodeChoices<generateVariant>, mutateChoices, needsVariants},
   };
   return kFuzzers;
 }

@@ -20,6 +20,8 @@ struct Fuzzer {
   Scenario (*decode)(Bytes input, const Terrain& terrain);
   /// Changes the first `size` bytes of `room`, and returns their new number.
   size_t (*mutate)(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic);
+  /// Whether it has anything to reach there that the other fuzzers do not.
+  bool (*suits)(const Terrain& terrain);
 };
 
 std::span<const Fuzzer> allFuzzers();

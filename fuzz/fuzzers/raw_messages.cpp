@@ -131,7 +131,7 @@ size_t mutateRawMessages(std::span<uint8_t> room, size_t size, Choices& choices,
         static_cast<uint8_t>(choices.below(256));
   } else {
     std::memcpy(message.bytes().data(), slot(chosen), kMessageBytes);
-    const auto field = static_cast<Field>(choices.between(ordinal(Field::Mark), kFieldCount - 1));
+    const auto field = static_cast<Field>(choices.between(ordinal(Field::Mark), kGmFieldCount - 1));
     kind < 9 ? setFunction(message, choices) : message.set(field, plausibleValue(field, choices));
     std::memcpy(slot(chosen), message.bytes().data(), kMessageBytes);
   }

@@ -12,13 +12,14 @@ Checkers::Checkers(const Watched& watched, Reach& reach)
       cache_(watched, ledger_),
       clearing_(watched),
       staging_(watched, ledger_),
+      ssbuf_(watched, ledger_),
       events_(watched, ledger_),
       iterate_(watched, ledger_),
       memory_(watched, ledger_),
       liveness_(watched, ledger_, staging_),
       reach_(watched, ledger_, reach) {
   if (!watched.scenario.postsRawMessages()) {
-    results_.emplace(watched, oracle_.emplace(watched.tensors, watched.scenario.launch.chip));
+    results_.emplace(watched, oracle_.emplace(watched.tensors, watched.scenario.launch));
   }
 }
 
@@ -49,7 +50,8 @@ void Checkers::finish(Ending ending) {
       cache_.requireClean(watched_.machine.core(core));
     }
     // A raw QUIT sends the dispatcher away early.
-    const bool polling = dispatcher.started && !ledger_.isServing() && oracle_;
+    const bool polling = dispatcher.started && !ledger_.isServing() && oracle_ &&
+                         !std::holds_alternative<Core::AwaitsEvent>(watched_.cube.core.wait());
     for (const CoreId core : kVectorCores) {
       if (polling && ordinal(core) < watched_.limits.vectorCores && dispatcher.lockedBy.value_or(core) == core &&
           dispatcher.outOfTurn != core) {

@@ -8,6 +8,7 @@
 #include "harness/checks/invariants/memory_check.h"
 #include "harness/checks/invariants/queue_check.h"
 #include "harness/checks/invariants/result_check.h"
+#include "harness/checks/invariants/ssbuf_check.h"
 #include "harness/checks/invariants/workspace_check.h"
 #include "harness/checks/reach.h"
 
@@ -47,6 +48,7 @@ class Checkers {
   CacheCheck cache_;
   ClearingCheck clearing_;
   StagingCheck staging_;
+  SsbufCheck ssbuf_;
   EventCheck events_;
   IterateCheck iterate_;
   MemoryCheck memory_;

@@ -43,6 +43,7 @@ Ledger::Ledger(const Watched& watched) : watched_(watched) {
 void Ledger::enterCall(CoreId core, const Call& call, const Effect& effect) {
   of(core).current = {&call, &effect};
   of(core).records.emplace_back();
+  of(core).jointRuns += effect.request && effect.request->jointRun ? 1 : 0;
   watched_.ring.expectRawPosts(core, call.op == Op::PostRaw);
   watched_.findings.moveTo(core, {core, call.line, effect.number});
 }

@@ -71,6 +71,8 @@ class Ledger {
   /// Whether the receiver has lost its place in this ring, after which nothing can be said of single messages.
   [[nodiscard]] bool derailed(CoreId core) const { return of(core).derailed; }
 
+  /// How many joint runs a core has come to.
+  [[nodiscard]] size_t jointRuns(CoreId core) const { return of(core).jointRuns; }
   /// What the service has done for the message in hand.
   [[nodiscard]] int64_t resultsIssued() const { return resultsIssued_; }
   [[nodiscard]] const std::vector<CallRecord>& records(CoreId core) const { return of(core).records; }
@@ -85,6 +87,7 @@ class Ledger {
     std::deque<Posted> queued;
     std::vector<std::array<std::optional<StagedOperand>, kRoleCount>> staged;
     size_t blocksReserved = 0;
+    size_t jointRuns = 0;
     bool derailed = false;
     /// By call number.
     std::vector<CallRecord> records{1};

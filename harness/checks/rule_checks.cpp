@@ -15,7 +15,8 @@ std::vector<CheckInfo> contractChecks() {
        "A kernel has at most 8 objects. With N objects it leaves the event ids 0 to 2N-1 to them, and 14 to SyncAll.",
        "Use a flag id from 8 to 10."},
       {"contract.C4",
-       "The code is built for the ratio that is launched, the block exists, and only launched cores make calls.",
+       "The code is built for the ratio that is launched, the block exists, and only launched cores make calls. "
+       "asc-devkit also runs a build for two vector cores with one.",
        "Make mix_num equal ratio, and keep block below the chip's number of cube cores."},
       {"contract.C5",
        "SetOrgShape comes before a run's operands. With the shipped client so do Init, SetHF32, SetUserDefInfo and the "
@@ -42,8 +43,8 @@ std::vector<CheckInfo> contractChecks() {
        "cube core in SyncAll.",
        "Call End before SyncAll or CrossCoreWaitFlag, and write SyncAll without <false>."},
       {"contract.C11",
-       "An asynchronous Iterate and every IterateNBatch have a workspace with room for all results. An asynchronous "
-       "Iterate has C in UB.",
+       "An asynchronous Iterate and every IterateNBatch have a workspace with room for all results. Such an "
+       "Iterate has C in UB. With the SSBuffer, Iterate needs no workspace.",
        "Call SetWorkspace first, and again after Init."},
       {"contract.C12", "An asynchronous run's tiles or loops are all fetched, once each, before the object's next run.",
        "Fetch as many results as the run makes."},
@@ -56,7 +57,7 @@ std::vector<CheckInfo> contractChecks() {
        "With ibShare, two vector cores make their IterateAll calls in turn, and the shared matrix fits in L1. With A "
        "and B both shared, both cores name the same matrices.",
        "Pad the shorter program with fakeMsg=true calls."},
-      {"contract.C15", "fakeMsg is for ibShare objects only.", "Drop the call, or declare ibShare."},
+      {"contract.C15", "fakeMsg is for objects that share one operand.", "Drop the call, or declare ibShare."},
       {"contract.C16",
        "Batch calls need a layout and the other calls need none. No call is made that the configuration switches off.",
        "Change the layout or the configuration, or drop the call."},
@@ -83,10 +84,21 @@ std::vector<CheckInfo> contractChecks() {
       {"contract.C23", "An object ends its synchronous Iterate with End before another computes.",
        "Call End when the run is over."},
       {"contract.C24",
-       "If one object shares both A and B then all do, with the NORM template, and they only call IterateAll into GM.",
+       "If one object shares both A and B then all do, with the NORM template, and they only call IterateAll into GM. "
+       "Both cores wait for a run, or neither.",
        "Share one operand, or change the other objects."},
       {"contract.C25", "SetFlag and WaitFlag of one event and id alternate, with an id from 0 to 7.",
        "Give each SetFlag its WaitFlag."},
+      {"contract.C26",
+       "With the SSBuffer a kernel has at most 4 objects. An input in UB belongs to no batch, is no larger than the "
+       "single-core shape, and fits in L1 whole.",
+       "Pass the input through GM, or use the GM transport."},
+      {"contract.C27",
+       "If one object has enableMixDualMaster then all do. With two vector cores they share both A and B. Their only "
+       "run is IterateAll, between tensors in GM.",
+       "Drop enableMixDualMaster, or change the objects."},
+      {"contract.C28", "An object with isPartialOutput has the MDL template and no bias, and runs by Iterate alone.",
+       "Use Iterate and GetTensorC, and add the bias on the vector core."},
   };
 }
 

@@ -38,6 +38,7 @@ std::span<const TraitsOfCheck> traitTable() {
       {"queue.rollback", kRingFault},
       {"queue.phantom", kRingFault},
       {"queue.corrupted", kRingFault},
+      {"queue.unwritten", kRingFault},
       {"queue.free-not-visible", kRingFault},
       {"queue.head-word", kRingFault},
       {"queue.layout", kRingFault},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "model/queue/scm_messages.h"
 
 namespace kfcheck {
@@ -11,7 +12,8 @@ constexpr std::array<std::string_view, kPayloadCount> kPayloadNames{"buffer", "c
                                                                     "convBpFilterBody"};
 
 bool sharesBits(BitSpan left, BitSpan right) {
-  return left.first < right.first + right.bits && right.first < left.first + left.bits;
+  return left.bits != 0 && right.bits != 0 && left.first < right.first + right.bits &&
+         right.first < left.first + left.bits;
 }
 
 /// Fields of one body travel together. The head word and the mark travel with every body.
@@ -22,20 +24,39 @@ bool travelTogether(Field earlier, Field later) {
   return earlier <= Field::Mark || bodyOf(earlier) == bodyOf(later);
 }
 
+/// In the SSBuffer there is one body, which only the pointer of SetUserDefInfo overlays.
+bool travelTogetherInSsbuf(Field one, Field other) {
+  const auto isInEvery = [](Field field) { return field == Field::Head || field == Field::UserDataLow; };
+  return isInEvery(one) || isInEvery(other) || (one != Field::UserDefInfo && other != Field::UserDefInfo);
+}
+
+bool isNeeded(Field field, TransportKind transport) {
+  // The client sets cIsTscm for later services. This one does not read it.
+  if (field == Field::CIsTscm) {
+    return false;
+  }
+  if (transport == TransportKind::Gm) {
+    return ordinal(field) < kGmFieldCount;
+  }
+  constexpr std::array kOnlyInGm{Field::Mark,  Field::ClearBias,      Field::SizeA,
+                                 Field::SizeB, Field::SelfDefineData, Field::AddressTiling};
+  return std::find(kOnlyInGm.begin(), kOnlyInGm.end(), field) == kOnlyInGm.end();
+}
+
 std::optional<Finding> layoutFault(std::string_view subject, std::string message) {
   return Finding{"queue.layout", std::string(subject), std::move(message)};
 }
 
-std::optional<Finding> faultOfFields(const WireFormat& format) {
-  for (size_t i = 0; i < kFieldCount; ++i) {
+std::optional<Finding> faultOfFields(const WireFormat& format, TransportKind transport) {
+  const auto together = transport == TransportKind::Gm ? travelTogether : travelTogetherInSsbuf;
+  for (size_t i = 0; i < (transport == TransportKind::Gm ? kGmFieldCount : kFieldCount); ++i) {
     const auto field = static_cast<Field>(i);
-    // The client sets cIsTscm for later services. This one does not read it.
-    if ((format.fields[i].bits == 0 && field != Field::CIsTscm) || format.fields[i].bits > 64) {
+    if ((format.fields[i].bits == 0 && isNeeded(field, transport)) || format.fields[i].bits > 64) {
       return layoutFault(name(field),
                          fmt::format("A message has no integer field {}, which the client sets.", name(field)));
     }
     for (size_t earlier = 0; earlier < i; ++earlier) {
-      if (travelTogether(static_cast<Field>(earlier), field) && sharesBits(format.fields[earlier], format.fields[i])) {
+      if (together(static_cast<Field>(earlier), field) && sharesBits(format.fields[earlier], format.fields[i])) {
         return layoutFault(name(field), fmt::format("{} and {} share bits of a message.",
                                                     name(static_cast<Field>(earlier)), name(field)));
       }
@@ -53,13 +74,14 @@ std::optional<Finding> faultOfFields(const WireFormat& format) {
   return std::nullopt;
 }
 
-std::optional<Finding> faultOfFunctions(const WireFormat& format) {
+std::optional<Finding> faultOfFunctions(const WireFormat& format, TransportKind transport) {
   for (size_t i = 0; i < kFunctionCount; ++i) {
     const auto function = static_cast<Function>(i);
     const FunctionCode code = format.functions[i];
     if (code == FunctionCode::Absent) {
       // No release has a sender or a service for the convolution ids.
-      if (function >= Function::ConvIterate && function <= Function::ConvEnd) {
+      if ((function >= Function::ConvIterate && function <= Function::ConvEnd) ||
+          (function == Function::SetOrgShape && transport == TransportKind::Ssbuf)) {
         continue;
       }
       return layoutFault(name(function), fmt::format("KFC_Enum has no {}.", name(function)));
@@ -80,14 +102,14 @@ std::optional<Finding> faultOfFunctions(const WireFormat& format) {
 
 }  // namespace
 
-std::optional<Finding> faultOfWireFormat(const WireFormat& format) {
+std::optional<Finding> faultOfWireFormat(const WireFormat& format, TransportKind transport) {
   if (format.messageBytes != kMessageBytes) {
     return layoutFault(
         "size", fmt::format("A message is {} bytes. A post is one burst of {}, and only that arrives all at once.",
                             format.messageBytes, kMessageBytes));
   }
-  std::optional<Finding> fault = faultOfFields(format);
-  return fault ? fault : faultOfFunctions(format);
+  std::optional<Finding> fault = faultOfFields(format, transport);
+  return fault ? fault : faultOfFunctions(format, transport);
 }
 
 std::vector<std::string> wireDifferences(const WireFormat& before, const WireFormat& after) {
@@ -130,6 +152,7 @@ std::vector<std::string> limitDifferences(const TransportLimits& before, const T
   compare("INC_PROCESS_CHECK", before.eventWindow, after.eventWindow);
   compare("KFC_SYNC_ID", before.startupEvent, after.startupEvent);
   compare("WORKSPACE_UB_SIZE", before.stagingBytes, after.stagingBytes);
+  compare("sizeof(SsbufWorkspaceDesc)", before.ssbufBytes, after.ssbufBytes);
   compare("sizeof(SysWorkspaceDesc)", before.workspaceBytes, after.workspaceBytes);
   return differences;
 }

@@ -6,7 +6,7 @@
 namespace kfcheck {
 
 /// The first reason why messages could not travel in this format.
-std::optional<Finding> faultOfWireFormat(const WireFormat& format);
+std::optional<Finding> faultOfWireFormat(const WireFormat& format, TransportKind transport);
 
 /// What a client built with one format would get wrong when it talks to a server built with the other.
 std::vector<std::string> wireDifferences(const WireFormat& before, const WireFormat& after);

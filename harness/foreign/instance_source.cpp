@@ -5,20 +5,27 @@
 namespace kfcheck {
 namespace {
 
-std::string operandType(OperandType type) {
+std::string operandType(OperandType type, const Build& build) {
   constexpr std::array kPositions{"GM", "VECIN", "TSCM"};
   constexpr std::array kElements{"half",    "bfloat16_t",       "float",   "int8_t",
                                  "uint8_t", "AscendC::int4b_t", "int32_t", "uint64_t"};
-  return fmt::format("AscendC::MatmulType<AscendC::TPosition::{}, CubeFormat({}), {}, {}, LayoutMode({}), {}>",
+  // For an operand in TSCM, srcPos would ask for the flags of a queue, which scenarios do not have.
+  const bool namesSource =
+      build.transport == TransportKind::Ssbuf && type.position == Position::Gm && type.source == Position::Ub;
+  return fmt::format("AscendC::MatmulType<AscendC::TPosition::{}, CubeFormat({}), {}, {}, LayoutMode({}), {}{}>",
                      kPositions[ordinal(type.position)], ordinal(type.format), kElements[ordinal(type.element)],
-                     type.isTrans, ordinal(type.layout), type.ibShare);
+                     type.isTrans, ordinal(type.layout), type.ibShare,
+                     namesSource ? ", AscendC::TPosition::VECIN" : "");
 }
 
 // By name, on top of the release's own defaults, since its fields differ in number and in order.
 std::string declareConfig(const MatmulConfig& config, std::string_view name, ConfigFields fields) {
   std::string body;
   for (const auto& [key, member] : configSwitches()) {
-    body += fmt::format("c.{} = {}; ", key, config.*member);
+    // Not every release has these two.
+    if (config.*member || (member != &MatmulConfig::enableMixDualMaster && member != &MatmulConfig::isPartialOutput)) {
+      body += fmt::format("c.{} = {}; ", key, config.*member);
+    }
   }
   for (const auto& [field, base] : templateSwitches()) {
     body += fmt::format("c.{} = {}; ", field, config.base == base);
@@ -42,22 +49,34 @@ std::vector<std::string> buildFlags(const Build& build) {
   if (build.mixNum != kMaxVectorCores) {
     flags.push_back(fmt::format("-D__MIX_CORE_AIC_RATION__={}", build.mixNum));
   }
+  if (build.transport == TransportKind::Ssbuf) {
+    flags.insert(flags.end(), {"-DENABLE_CV_COMM_VIA_SSBUF=1", "-DKFCHECK_SSBUF"});
+  }
+  if (build.superKernel) {
+    flags.emplace_back("-D__ASCENDC_ENABLE_SUPER_KERNEL__");
+  }
   for (const auto& [macro, value] : build.defines) {
     flags.push_back(fmt::format("-D{}={}", macro, value));
   }
   return flags;
 }
 
-std::string describeInstances(std::span<const Signature> signatures, std::string_view tableType,
-                              std::string_view describe, ConfigFields fields) {
+std::string describeInstances(const InstanceBatch& batch, std::string_view tableType, std::string_view describe,
+                              ConfigFields fields) {
   std::string configs;
   std::string entries;
-  for (size_t i = 0; i < signatures.size(); ++i) {
-    const Signature& signature = signatures[i];
-    configs += declareConfig(signature.config, fmt::format("kfcheckConfig{}", i), fields);
-    entries += fmt::format("  tables[{0}] = {1}<{2}, {3}, {4}, {5}, kfcheckConfig{0}>();\n", i, describe,
-                           operandType(signature.a), operandType(signature.b), operandType(signature.c),
-                           operandType(signature.bias));
+  for (size_t i = 0; i < batch.signatures.size(); ++i) {
+    const Signature& signature = batch.signatures[i];
+    const std::string types =
+        fmt::format("{}, {}, {}, {}", operandType(signature.a, batch.build), operandType(signature.b, batch.build),
+                    operandType(signature.c, batch.build), operandType(signature.bias, batch.build));
+    std::string config = fmt::format("kfcheckConfig{}", i);
+    configs += declareConfig(signature.config, config, fields);
+    if (signature.config.isStatic) {
+      configs += fmt::format("constexpr auto {0}Static = AscendC::GetMatmulApiTiling<{1}>({0});\n", config, types);
+      config += "Static";
+    }
+    entries += fmt::format("  tables[{}] = {}<{}, {}>();\n", i, describe, types, config);
   }
   return fmt::format("{}KFCHECK_EXPORT void kfcheck_describe({}* tables) {{\n{}}}\n", configs, tableType, entries);
 }

@@ -14,6 +14,9 @@ struct SeatRegions {
   Range rings;
   Range releaseRecord;
   Range staging;
+  /// The SSBuffer transport has these in place of the last two.
+  Range mailbox;
+  std::vector<Range> l1Records;
 };
 
 /// Empty for a core that the build does not serve.

@@ -35,6 +35,15 @@ RingMonitor::RingMonitor(Machine& machine, ProtocolSignals& probes, const WireFo
   probes.serviceLeft.connect<&RingMonitor::onServiceLeft>(this);
 }
 
+bool RingMonitor::isBesideTheRings(Address address) const {
+  const auto has = [&](Range range) { return range.contains(address); };
+  return std::any_of(regions_.begin(), regions_.end(), [&](const SeatRegions& seat) {
+    // A super-kernel keeps its counts of events in the reverse rings.
+    const bool holdsCounts = machine_.launch().superKernel && has(seat.rings) && !has(seat.ring);
+    return holdsCounts || has(seat.mailbox) || std::any_of(seat.l1Records.begin(), seat.l1Records.end(), has);
+  });
+}
+
 // A cursor that goes astray does so by a step or by a lap, so it stays within a ring's length of its own.
 std::optional<Visit> RingMonitor::visitOf(CoreId actor, Address address) const {
   CoreId ring = actor;
@@ -45,7 +54,7 @@ std::optional<Visit> RingMonitor::visitOf(CoreId actor, Address address) const {
   }
   const SeatRegions& seat = regions_[ordinal(ring)];
   if (seat.ring.bytes == 0 || distanceBetween(seat.ring, address) > seat.ring.bytes || seat.staging.contains(address) ||
-      seat.releaseRecord.contains(address)) {
+      seat.releaseRecord.contains(address) || (!seat.ring.contains(address) && isBesideTheRings(address))) {
     return std::nullopt;
   }
   Visit visit{ring, {address.value - (address - seat.ring.begin) % kMessageBytes}};
@@ -87,6 +96,9 @@ void RingMonitor::onOperating(Core& core, Operation operation, Range range) {
     if (actor == CoreId::Aic && touchesHead) {
       receiverFrees(*visit);
     }
+    if (machine_.map().ssbuf.contains(range)) {
+      noteStoreToSsbuf(*visit, actor, range);
+    }
   } else if (touchesHead) {
     starting_[ordinal(actor)] = false;
     if (actor == CoreId::Aic) {
@@ -97,6 +109,19 @@ void RingMonitor::onOperating(Core& core, Operation operation, Range range) {
   } else if (actor == CoreId::Aic) {
     receiverLoadsBody(visit->slot);
   }
+}
+
+// No write-back follows: the other end sees the store at once.
+void RingMonitor::noteStoreToSsbuf(const Visit& visit, CoreId actor, Range range) {
+  if (!headOf(visit.slot).overlaps(range)) {
+    return;
+  }
+  if (actor == CoreId::Aic) {
+    letGo();
+    return;
+  }
+  rings_[ordinal(actor)].draft.reset();
+  noteSenderWrite(actor, range.begin, machine_.memory().touchedBytes(range));
 }
 
 void RingMonitor::onTransfer(Core& core, PipeId /*pipe*/, const Transfer& transfer) {
@@ -194,7 +219,9 @@ void RingMonitor::receiverLooks(const Visit& visit) {
     Message seen(wire_);
     const Range head = headOf(visit.slot);
     const CachedLine* line = machine_.core(CoreId::Aic).cache().find(head.begin.line());
-    if (line != nullptr) {
+    if (machine_.map().ssbuf.contains(head)) {
+      std::memcpy(&seen.bytes()[head.begin - visit.slot], machine_.memory().touchedBytes(head).data(), head.bytes);
+    } else if (line != nullptr) {
       std::memcpy(&seen.bytes()[line->address - visit.slot], line->bytes.data(), kCacheLineBytes);
     }
     if (seen.get(Field::Head) == ring.unserved.front().head) {

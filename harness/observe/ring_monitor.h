@@ -27,9 +27,9 @@ struct DispatcherView {
   std::optional<CoreId> outOfTurn;
 };
 
-/// Derives the GM protocol's events from what the machine sees, so that they are the same for every implementation.
+/// Derives the protocol's events from what the machine sees, so that they are the same for every implementation.
 ///
-///     A post is a copy, or a write-back, that puts a valid head word into a slot.
+///     A post is a copy, a write-back or a store to the SSBuffer that puts a valid head word into a slot.
 ///     The cube core receives a message when it loads that head word, and frees it when it stores over it.
 ///     If it goes on to another slot without having served the message, that is a rollback.
 ///     A release is a write to the release word.
@@ -108,6 +108,8 @@ class RingMonitor {
   void onServiceEntered(Address slot);
   void onServiceLeft();
 
+  void noteStoreToSsbuf(const Visit& visit, CoreId actor, Range range);
+  [[nodiscard]] bool isBesideTheRings(Address address) const;
   void noteSenderWrite(CoreId core, Address address, std::span<const std::byte> data);
   void noteRelease(Address address, std::span<const std::byte> data);
   void receiverLooks(const Visit& visit);

@@ -53,19 +53,20 @@ void awaitOldest(ObjectIntent& object, Effect& effect) {
 
 }  // namespace
 
-bool followsSibling(const Scenario& scenario, CoreId core, const Call& call) {
-  return core == CoreId::Aiv1 && call.op == Op::IterateAll &&
-         scenario.object(call.object).signature.sharesBothInputs() &&
-         scenario.tensor(call.tensors[0].id).shared.value_or(false) && !call.flag(Param::Fake) &&
-         (call.sync() == Sync::Yes || call.flag(Param::Wait));
+bool followsSibling(const Scenario& scenario, Dialect dialect, CoreId core, const Call& call) {
+  if (core != CoreId::Aiv1 || call.op != Op::IterateAll || !scenario.object(call.object).signature.sharesBothInputs()) {
+    return false;
+  }
+  return dialect.bothShared == BothShared::OnePosts ||
+         (scenario.tensor(call.tensors[0].id).shared.value_or(false) && !call.flag(Param::Fake) &&
+          (call.sync() == Sync::Yes || call.flag(Param::Wait)));
 }
 
-Intent::Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core)
-    : scenario_(scenario), positions_(positions), core_(core), objects_(scenario.objects.size()) {
+Intent::Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core, Dialect dialect)
+    : scenario_(scenario), positions_(positions), core_(core), dialect_(dialect), objects_(scenario.objects.size()) {
   for (size_t n = 0; n < objects_.size(); ++n) {
-    const ObjectDecl& declared = scenario.objects[n];
-    if (declared.registersTiling) {
-      useTiling(objects_[n].asked, declared.tiling.complete(declared.signature), {});
+    if (const std::optional<Tiling> tiling = scenario.objects[n].firstTiling()) {
+      useTiling(objects_[n].asked, *tiling, {});
       objects_[n].sent = objects_[n].asked;
     }
   }
@@ -197,10 +198,11 @@ Request Intent::beginRun(ObjectIntent& object, const Call& call, Function functi
   Request request = newRequest(call, function);
   const Asked& asked = request.asked;
   if (asked.hasTiles()) {
-    requireWithinLimit(
-        call,
-        ceilDiv<int64_t>(asked.shape.m, asked.tiling->baseM) * ceilDiv<int64_t>(asked.shape.n, asked.tiling->baseN),
-        "tiles");
+    requireWithinLimit(call,
+                       capped(ceilDiv<int64_t>(asked.shape.m, asked.tiling->baseM) *
+                                  ceilDiv<int64_t>(asked.shape.n, asked.tiling->baseN),
+                              stepsAlongK(asked, request.signature->config)),
+                       "tiles");
   }
   request.tiles = std::make_shared<const std::vector<Tile>>(tilesInOrder(asked, request.signature->config));
   return request;
@@ -223,20 +225,21 @@ void Intent::iterate(ObjectIntent& object, const Call& call, Effect& effect) {
     object.sent.bias.reset();
   }
   const bool fresh = object.isFresh();
-  const bool tileByTile = run.kind == Run::Kind::SyncTiles || run.kind == Run::Kind::AsyncTiles;
-  if (!fresh && (!tileByTile || run.begun >= run.results)) {
+  const bool ahead = !sync && !object.workspace && scenario_.launch.usesSsbuf();
+  if (!fresh && (!run.isTileByTile() || run.begun >= run.results)) {
     run.exhausted = true;
     return;
   }
   if (fresh || sync) {
     Request request = fresh ? beginRun(object, call, Function::Iterate) : newRequest(call, Function::Iterate);
     if (fresh) {
-      run = {.kind = sync ? Run::Kind::SyncTiles : Run::Kind::AsyncTiles, .results = std::ssize(*request.tiles)};
+      const Run::Kind asynchronous = ahead ? Run::Kind::AheadTiles : Run::Kind::AsyncTiles;
+      run = {.kind = sync ? Run::Kind::SyncTiles : asynchronous, .results = std::ssize(*request.tiles)};
     } else {
       request.tiles = run.request->tiles;
     }
     request.partialSum = partialSum;
-    if (!sync) {
+    if (!sync && !ahead) {
       request.output = object.workspace;
       request.write.sequential = true;
       request.results = run.results;
@@ -254,7 +257,9 @@ void Intent::iterate(ObjectIntent& object, const Call& call, Effect& effect) {
 void Intent::getTensorC(ObjectIntent& object, const Call& call, Effect& effect) {
   Run& run = object.run;
   const Position position = positionOf(call.tensors[0]);
-  if (position == Position::Ub && run.kind != Run::Kind::SyncTiles && run.request && run.request->asynchronous) {
+  const bool ahead = run.kind == Run::Kind::AheadTiles;
+  if (position == Position::Ub && !ahead && run.kind != Run::Kind::SyncTiles && run.request &&
+      run.request->asynchronous) {
     fetch(object, call, effect);
     return;
   }
@@ -262,10 +267,14 @@ void Intent::getTensorC(ObjectIntent& object, const Call& call, Effect& effect) 
   if (run.holdsTile) {
     request.tiles = run.request->tiles;
     request.tile = run.request->tile;
+  } else if (ahead && run.fetched < run.results) {
+    request.tiles = run.request->tiles;
+    request.tile = static_cast<size_t>(run.fetched);
+    request.bringsOwnTile = true;
   }
   request.output = call.tensors[0];
   request.padsRows = position == Position::Ub;
-  request.asynchronous = request.asynchronous && position == Position::Gm;
+  request.asynchronous = request.asynchronous && position == Position::Gm && !ahead;
   request.answer = request.asynchronous ? Request::Answer::Never : Request::Answer::AtEnd;
   run.holdsTile = false;
   ++run.fetched;
@@ -276,7 +285,7 @@ void Intent::getTensorC(ObjectIntent& object, const Call& call, Effect& effect) 
   }
   if (call.op == Op::GetTensorCAndCopy) {
     effect.delivery = {call.tensors[1], effect.request, call.tensors[0], 0};
-  } else if (position == Position::Ub) {
+  } else if (position == Position::Ub && !scenario_.launch.usesSsbuf()) {
     effect.delivery = {call.tensors[0], effect.request, std::nullopt, 0};
   }
 }
@@ -307,9 +316,13 @@ void Intent::iterateAll(ObjectIntent& object, const Call& call, Effect& effect) 
     object.asked = object.sent;
   }
   Request request = beginRun(object, call, Function::IterateAll);
-  request.followsSibling = followsSibling(scenario_, core_, call);
+  request.followsSibling = followsSibling(scenario_, dialect_, core_, call);
+  if (request.signature->sharesBothInputs() && dialect_.bothShared == BothShared::OnePosts) {
+    request.jointRun = jointRuns_++;
+  }
   request.fake = fake || request.followsSibling;
   request.output = call.tensors[0];
+  request.padsRows = scenario_.launch.usesSsbuf() && positionOf(call.tensors[0]) == Position::Ub;
   sendWhole(object, call, std::move(request), effect);
 }
 
@@ -331,9 +344,11 @@ void Intent::iterateBatch(ObjectIntent& object, const Call& call, Effect& effect
 }
 
 void Intent::sendWhole(ObjectIntent& object, const Call& call, Request request, Effect& effect) const {
-  const bool local = call.op != Op::IterateNBatch && positionOf(call.tensors[0]) != Position::Gm;
+  // With the SSBuffer, the cube core writes a local tensor as it does one in GM.
+  const bool local =
+      call.op != Op::IterateNBatch && positionOf(call.tensors[0]) != Position::Gm && !scenario_.launch.usesSsbuf();
   request.asynchronous = request.asynchronous && !local;
-  const bool signalled = !request.asynchronous || call.flag(Param::Wait) || request.fake;
+  const bool signalled = !request.asynchronous || call.flag(Param::Wait) || (request.fake && !request.jointRun);
   const bool loopByLoop = !signalled && call.op == Op::IterateNBatch && request.asked.tiling;
   if (signalled || loopByLoop) {
     request.answer = signalled ? Request::Answer::AtEnd : Request::Answer::AfterEachResult;

@@ -12,7 +12,8 @@ enum class Setter : uint8_t { A, B, Bias, TailM, TailN, TailK, Quant, OrgShape }
 using Setters = std::bitset<ordinal(Setter::OrgShape) + 1>;
 
 struct Run {
-  enum class Kind : uint8_t { None, SyncTiles, AsyncTiles, Whole, AsyncLoops };
+  /// AheadTiles is an asynchronous Iterate with no workspace, which only the SSBuffer transport has.
+  enum class Kind : uint8_t { None, SyncTiles, AsyncTiles, AheadTiles, Whole, AsyncLoops };
 
   Kind kind = Kind::None;
   RequestPtr request;
@@ -25,6 +26,9 @@ struct Run {
   bool exhausted = false;
   bool ended = false;
 
+  [[nodiscard]] bool isTileByTile() const {
+    return kind == Kind::SyncTiles || kind == Kind::AsyncTiles || kind == Kind::AheadTiles;
+  }
   [[nodiscard]] bool isFetched() const { return kind == Kind::AsyncTiles || kind == Kind::AsyncLoops; }
 };
 
@@ -67,15 +71,16 @@ struct Effect {
 };
 
 /// If an object shares both A and B, the cube core computes once for both vector cores, from aiv0's settings. Whether
-/// this is aiv1's call for such a result, into the same C, with an event to wait for.
-bool followsSibling(const Scenario& scenario, CoreId core, const Call& call);
+/// this is aiv1's call for such a result. Where the cores post in turns, it must name the same C and await its event.
+bool followsSibling(const Scenario& scenario, Dialect dialect, CoreId core, const Call& call);
 
 /// Follows one core's calls by the documentation alone. It knows nothing of messages, so it is a second opinion on
 /// them.
 class Intent {
  public:
   /// `positions` tells where each tensor of the scenario lies.
-  Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core = CoreId::Aiv0);
+  Intent(const Scenario& scenario, std::span<const Position> positions, CoreId core = CoreId::Aiv0,
+         Dialect dialect = {});
 
   /// Throws InputError past a limit.
   Effect apply(const Call& call);
@@ -99,6 +104,8 @@ class Intent {
   const Scenario& scenario_;
   std::span<const Position> positions_;
   CoreId core_;
+  Dialect dialect_;
+  size_t jointRuns_ = 0;
   std::vector<ObjectIntent> objects_;
   int64_t calls_ = 0;
 };

@@ -7,8 +7,12 @@
 
 namespace kfcheck {
 
-Oracle::Oracle(const TensorStore& store, Chip chip)
-    : store_(store), plan_(store.plan()), chip_(chip), lastWriter_(plan_.instances.size()) {
+Oracle::Oracle(const TensorStore& store, const Launch& launch)
+    : store_(store),
+      plan_(store.plan()),
+      chip_(launch.chip),
+      usesSsbuf_(launch.usesSsbuf()),
+      lastWriter_(plan_.instances.size()) {
   for (size_t i = 0; i < plan_.instances.size(); ++i) {
     const TensorInstance& tensor = plan_.instances[i];
     expected_.emplace_back(tensor.type, tensor.elements, store.bytes(i), !tensor.owner);
@@ -22,7 +26,7 @@ Oracle::Oracle(const TensorStore& store, Chip chip)
 void Oracle::onCall(CoreId core, const Call& call, const Effect& effect) {
   const TensorRef first = call.tensors[0];
   if (effect.request) {
-    predict(core, effect.request);
+    onRequest(core, effect.request);
   } else if (call.op == Op::SetHf32) {
     cores_[ordinal(core)].hf32 = call.hf32();
   } else if (call.op == Op::Read) {
@@ -32,9 +36,42 @@ void Oracle::onCall(CoreId core, const Call& call, const Effect& effect) {
   } else if (isDataCopy(call.op) || isSetWithCopy(call.op)) {
     predictCopy(core, call, effect.number);
   } else if (call.op == Op::SetTensorA || call.op == Op::SetTensorB || call.op == Op::SetBias) {
-    const std::span<const std::byte> bytes = expected_[plan_.indexOf(first.id, core)].bytes();
-    std::vector<std::byte>& staged = stateOf(core, call.object).staged[ordinal(*specOf(call.op).tensors[0].role)];
-    staged.assign(bytes.begin(), plan_.position(first) == Position::Ub ? bytes.end() : bytes.begin());
+    takeInput(core, call.object, *specOf(call.op).tensors[0].role, first);
+  }
+}
+
+void Oracle::takeInput(CoreId core, InstanceId object, Role role, TensorRef tensor) {
+  const std::span<const std::byte> bytes = expected_[plan_.indexOf(tensor.id, core)].bytes();
+  stateOf(core, object)
+      .staged[ordinal(role)]
+      .assign(bytes.begin(), plan_.position(tensor) == Position::Ub ? bytes.end() : bytes.begin());
+}
+
+void Oracle::onRequest(CoreId core, const RequestPtr& request) {
+  for (const Role role : {Role::A, Role::B, Role::Bias}) {
+    if (const std::optional<TensorRef> tensor = request->asked.tensor(role);
+        tensor && usesSsbuf_ && request->startsRun()) {
+      takeInput(core, request->object, role, *tensor);
+    }
+  }
+  // On the GM transport a joint run waits for both cores, so until its call aiv1 may still write an input or read C.
+  CoreState& leader = cores_[ordinal(CoreId::Aiv0)];
+  if (core == CoreId::Aiv0 && !usesSsbuf_ && request->jointRun &&
+      *request->jointRun >= cores_[ordinal(CoreId::Aiv1)].sharedTurns.size()) {
+    heldBack_.push_back({request, leader.hf32, stateOf(core, request->object).staged});
+    return;
+  }
+  predict(core, request);
+  if (core == CoreId::Aiv1 && request->jointRun && !heldBack_.empty()) {
+    HeldBack& held = heldBack_.front();
+    const auto swapSettings = [&] {
+      std::swap(held.hf32, leader.hf32);
+      std::swap(held.staged, stateOf(CoreId::Aiv0, held.request->object).staged);
+    };
+    swapSettings();
+    predict(CoreId::Aiv0, held.request);
+    swapSettings();
+    heldBack_.pop_front();
   }
 }
 

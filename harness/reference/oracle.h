@@ -29,7 +29,7 @@ struct Race {
 /// Computes what the caller asked for, and compares it with memory at the moment when the caller may use it.
 class Oracle {
  public:
-  Oracle(const TensorStore& store, Chip chip);
+  Oracle(const TensorStore& store, const Launch& launch);
 
   /// Before and after the client executes a call.
   void onCall(CoreId core, const Call& call, const Effect& effect);
@@ -61,7 +61,8 @@ class Oracle {
   };
   struct ObjectState {
     std::optional<Accumulator> accumulator;
-    /// A UB input is staged when it is set, so later changes to it do not count. By role.
+    /// A UB input is copied when it is set, or with the SSBuffer when its run starts. Later changes to it do not count.
+    /// By role.
     std::array<std::vector<std::byte>, kRoleCount> staged;
   };
   struct CoreState {
@@ -70,6 +71,13 @@ class Oracle {
     Hf32 hf32;
     /// Its IterateAll requests on objects that share both inputs.
     std::vector<RequestPtr> sharedTurns;
+  };
+
+  /// A request of aiv0 that cannot start before aiv1 has made its call too, with the settings that it was made under.
+  struct HeldBack {
+    RequestPtr request;
+    Hf32 hf32;
+    std::array<std::vector<std::byte>, kRoleCount> staged;
   };
 
   // oracle_predict.cpp
@@ -83,6 +91,8 @@ class Oracle {
   void predictCopy(CoreId core, const Call& call, CallNumber number);
 
   // oracle.cpp
+  void onRequest(CoreId core, const RequestPtr& request);
+  void takeInput(CoreId core, InstanceId object, Role role, TensorRef tensor);
   void complete(CoreId core, const Effect::Await& await);
   void completeSiblingsTurn(const RequestPtr& follower);
   void completeResults(CoreId core, Unfinished& claim, int64_t results, std::optional<CoreId> looker);
@@ -111,11 +121,13 @@ class Oracle {
   const TensorStore& store_;
   const Plan& plan_;
   Chip chip_;
+  bool usesSsbuf_;
   std::vector<ExpectedTensor> expected_;
   std::vector<TensorClaims> claims_;
   /// By instance: the last request that wrote to it.
   std::vector<RequestPtr> lastWriter_;
   std::array<CoreState, kMaxVectorCores> cores_;
+  std::deque<HeldBack> heldBack_;
   int64_t resultsCompared_ = 0;
   int64_t resultsNotFollowed_ = 0;
 };

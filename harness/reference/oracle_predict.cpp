@@ -49,8 +49,9 @@ struct PieceGroup {
 
 std::vector<PieceGroup> groupsOf(const Request& request) {
   std::vector<PieceGroup> groups;
-  const bool computesMany = request.function != Function::GetTensorC && !request.partialSum && request.output &&
-                            request.tiles && request.tiles->size() > 1;
+  const bool computesMany = request.function != Function::GetTensorC && !request.partialSum &&
+                            !request.signature->config.isPartialOutput && request.output && request.tiles &&
+                            request.tiles->size() > 1;
   for (int64_t result = 0; computesMany && result < request.results; ++result) {
     forEachPiece(request, result, [&](const Piece& piece) {
       if (groups.empty() || !groups.back().continuesWith(piece)) {
@@ -107,7 +108,7 @@ void Oracle::claimInputs(CoreId core, const Request& request, Unfinished& claim)
   for (const Role role : kInputRoles) {
     const std::optional<TensorRef> tensor = request.asked.tensor(role);
     if (!tensor || request.fake || plan_.position(*tensor) == Position::Ub ||
-        (request.function == Function::GetTensorC && role != Role::Quant)) {
+        (!request.computes() && role != Role::Quant)) {
       continue;
     }
     const size_t instance = plan_.indexOf(tensor->id, core);
@@ -146,8 +147,8 @@ std::span<const std::byte> Oracle::inputBytes(CoreId core, const Request& reques
 bool Oracle::gather(CoreId core, const Request& request, const Piece& piece, Role role, Dense& into) {
   const ElementType type = request.signature->operand(role).element;
   const std::optional<Region>& region = piece[role];
-  into.rows = role == Role::A ? piece.tile.height : request.asked.shape.k;
-  into.columns = role == Role::A ? request.asked.shape.k : piece.tile.width;
+  into.rows = role == Role::A ? piece.tile.height : piece.depth;
+  into.columns = role == Role::A ? piece.depth : piece.tile.width;
   into.columnMajor = request.asked.input(role).transposed;
   if (!region) {
     const double scalar = request.asked.input(role).scalar.value_or(0);
@@ -266,7 +267,8 @@ void Oracle::predictCopy(CoreId core, const Call& call, CallNumber number) {
   const ElementType type = plan_.type(to);
   const CopyShape shape(call, type, plan_.copiedElements(call, core));
   read(core, from, std::min(shape.sourceElements(), plan_.length(from, core)));
-  if (plan_.position(to) != Position::Tscm) {
+  const bool isQueued = plan_.position(to) == Position::Tscm && !(usesSsbuf_ && plan_.position(from) == Position::Ub);
+  if (!isQueued) {
     prepareToOverwrite(core, to, std::min(shape.destinationElements(), plan_.length(to, core)));
   }
 
@@ -285,7 +287,7 @@ void Oracle::predictCopy(CoreId core, const Call& call, CallNumber number) {
 
   if (isSetWithCopy(call.op)) {
     stateOf(core, call.object).staged[ordinal(call.inputRole())].clear();
-  } else if (plan_.position(to) != Position::Tscm) {
+  } else if (!isQueued) {
     return;
   }
   Unfinished claim{.number = number,

@@ -66,7 +66,7 @@ class Layouter {
     }
     const std::vector<Tile>& tiles = *request_.tiles;
     if (request_.tile) {
-      visit(piece(matrices, tiles[*request_.tile], request_.write));
+      visit(piece(matrices, tiles[*request_.tile], request_.write, static_cast<int64_t>(*request_.tile)));
     } else if (request_.answer == Request::Answer::AfterEachResult) {
       visit(packedPiece(matrices, result));
     } else if (request_.function == Function::IterateAll && request_.write.sequential) {
@@ -196,18 +196,22 @@ class Layouter {
     if (matrices.c) {
       matrices.c->origin.offset += capped(index, int64_t{asked_.tiling->baseM} * asked_.tiling->baseN);
     }
-    return piece(matrices, (*request_.tiles)[static_cast<size_t>(index)], request_.write);
+    return piece(matrices, (*request_.tiles)[static_cast<size_t>(index)], request_.write, index);
   }
 
-  [[nodiscard]] Piece piece(const Matrices& matrices, Tile tile, WriteMode write) const {
-    Piece result{.tile = tile, .computes = request_.function != Function::GetTensorC, .atomic = write.atomic};
+  /// `index` is the tile's place in its run.
+  [[nodiscard]] Piece piece(const Matrices& matrices, Tile tile, WriteMode write, int64_t index = 0) const {
+    const int64_t steps = stepsAlongK(asked_, types_.config);
+    const int64_t firstK = index % steps * asked_.tiling->baseK;
+    const int64_t depth = index % steps + 1 == steps ? asked_.shape.k - firstK : asked_.tiling->baseK;
+    Piece result{.tile = tile, .depth = depth, .computes = request_.computes(), .atomic = write.atomic};
     const auto row = [&](TensorRef origin) {
       const Tile window{0, tile.column, 1, tile.width};
       return Region{{origin}, window, window};
     };
     if (result.computes) {
-      result.regions[ordinal(Role::A)] = inputRegion(Role::A, matrices.a, {tile.row, 0, tile.height, asked_.shape.k});
-      result.regions[ordinal(Role::B)] = inputRegion(Role::B, matrices.b, {0, tile.column, asked_.shape.k, tile.width});
+      result.regions[ordinal(Role::A)] = inputRegion(Role::A, matrices.a, {tile.row, firstK, tile.height, depth});
+      result.regions[ordinal(Role::B)] = inputRegion(Role::B, matrices.b, {firstK, tile.column, depth, tile.width});
       result.regions[ordinal(Role::Bias)] = matrices.bias ? std::optional(row(*matrices.bias)) : std::nullopt;
     }
     if (matrices.c) {
@@ -263,6 +267,11 @@ bool describesBatch(const Request& request) {
 
 }  // namespace
 
+int64_t stepsAlongK(const Asked& asked, const MatmulConfig& config) {
+  const bool hasSteps = config.isPartialOutput && asked.tiling && asked.tiling->baseK > 0 && asked.shape.k > 0;
+  return hasSteps ? (asked.shape.k - 1) / asked.tiling->baseK + 1 : 1;
+}
+
 std::vector<Tile> tilesInOrder(const Asked& asked, const MatmulConfig& config) {
   std::vector<Tile> tiles;
   if (!asked.hasTiles()) {
@@ -281,8 +290,9 @@ std::vector<Tile> tilesInOrder(const Asked& asked, const MatmulConfig& config) {
       for (int64_t member = first; member < std::min(first + group, groupedCount); ++member) {
         const int64_t top = (groupsRows ? member : other) * tiling.baseM;
         const int64_t left = (groupsRows ? other : member) * tiling.baseN;
-        tiles.push_back({top, left, std::min<int64_t>(tiling.baseM, asked.shape.m - top),
-                         std::min<int64_t>(tiling.baseN, asked.shape.n - left)});
+        tiles.insert(tiles.end(), static_cast<size_t>(stepsAlongK(asked, config)),
+                     {top, left, std::min<int64_t>(tiling.baseM, asked.shape.m - top),
+                      std::min<int64_t>(tiling.baseN, asked.shape.n - left)});
       }
     }
   }

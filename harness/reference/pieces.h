@@ -58,6 +58,8 @@ struct Region {
 struct Piece {
   /// The part of C.
   Tile tile;
+  /// The values of k that it sums over.
+  int64_t depth = 0;
   /// Whether it is computed here. Otherwise it comes from the accumulator.
   bool computes = false;
   /// By role. A scalar A has no region, and an Iterate of a synchronous run has none for C.
@@ -67,6 +69,8 @@ struct Piece {
   [[nodiscard]] const std::optional<Region>& operator[](Role role) const { return regions[ordinal(role)]; }
 };
 
+/// With isPartialOutput a tile has a result for each baseK, and is listed as often.
+int64_t stepsAlongK(const Asked& asked, const MatmulConfig& config);
 std::vector<Tile> tilesInOrder(const Asked& asked, const MatmulConfig& config);
 
 /// Visits the pieces of one result of a request. A request that describes no product has none.

@@ -18,8 +18,9 @@ using Initial = TensorInstance::Initial;
 
 class Planner {
  public:
-  explicit Planner(const Scenario& scenario) : scenario_(scenario) {
-    plan_.types = inferTensorTypes(scenario);
+  Planner(const Scenario& scenario, Dialect dialect) : scenario_(scenario) {
+    plan_.dialect = dialect;
+    plan_.types = inferTensorTypes(scenario, dialect);
     plan_.instanceOf.assign(scenario.tensors.size(), {Plan::kUnused, Plan::kUnused});
     plan_.settersUsed.resize(scenario.objects.size());
     contents_.resize(scenario.tensors.size());
@@ -66,7 +67,7 @@ class Planner {
         }
       }
     });
-    Intent intent(scenario_, plan_.types.positions, core);
+    Intent intent(scenario_, plan_.types.positions, core, plan_.dialect);
     interpret(scenario_, core, [&](const Call& call) {
       line_ = call.line;
       ++plan_.calls;
@@ -386,6 +387,6 @@ int64_t Plan::copiedElements(const Call& call, CoreId core) const {
   return length(call.tensors[byDestination ? 0 : 1], core);
 }
 
-Plan makePlan(const Scenario& scenario) { return Planner(scenario).finish(); }
+Plan makePlan(const Scenario& scenario, Dialect dialect) { return Planner(scenario, dialect).finish(); }
 
 }  // namespace kfcheck

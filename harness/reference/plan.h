@@ -30,6 +30,8 @@ struct TensorInstance {
 struct Plan {
   static constexpr size_t kUnused = SIZE_MAX;
 
+  /// That of the target which the plan was made for.
+  Dialect dialect;
   TensorTypes types;
   std::vector<TensorInstance> instances;
   /// By tensor and core: an index into `instances`.
@@ -53,6 +55,14 @@ struct Plan {
   }
   [[nodiscard]] Position position(TensorRef tensor) const { return types.positions[ordinal(tensor.id)]; }
   [[nodiscard]] ElementType type(TensorRef tensor) const { return types.elements[ordinal(tensor.id)]; }
+  /// Whether the cores' IterateAll requests on such an object alternate.
+  [[nodiscard]] bool takesTurns(const Signature& object) const {
+    return object.sharesOneInput() || (object.sharesBothInputs() && dialect.bothShared == BothShared::InTurns);
+  }
+  /// Whether both cores wait for one product, which only aiv0 posts.
+  [[nodiscard]] bool runsJointly(const Signature& object) const {
+    return object.sharesBothInputs() && !takesTurns(object);
+  }
   /// The elements from an offset to the end of the tensor.
   [[nodiscard]] int64_t length(TensorRef tensor, CoreId core) const {
     return std::max<int64_t>(0, instance(tensor.id, core).elements - tensor.offset);
@@ -64,7 +74,7 @@ struct Plan {
 };
 
 /// Follows each core's calls without running them. Throws InputError.
-Plan makePlan(const Scenario& scenario);
+Plan makePlan(const Scenario& scenario, Dialect dialect = {});
 
 /// Whether a core executes its program at all.
 inline bool takesPart(const Scenario& scenario, CoreId core) {

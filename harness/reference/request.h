@@ -69,6 +69,10 @@ struct Request {
   bool fake = false;
   /// It computes nothing, and is answered when aiv0's request of the same turn is done. It counts as fake.
   bool followsSibling = false;
+  /// If both cores ask for one product and only aiv0 posts: how many such calls its core has made before.
+  std::optional<size_t> jointRun;
+  /// A GetTensorC of a run in which the cube core keeps one tile ready, with no Iterate to ask for it.
+  bool bringsOwnTile = false;
   std::optional<TensorRef> output;
   WriteMode write;
   /// ND_ALIGN rows get their padding on the way into UB.
@@ -85,6 +89,8 @@ struct Request {
   [[nodiscard]] bool isBatch() const {
     return function == Function::IterateBatch || function == Function::IterateNBatch;
   }
+  [[nodiscard]] bool computes() const { return function != Function::GetTensorC || bringsOwnTile; }
+  [[nodiscard]] bool startsRun() const { return function != Function::GetTensorC && tile.value_or(0) == 0; }
   [[nodiscard]] bool isSyncIterate() const { return function == Function::Iterate && answer == Answer::Never; }
 };
 

@@ -60,6 +60,14 @@ Tensor TensorStore::view(TensorRef tensor, CoreId core) const {
           plan_.length(tensor, core)};
 }
 
+std::array<Tensor, 2> TensorStore::viewsOf(const Call& call, CoreId core) const {
+  std::array<Tensor, 2> views{};
+  for (size_t i = 0; i < specOf(call.op).tensors.size(); ++i) {
+    views[i] = view(call.tensors[i], core);
+  }
+  return views;
+}
+
 std::optional<size_t> TensorStore::find(Address address) const {
   const auto after = std::upper_bound(ordered_.begin(), ordered_.end(), address,
                                       [&](Address wanted, size_t instance) { return wanted < range(instance).begin; });

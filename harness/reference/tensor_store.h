@@ -19,6 +19,8 @@ class TensorStore {
   [[nodiscard]] std::span<const std::byte> look(size_t instance, int64_t first, int64_t count) const;
   /// From the offset to the end of the tensor.
   [[nodiscard]] Tensor view(TensorRef tensor, CoreId core) const;
+  /// Those that a call names, in the order of its arguments.
+  [[nodiscard]] std::array<Tensor, 2> viewsOf(const Call& call, CoreId core) const;
   /// The instance that holds an address.
   [[nodiscard]] std::optional<size_t> find(Address address) const;
   /// The first guard byte that has changed, counted from the start of the tensor.

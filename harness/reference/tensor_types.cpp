@@ -10,7 +10,8 @@ namespace {
 
 class Inference {
  public:
-  explicit Inference(const Scenario& scenario) : scenario_(scenario), quantisesTo_(scenario.tensors.size()) {
+  Inference(const Scenario& scenario, Dialect dialect)
+      : scenario_(scenario), dialect_(dialect), quantisesTo_(scenario.tensors.size()) {
     for (const TensorDecl& tensor : scenario.tensors) {
       known_.push_back({tensor.type, tensor.position, tensor.shared});
     }
@@ -60,7 +61,9 @@ class Inference {
       requireType(id, operand.element, line);
       Known& tensor = known_[ordinal(id)];
       tensor.position = tensor.position.value_or(slot.position.value_or(operand.position));
-      if (operand.ibShare && !tensor.shared && tensor.position == Position::Gm) {
+      const bool isJointResult =
+          slot.role == Role::C && signature.sharesBothInputs() && dialect_.bothShared == BothShared::OnePosts;
+      if ((operand.ibShare || isJointResult) && !tensor.shared && tensor.position == Position::Gm) {
         tensor.shared = true;
       }
       if (slot.role == Role::Quant) {
@@ -137,12 +140,13 @@ class Inference {
   [[noreturn]] void fail(int line, const std::string& cause) const { throw InputError(scenario_.file, line, cause); }
 
   const Scenario& scenario_;
+  Dialect dialect_;
   std::vector<Known> known_;
   std::vector<ElementType> quantisesTo_;
 };
 
 }  // namespace
 
-TensorTypes inferTensorTypes(const Scenario& scenario) { return Inference(scenario).run(); }
+TensorTypes inferTensorTypes(const Scenario& scenario, Dialect dialect) { return Inference(scenario, dialect).run(); }
 
 }  // namespace kfcheck

@@ -14,6 +14,6 @@ struct TensorTypes {
 };
 
 /// A tensor takes the type and position of its first use, unless it declares them. Throws InputError.
-TensorTypes inferTensorTypes(const Scenario& scenario);
+TensorTypes inferTensorTypes(const Scenario& scenario, Dialect dialect);
 
 }  // namespace kfcheck

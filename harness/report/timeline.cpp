@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "harness/checks/event_names.h"
 
 namespace kfcheck {
 namespace {
@@ -159,8 +160,7 @@ void TimelineRecorder::onFreed(CoreId sender, Address /*slot*/) {
 void TimelineRecorder::onNotify(Core& sender, PipeId /*pipe*/, Notification notification) {
   laneOf(sender.id())
       .sent[ordinal(notification.audience)][ordinal(notification.id)]
-      .push_back(
-          record({Moment::Kind::SendEvent, sender.id(), fmt::format("sends event {}", ordinal(notification.id))}));
+      .push_back(record({Moment::Kind::SendEvent, sender.id(), "sends " + name(notification.id)}));
 }
 
 // The nth event from the vector cores is the work of the nth that each of them sent.
@@ -181,7 +181,7 @@ void TimelineRecorder::onRaised(Core& receiver, EventId id, CoreId sender, PipeI
 void TimelineRecorder::onOverflowed(Core& receiver, EventId id) { laneOf(receiver.id()).pending[ordinal(id)].clear(); }
 
 void TimelineRecorder::onConsumed(Core& receiver, EventId id) {
-  Moment moment{Moment::Kind::TakeEvent, receiver.id(), fmt::format("takes event {}", ordinal(id))};
+  Moment moment{Moment::Kind::TakeEvent, receiver.id(), "takes " + name(id)};
   if (auto& pending = laneOf(receiver.id()).pending[ordinal(id)]; !pending.empty()) {
     moment.causes = std::move(pending.front());
     pending.pop_front();

@@ -48,7 +48,7 @@ class TimelineRecorder : public Spectator {
 
  private:
   template <class Value>
-  using ByEvent = std::array<Value, kEventIdCount>;
+  using ByEvent = std::array<Value, kEventCounterCount>;
 
   struct Lane {
     /// The core's calls as the scenario has them, and how many of them are in the timeline.

@@ -156,6 +156,11 @@ constexpr bool setsInput(Op op) {
   return op == Op::SetTensorA || op == Op::SetTensorB || op == Op::SetScalarA || op == Op::SetScalarB ||
          isSetWithCopy(op);
 }
+/// Of the calls on an object.
+constexpr bool existsInDualMaster(Op op) {
+  return op == Op::IterateAll || op == Op::WaitIterateAll || op == Op::End ||
+         (kindOf(op) == CallKind::Setter && op != Op::SetWorkspace && !isSetWithCopy(op));
+}
 constexpr bool isDataCopy(Op op) { return op == Op::DataCopy || op == Op::DataCopyBlocks || op == Op::DataCopyNdToNz; }
 constexpr bool isReadOrWrite(Op op) { return op == Op::Read || op == Op::Write; }
 

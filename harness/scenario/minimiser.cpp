@@ -173,8 +173,12 @@ class Minimiser {
 
   void shrinkMachine() {
     attempt([](Scenario& scenario) { return replace(scenario.launch.chip, Launch{}.chip); });
+    attempt([](Scenario& scenario) { return replace(scenario.launch.transport, TransportKind::Gm); });
+    attempt([](Scenario& scenario) { return replace(scenario.launch.superKernel, false); });
     attempt([](Scenario& scenario) {
-      return replace(scenario.launch, Launch{scenario.launch.chip, scenario.launch.block});
+      Launch usual = scenario.launch;
+      usual.ratio = usual.mixNum = kMaxVectorCores;
+      return replace(scenario.launch, usual);
     });
     lower(best_.launch.block, 0,
           [](Scenario& scenario, int64_t block) { scenario.launch.block = static_cast<uint32_t>(block); });

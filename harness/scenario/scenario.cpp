@@ -27,8 +27,23 @@ bool Scenario::postsRawMessages() const {
   return raw;
 }
 
+bool Scenario::isDualMaster() const {
+  return std::any_of(objects.begin(), objects.end(),
+                     [](const ObjectDecl& object) { return object.signature.config.enableMixDualMaster; });
+}
+
+bool Scenario::sharesBothInputs() const {
+  return std::any_of(objects.begin(), objects.end(),
+                     [](const ObjectDecl& object) { return object.signature.sharesBothInputs(); });
+}
+
 std::vector<std::string> notesOn(const Scenario& scenario) {
   std::vector<std::string> notes;
+  if (scenario.launch.transport == TransportKind::Ssbuf && !scenario.launch.usesSsbuf()) {
+    notes.emplace_back(
+        "A build for one vector core always has the GM transport. To launch a build for two with one, give mix_num = "
+        "2.");
+  }
   bool empty = scenario.programs[0].empty() && scenario.programs[1].empty();
   for (const CoreId core : kCores) {
     if (scenario.cube && !scenario.cube->of(core).empty()) {

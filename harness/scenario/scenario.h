@@ -22,6 +22,11 @@ struct ObjectDecl {
   /// A lone object may register without its tiling, and send it with Init.
   bool registersTiling = true;
   int line = 0;
+
+  /// The tiling that it has before any Init.
+  [[nodiscard]] std::optional<Tiling> firstTiling() const {
+    return registersTiling || signature.config.isStatic ? std::optional(tiling.complete(signature)) : std::nullopt;
+  }
 };
 
 /// What is not given follows from the tensor's uses.
@@ -90,6 +95,9 @@ struct Scenario {
   TensorId tensorNamed(std::string_view name, int line = 0);
   /// Whether anything is posted by PostRaw, past the client.
   [[nodiscard]] bool postsRawMessages() const;
+  /// Both are said of a kernel if they hold for any of its objects. The rules ask that they hold for all.
+  [[nodiscard]] bool isDualMaster() const;
+  [[nodiscard]] bool sharesBothInputs() const;
 };
 
 /// What a report should say about how the scenario is read.

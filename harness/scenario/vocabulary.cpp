@@ -92,6 +92,13 @@ Words<Chip> words(Chip /*tag*/) {
   return kWords;
 }
 
+Words<TransportKind> words(TransportKind /*tag*/) {
+  using enum TransportKind;
+  static constexpr auto kWords =
+      std::to_array<Word<TransportKind>>({{"gm", Gm}, {"ssbuf", Ssbuf}, {"SSBuffer", Ssbuf}});
+  return kWords;
+}
+
 Words<ClientKind> words(ClientKind /*tag*/) {
   using enum ClientKind;
   static constexpr auto kWords = std::to_array<Word<ClientKind>>({{"shipped", Shipped}, {"intended", Intended}});
@@ -174,7 +181,9 @@ Words<bool MatmulConfig::*> configSwitches() {
                                                  {"enableSetDefineData", &MatmulConfig::enableSetDefineData},
                                                  {"isNBatch", &MatmulConfig::isNBatch},
                                                  {"intrinsicsCheck", &MatmulConfig::intrinsicsCheck},
-                                                 {"isBiasBatch", &MatmulConfig::isBiasBatch}});
+                                                 {"isBiasBatch", &MatmulConfig::isBiasBatch},
+                                                 {"enableMixDualMaster", &MatmulConfig::enableMixDualMaster},
+                                                 {"isPartialOutput", &MatmulConfig::isPartialOutput}});
   return kWords;
 }
 

@@ -27,6 +27,7 @@ Words<Format> words(Format);
 Words<Layout> words(Layout);
 Words<Role> words(Role);
 Words<Chip> words(Chip);
+Words<TransportKind> words(TransportKind);
 Words<ClientKind> words(ClientKind);
 Words<ConfigTemplate> words(ConfigTemplate);
 Words<IterateOrder> words(IterateOrder);

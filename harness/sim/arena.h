@@ -18,6 +18,7 @@ class Arena {
   static constexpr uint64_t kBytes = 4096 * kMiB;
   // The areas lie apart, so that running off the end of one reaches no other.
   static inline const Range kAll{reserveArena(kBytes), kBytes};
+  static inline const Range kSsbuf{kAll.begin + 4 * kMiB, kSsbufBytes};
   static inline const Range kL1{kAll.begin + 8 * kMiB, kMiB};
   static inline const Range kWorkspace{kAll.begin + 64 * kMiB, 1024 * kMiB};
   static inline const Range kGmTensors{kAll.begin + 1536 * kMiB, 1025 * kMiB};

@@ -3,6 +3,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include <algorithm>
 #include "harness/reference/elements.h"
 #include "harness/reference/intent.h"
 #include "model/client/scm_client.h"
@@ -11,19 +12,19 @@ namespace kfcheck {
 
 ModelClient::ModelClient(const Watched& watched, Transport& transport, CoreId id, uint64_t dataSeed)
     : scenario_(watched.scenario),
-      endpoint_(watched.machine.core(id), transport, watched.protocol, scenario_.client),
+      endpoint_(watched.machine.core(id), transport, watched.protocol, scenario_.client,
+                watched.tensors.plan().dialect),
       garbage_(scramble(dataSeed, ordinal(id))) {
   clients_.reserve(scenario_.objects.size());
   for (const ObjectDecl& object : scenario_.objects) {
-    clients_.emplace_back(
-        endpoint_, static_cast<InstanceId>(clients_.size()), object.signature,
-        object.registersTiling ? std::optional(object.tiling.complete(object.signature)) : std::nullopt,
-        scramble(garbage_++));
+    clients_.emplace_back(endpoint_, static_cast<InstanceId>(clients_.size()), object.signature, object.firstTiling(),
+                          scramble(garbage_++));
   }
 }
 
 void ModelClient::runKernel(const std::function<void()>& calls) {
-  endpoint_.startUp();
+  endpoint_.startUp(std::all_of(scenario_.objects.begin(), scenario_.objects.end(),
+                                [](const ObjectDecl& object) { return object.signature.sharesBothInputs(); }));
   calls();
   endpoint_.quit();
 }
@@ -42,7 +43,10 @@ void ModelClient::callForEffect(const Call& call, const CallTensors& tensors) {
   const ObjectDecl& object = scenario_.object(call.object);
   switch (call.op) {
     case Op::IterateAll: {
-      const bool fake = call.flag(Param::Fake) || followsSibling(scenario_, endpoint_.core().id(), call);
+      const Dialect dialect = endpoint_.dialect();
+      const bool onlyTakesTurn =
+          dialect.bothShared == BothShared::InTurns && followsSibling(scenario_, dialect, endpoint_.core().id(), call);
+      const bool fake = call.flag(Param::Fake) || onlyTakesTurn;
       return client.iterateAll(tensors[0], {call.sync(), call.writeMode(), call.flag(Param::Wait), fake});
     }
     case Op::WaitIterateAll:
@@ -57,7 +61,7 @@ void ModelClient::callForEffect(const Call& call, const CallTensors& tensors) {
     case Op::AsyncGetTensorC:
       return client.fetchTile(tensors[0]);
     case Op::WaitGetTensorC:     // Inbound copies are done when they are issued.
-    case Op::SetLocalWorkspace:  // Only the SSBuffer transport converts operands in UB.
+    case Op::SetLocalWorkspace:  // It is for inputs that need the vector unit.
       return;
     case Op::End:
       return client.end();

@@ -50,9 +50,7 @@ void ModelKernel::runCube() {
   std::vector<Registration> objects;
   objects.reserve(watched_.scenario.objects.size());
   for (const ObjectDecl& object : watched_.scenario.objects) {
-    objects.push_back({object.signature, object.registersTiling
-                                             ? std::optional(object.tiling.complete(object.signature))
-                                             : std::nullopt});
+    objects.push_back({object.signature, object.firstTiling()});
   }
   dispatcher_.run(objects);
 }

@@ -11,10 +11,16 @@
 namespace kfcheck {
 namespace {
 
-AddressMap addressMap(Chip chip, const TransportLimits& limits, uint64_t tensorBytes) {
-  return {.workspace = {Arena::kWorkspace.begin, limits.workspaceBytes},
-          .tensors = {Arena::kGmTensors.begin, tensorBytes},
-          .l1 = {Arena::kL1.begin, profile(chip).l1Bytes}};
+AddressMap addressMap(Chip chip, const TransportLimits& limits, const Plan& plan) {
+  AddressMap map{.workspace = {Arena::kWorkspace.begin, limits.workspaceBytes},
+                 .tensors = {Arena::kGmTensors.begin, plan.memoryBytes[ordinal(Position::Gm)]},
+                 .l1 = {Arena::kL1.begin, profile(chip).l1Bytes}};
+  if (limits.kind == TransportKind::Ssbuf) {
+    map.l1.bytes = kL1InputRoom.end().value;
+    map.ssbuf = Arena::kSsbuf;
+    map.ub = {Arena::kUbTensors.begin, plan.memoryBytes[ordinal(Position::Ub)]};
+  }
+  return map;
 }
 
 // Both are far above what a working target needs, and soon reached by one that never stops.
@@ -42,8 +48,8 @@ const Runner::KnownBuild& Runner::know(const Build& build) {
   KnownBuild known{session->transport().limits(), {}};
   SeededChooser chooser({}, 0);
   Simulator simulator(chooser, stepLimit({}));
-  Machine machine({.chip = build.chip, .ratio = build.mixNum, .mixNum = build.mixNum}, Arena::memory(),
-                  addressMap(build.chip, known.limits, 0), simulator);
+  Machine machine({.chip = build.chip, .ratio = build.mixNum, .mixNum = build.mixNum, .transport = build.transport},
+                  Arena::memory(), addressMap(build.chip, known.limits, {}), simulator);
   const Unwinder unwinder{simulator};
   simulator.start(CoreId::Aic,
                   [&] { surveyTransport(session->transport(), machine.core(CoreId::Aic), known.survey, findings); });
@@ -59,7 +65,7 @@ Case Runner::prepare(const Scenario& scenario) {
     }
     return {scenario, Build::of(scenario)};
   }
-  Plan plan = makePlan(scenario);
+  Plan plan = makePlan(scenario, target_.dialect(scenario));
   const Target::Need need = Target::Need::of(scenario);
   if (const std::optional<std::string> objection = target_.objectionTo(need)) {
     throw InputError(scenario.file, 0, *objection);
@@ -87,7 +93,9 @@ Outcome Runner::runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* 
 }
 
 Outcome Runner::run(const Case& prepared, uint64_t dataSeed, const Schedule& schedule, Spectator* spectator) {
-  PinnedChooser chooser(schedule, 16 + 4 * prepared.plan.calls);
+  // In the SSBuffer, each word of a message is a step.
+  const int64_t stepsPerCall = prepared.scenario.launch.usesSsbuf() ? 24 : 4;
+  PinnedChooser chooser(schedule, stepsPerCall * (4 + prepared.plan.calls));
   return run(prepared, dataSeed, chooser, spectator);
 }
 
@@ -111,8 +119,7 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   Memory& memory = Arena::memory();
   memory.reset(dataSeed);
   Simulator simulator(chooser, stepLimit(plan));
-  Machine machine(scenario.launch, memory,
-                  addressMap(scenario.launch.chip, known.limits, plan.memoryBytes[ordinal(Position::Gm)]), simulator);
+  Machine machine(scenario.launch, memory, addressMap(scenario.launch.chip, known.limits, plan), simulator);
   TensorStore tensors(plan, memory, {Arena::kGmTensors.begin, Arena::kUbTensors.begin, Arena::kL1.begin}, dataSeed);
   ProtocolSignals protocol;
   Cube cube(machine.core(CoreId::Aic));

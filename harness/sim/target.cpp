@@ -1,7 +1,9 @@
 #include "harness/sim/target.h"
 
+#include "harness/sim/dual_master_kernel.h"
 #include "harness/sim/model_kernel.h"
 #include "model/queue/model_transport.h"
+#include "model/queue/ssbuf_transport.h"
 #include "model/service/model_service.h"
 
 namespace kfcheck {
@@ -11,13 +13,14 @@ constexpr std::string_view kRatioMacro = "__MIX_CORE_AIC_RATION__";
 
 class ModelSession : public PartsSession {
  public:
-  explicit ModelSession(const Build& build) : transport_(build.chip, build.mixNum, build.ringSlots) {}
-
-  Transport& transport() override { return transport_; }
+  explicit ModelSession(const Build& build) : gm_(build.chip, build.mixNum, build.ringSlots), kind_(build.transport) {}
+  Transport& transport() override { return kind_ == TransportKind::Ssbuf ? ssbuf_ : gm_; }
   ServiceFactory& services() override { return services_; }
 
  private:
-  ModelTransport transport_;
+  ModelTransport gm_;
+  SsbufTransport ssbuf_;
+  TransportKind kind_;
   ModelServiceFactory services_;
 };
 
@@ -26,7 +29,8 @@ uint32_t numberOf(const std::string& setting) { return static_cast<uint32_t>(par
 }  // namespace
 
 Build Build::of(const Scenario& scenario) {
-  Build build{.chip = scenario.launch.chip, .mixNum = scenario.launch.mixNum};
+  Build build{
+      .chip = scenario.launch.chip, .mixNum = scenario.launch.mixNum, .superKernel = scenario.launch.superKernel};
   for (const auto& [macro, value] : scenario.defines) {
     if (macro == "MAX_MSG_COUNT") {
       build.ringSlots = numberOf(value);
@@ -35,6 +39,11 @@ Build Build::of(const Scenario& scenario) {
     } else {
       build.defines[macro] = value;
     }
+  }
+  if (scenario.launch.usesSsbuf() && build.mixNum == kMaxVectorCores) {
+    build.transport = TransportKind::Ssbuf;
+    // MAX_MSG_COUNT sizes the rings in GM alone.
+    build.ringSlots = kDefaultRingSlots;
   }
   return build;
 }
@@ -58,12 +67,16 @@ Target::Need Target::Need::of(const Scenario& scenario) {
 }
 
 std::unique_ptr<Kernel> PartsSession::makeKernel(const Watched& watched, const RunSettings& settings) {
+  if (watched.scenario.isDualMaster()) {
+    return std::make_unique<DualMasterKernel>(watched);
+  }
   return std::make_unique<ModelKernel>(watched, settings, transport(), services());
 }
 
 void Target::adopt(Scenario& scenario) const {
   scenario.client = fixedClient().value_or(scenario.client);
-  if (const std::vector<Chip> own = chips(); own.size() == 1 && !scenario.namesChip && !scenario.cube) {
+  if (const std::vector<Chip> own = chips();
+      own.size() == 1 && !scenario.namesChip && !scenario.cube && scenario.launch.transport == TransportKind::Gm) {
     scenario.launch.chip = own.front();
   }
 }
@@ -86,6 +99,12 @@ WireFormat Target::wire(const Build& build) {
   prepareAlone(build);
   Findings none;
   return open(build, none)->transport().wire();
+}
+
+// The shipped client is that of CANN 8.1, which has neither the SSBuffer nor super-kernels.
+Dialect ModelTarget::dialect(const Scenario& scenario) const {
+  return {.countsCoresInQuit =
+              scenario.client == ClientKind::Intended || scenario.launch.usesSsbuf() || scenario.launch.superKernel};
 }
 
 std::unique_ptr<TargetSession> ModelTarget::open(const Build& build, Findings& /*findings*/) {

@@ -18,14 +18,16 @@ struct Build {
   Chip chip = Chip::Ascend3510;
   uint32_t mixNum = 2;
   uint32_t ringSlots = kDefaultRingSlots;
+  TransportKind transport = TransportKind::Gm;
+  bool superKernel = false;
   /// All settings but those above.
   Defines defines;
 
   static Build of(const Scenario& scenario);
   bool operator==(const Build&) const = default;
   bool operator<(const Build& other) const {
-    return std::tie(chip, mixNum, ringSlots, defines) <
-           std::tie(other.chip, other.mixNum, other.ringSlots, other.defines);
+    return std::tie(chip, mixNum, ringSlots, transport, superKernel, defines) <
+           std::tie(other.chip, other.mixNum, other.ringSlots, other.transport, other.superKernel, other.defines);
   }
 };
 
@@ -74,6 +76,7 @@ class Target {
   [[nodiscard]] virtual std::vector<Chip> chips() const { return {Chip::Ascend2201, Chip::Ascend3510}; }
   /// The kind of client that its kernels have, if a scenario cannot choose.
   [[nodiscard]] virtual std::optional<ClientKind> fixedClient() const { return std::nullopt; }
+  [[nodiscard]] virtual Dialect dialect(const Scenario& scenario) const = 0;
   /// Moves a scenario that names no chip to one that the target has, and gives it the target's client.
   void adopt(Scenario& scenario) const;
   /// Whether each build of each signature takes so long to compile that a search should make do with fewer.
@@ -109,6 +112,7 @@ class Target {
 
 class ModelTarget : public Target {
  public:
+  [[nodiscard]] Dialect dialect(const Scenario& scenario) const override;
   void prepare(std::span<const Need> /*needs*/) override {}
   std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
   SourceLocation locate(CodeSite /*site*/) override { return {}; }

@@ -26,7 +26,7 @@ void VectorCore::run() {
 
 void VectorCore::runProgram() {
   const CoreId id = core_.id();
-  Intent intent(scenario_, tensors_.plan().types.positions, id);
+  Intent intent(scenario_, tensors_.plan().types.positions, id, tensors_.plan().dialect);
   const std::optional<int> endless = interpret(scenario_, id, [&](const Call& call) {
     const Effect effect = intent.apply(call);
     checkers_.onCall(id, call, effect);
@@ -44,14 +44,6 @@ void VectorCore::runProgram() {
       cube_.leftRunOpen[ordinal(id)] = true;
     }
   }
-}
-
-CallTensors VectorCore::tensorsOf(const Call& call) const {
-  CallTensors tensors{};
-  for (size_t i = 0; i < specOf(call.op).tensors.size(); ++i) {
-    tensors[i] = tensorOf(call, i);
-  }
-  return tensors;
 }
 
 bool VectorCore::execute(const Call& call) {
@@ -128,14 +120,15 @@ bool VectorCore::execute(const Call& call) {
     case Op::Conv3DForward:
     case Op::Conv3DBackpropInput:
     case Op::Conv3DBackpropFilter:
-      return client_.callObject(call, tensorsOf(call));
+      return client_.callObject(call, tensors_.viewsOf(call, core_.id()));
   }
   return false;
 }
 
 void VectorCore::copy(const Call& call) {
   const Tensor to = tensorOf(call);
-  if (to.position != Position::Tscm) {
+  // With the SSBuffer a vector core copies from UB into L1 itself, and the flags of its queue order that with the runs.
+  if (to.position != Position::Tscm || (scenario_.launch.usesSsbuf() && tensorOf(call, 1).position == Position::Ub)) {
     tensors_.copy(call, core_.id());
   } else if (call.op == Op::DataCopyNdToNz) {
     client_.copyToTscm(to, tensorOf(call, 1), ndToNzCopyOf(call));

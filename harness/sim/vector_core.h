@@ -14,7 +14,7 @@ class VectorCore {
 
  private:
   void runProgram();
-  [[nodiscard]] CallTensors tensorsOf(const Call& call) const;
+
   /// Returns what Iterate returned.
   bool execute(const Call& call);
   void copy(const Call& call);

@@ -1,50 +1,106 @@
 #include "model/client/client_endpoint.h"
 
 #include <algorithm>
+#include "model/queue/event_counts.h"
+#include "model/queue/ssbuf_transport.h"
 
 namespace kfcheck {
 
-ClientEndpoint::ClientEndpoint(Core& core, Transport& transport, ProtocolSignals& signals, ClientKind kind)
+ClientEndpoint::ClientEndpoint(Core& core, Transport& transport, ProtocolSignals& signals, ClientKind kind,
+                               Dialect dialect)
     : core_(core),
       transport_(transport),
       signals_(signals),
       kind_(kind),
+      dialect_(dialect),
       seat_{core.machine().launch().block, core.id()},
       cursor_(RingCursor::at(transport.ring(core, seat_))),
       staging_(core, {transport.stagingArea(core, seat_), transport.limits().stagingBytes},
                transport.releaseWord(core, seat_)) {}
 
-void ClientEndpoint::startUp() {
+void ClientEndpoint::startUp(bool sharesBothInputs) {
+  if (usesSsbuf()) {
+    ringsDoorbell_ = sharesBothInputs;
+    core_.waitEvent(pairFlag(ssbuf::kStartupFlag, core_.id()));
+    return;
+  }
   const EventId ready = eventId(transport_.limits().startupEvent);
   if (core_.machine().chip().cubeClearsWorkspace) {
     core_.waitEvent(ready);
     return;
   }
   transport_.clearWorkspace(core_, core_.id());
+  if (core_.machine().launch().ratio < transport_.limits().vectorCores) {
+    // The cube core polls the ring of a core that was not launched, too.
+    transport_.clearWorkspace(core_, sibling(core_.id()));
+  }
   core_.notify(PipeId::Mte3, {ready, Audience::CubeCore});
 }
 
 void ClientEndpoint::quit() {
   Message message(transport_.wire());
+  const Launch& launch = core_.machine().launch();
+  if (usesSsbuf()) {
+    message.set(Field::UserDataLow, launch.ratio);
+    post(message, Function::Quit, {}, offsetof(ssbuf::Message, body));
+    return;
+  }
+  quitThroughCache(message);
+  if (drainsSiblingsEvents(launch)) {
+    drainSiblingsEvents();
+  }
+}
+
+void ClientEndpoint::quitThroughCache(Message& message) {
   message.set(Field::Head, head(Function::Quit, {}));
   const Address slot = takeSlot();
   signals_.account.posted(core_.id(), {slot, message, Function::Quit, {}});
 
-  // Only the head word is written, and through the cache.
-  const Range word = bytesOf(spanOf(transport_.wire(), Field::Head), slot);
-  core_.store(word.begin, message.bytes().subspan(word.begin - slot, word.bytes));
-  core_.dcci(word.begin);
+  const auto store = [&](Field field) {
+    const Range word = bytesOf(spanOf(transport_.wire(), field), slot);
+    core_.store(word.begin, message.bytes().subspan(word.begin - slot, word.bytes));
+    return word.begin;
+  };
+  // A free slot has 0 there, which stands for all the cores of the build.
+  if (const Launch& launch = core_.machine().launch(); dialect_.countsCoresInQuit && launch.ratio < launch.mixNum) {
+    message.set(Field::Mark, launch.ratio);
+    store(Field::Mark);
+  }
+  core_.dcci(store(Field::Head));
 }
 
-void ClientEndpoint::post(Message& message, Function function, InstanceId instance) {
+void ClientEndpoint::drainSiblingsEvents() {
+  core_.waitEvent(eventId(transport_.limits().startupEvent));
+  const Address place = eventCountsOf(transport_, core_, core_.id());
+  core_.dcci(place);
+  const auto counts = core_.load<EventCounts>(place);
+  for (size_t object = 0; object < counts.size(); ++object) {
+    // The counter has wrapped as often as it could.
+    for (uint32_t left = counts[object] & kMaxEventCount; left != 0; --left) {
+      core_.waitEvent(resultEvent(static_cast<InstanceId>(object), sibling(core_.id())));
+    }
+  }
+}
+
+void ClientEndpoint::post(Message& message, Function function, InstanceId instance, uint64_t bytes) {
   message.set(Field::Head, head(function, instance));
-  send({takeSlot(), message, function, instance});
+  send({takeSlot(), message, function, instance}, bytes);
 }
 
-void ClientEndpoint::postRaw(const Message& message) { send({takeSlot(), message, std::nullopt, {}}); }
+void ClientEndpoint::postRaw(const Message& message) { send({takeSlot(), message, std::nullopt, {}}, kMessageBytes); }
 
-void ClientEndpoint::send(const Post& post) {
+void ClientEndpoint::send(const Post& post, uint64_t bytes) {
   signals_.account.posted(core_.id(), post);
+  if (usesSsbuf()) {
+    // The cube core sees each store by itself, so the word with the valid bit goes last.
+    storeWords(core_, post.slot + ssbuf::kWordBytes,
+               post.message.bytes().subspan(ssbuf::kWordBytes, bytes - ssbuf::kWordBytes));
+    core_.store(post.slot, post.message.bytes().first(ssbuf::kWordBytes));
+    if (ringsDoorbell_) {
+      core_.raiseFlag(PipeId::Mte2, pairFlag(ssbuf::kDoorbellFlag, core_.id()));
+    }
+    return;
+  }
   Transfer transfer = Transfer::of(post.slot, post.message.bytes());
   transfer.isPost = true;
   lastPost_ = core_.issue(PipeId::Mte3, std::move(transfer));
@@ -74,6 +130,10 @@ void ClientEndpoint::push(Address destination, std::span<const std::byte> data) 
   if (!data.empty()) {
     signals_.copying(core_.id(), {destination, data.size()}, Access::Store);
     core_.issue(PipeId::Mte3, Transfer::of(destination, data));
+  }
+  // A post to the SSBuffer does not go down that pipe.
+  if (usesSsbuf()) {
+    core_.drain(PipeId::Mte3);
   }
 }
 

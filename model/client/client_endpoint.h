@@ -23,18 +23,34 @@ inline uint64_t wireAddress(const Machine& machine, const Tensor& tensor) {
   return tensor.position == Position::Tscm ? tensor.address - machine.map().l1.begin : tensor.address.value;
 }
 
+/// What a kernel does if its objects share both A and B.
+enum class BothShared : uint8_t {
+  /// Only aiv0 posts, and one product is computed for both cores.
+  OnePosts,
+  /// Each core posts in its turn, as with one shared operand. The loose service header expects this.
+  InTurns,
+};
+
+/// Where the KFC layers that kfcheck knows differ in what they offer a kernel.
+struct Dialect {
+  BothShared bothShared = BothShared::OnePosts;
+  /// A QUIT tells how many vector cores were launched, so a build for two can run with one.
+  bool countsCoresInQuit = false;
+};
+
 /// A vector core's end of its ring and its staging ring. All its objects share them.
 class ClientEndpoint {
  public:
-  ClientEndpoint(Core& core, Transport& transport, ProtocolSignals& signals, ClientKind kind);
+  ClientEndpoint(Core& core, Transport& transport, ProtocolSignals& signals, ClientKind kind, Dialect dialect);
 
-  /// The vector core's part of registration.
-  void startUp();
+  /// The vector core's part of registration. `sharesBothInputs` is said of all the kernel's objects.
+  void startUp(bool sharesBothInputs);
   /// Sends QUIT. Nothing is awaited, so requests may still be queued when the core finishes.
   void quit();
 
-  /// Writes the head word and queues the message for the next slot. Does not wait for it to land.
-  void post(Message& message, Function function, InstanceId instance);
+  /// Writes the head word and sends the message to the next slot. A copy to GM is not awaited. The SSBuffer gets only
+  /// the first `bytes`.
+  void post(Message& message, Function function, InstanceId instance, uint64_t bytes = kMessageBytes);
   /// Posts bytes as they are.
   void postRaw(const Message& message);
 
@@ -54,6 +70,9 @@ class ClientEndpoint {
 
   [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] Transport& transport() const { return transport_; }
+  [[nodiscard]] Seat seat() const { return seat_; }
+  [[nodiscard]] Dialect dialect() const { return dialect_; }
+  [[nodiscard]] bool usesSsbuf() const { return transport_.limits().kind == TransportKind::Ssbuf; }
   [[nodiscard]] bool shipped() const { return kind_ == ClientKind::Shipped; }
   [[nodiscard]] ProtocolSignals& signals() const { return signals_; }
   void expect(bool condition, std::string_view assertion, std::optional<Quirk> quirk = std::nullopt) const;
@@ -61,13 +80,17 @@ class ClientEndpoint {
 
  private:
   Address takeSlot();
-  void send(const Post& post);
+  void send(const Post& post, uint64_t bytes);
+  void quitThroughCache(Message& message);
+  void drainSiblingsEvents();
   uint64_t head(Function function, InstanceId instance);
 
   Core& core_;
   Transport& transport_;
   ProtocolSignals& signals_;
   ClientKind kind_;
+  Dialect dialect_;
+  bool ringsDoorbell_ = false;
   Seat seat_;
   RingCursor cursor_;
   StagingArea staging_;

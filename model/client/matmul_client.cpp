@@ -1,4 +1,5 @@
 #include "model/client/matmul_client.h"
+#include "model/queue/ssbuf_layout.h"
 
 namespace kfcheck {
 
@@ -7,14 +8,17 @@ MatmulClient::MatmulClient(ClientEndpoint& endpoint, InstanceId instance, const 
     : endpoint_(endpoint),
       signature_(signature),
       pending_(endpoint, instance, signature, garbage),
-      event_(resultEvent(instance, endpoint.core().id())) {
+      instance_(instance),
+      // An event of mode 2 reaches both cores, so aiv1 can wait for aiv0's.
+      event_(endpoint.transport().limits().answer(
+          instance, pending_.followsSibling() && !endpoint.usesSsbuf() ? CoreId::Aiv0 : endpoint.core().id())) {
   if (tiling) {
     useTiling(*tiling);
   }
   if (endpoint.shipped() && garbage % 2 == 1) {
     lastRun_ = Sync::Yes;  // Q9
   }
-  tileIndex_ = grid().count();
+  tileIndex_ = resultCount();
 }
 
 void MatmulClient::useTiling(const Tiling& tiling) {
@@ -44,13 +48,49 @@ TileGrid MatmulClient::grid() const {
   return countable ? TileGrid(shape_, tiling_, signature_.config.iterateOrder) : TileGrid();
 }
 
+int64_t MatmulClient::resultCount() const {
+  return SlicedGrid{grid(), slicesPerTile(shape_, tiling_, signature_.config)}.count();
+}
+
+Address MatmulClient::request(Function function) {
+  const bool computes = function != Function::GetTensorC && pending_.startsRun() && !pending_.isFake();
+  const Address result = pending_.post(function);
+  if (computes) {
+    announceRun();
+  }
+  if (computes && endpoint_.usesSsbuf() && signature_.stagesInputs() && !signature_.isBatch()) {
+    pending_.ubInputs().copyToL1(shape_);
+  }
+  return result;
+}
+
+// Behind the core's own writes to GM, which the run may read.
+void MatmulClient::announceRun() {
+  Core& core = endpoint_.core();
+  if (endpoint_.usesSsbuf()) {
+    if (ssbuf::awaitsGmWrites(signature_)) {
+      core.raiseFlag(PipeId::Mte3, pairFlag(ssbuf::kGmWrittenFlag, core.id()));
+    }
+  } else if (signature_.sharesBothInputs() && endpoint_.dialect().bothShared == BothShared::OnePosts) {
+    core.notify(PipeId::Mte3, {kBothReadyEvent, Audience::CubeCore});
+  }
+}
+
+/// For a tensor that the cube core can write to.
+void MatmulClient::setOutput(const Tensor& c) {
+  pending_.set(Field::AddressC, endpoint_.wireAddress(c));
+  if (c.position == Position::Ub) {
+    endpoint_.core().raiseFlag(PipeId::Mte2, ssbuf::ubFreeFlag(instance_, endpoint_.core().id()));
+  }
+}
+
 void MatmulClient::iterateAll(const Tensor& c, const IterateAllCall& call) {
   if (call.fake && !endpoint_.shipped()) {
     shape_ = sentShape_;
   }
   expectNewRun();
   lastRun_ = call.sync;
-  if (c.position != Position::Gm) {
+  if (c.position != Position::Gm && !endpoint_.usesSsbuf()) {
     endpoint_.expect(call.sync == Sync::Yes && call.write.atomic == Atomic::Store,
                      "IterateAll to a local tensor is synchronous and not atomic");
     endpoint_.expect(!endpoint_.shipped() || signature_.c.position == Position::Tscm,
@@ -60,11 +100,11 @@ void MatmulClient::iterateAll(const Tensor& c, const IterateAllCall& call) {
     requestLocalResult(Function::IterateAll, c);
     return;
   }
-  pending_.set(Field::AddressC, c.address.value);
+  setOutput(c);
   setWriteMode(call.sync, call.write);
   pending_.setFlag(Field::WaitIterateAll, call.waitIterateAll);
   pending_.setFlag(Field::Fake, call.fake);
-  pending_.post(Function::IterateAll);
+  request(Function::IterateAll);
   if (call.sync == Sync::Yes) {
     wait();
   }
@@ -77,7 +117,7 @@ void MatmulClient::requestLocalResult(Function function, const Tensor& c) {
   } else {
     pending_.stageResult(c);
   }
-  const Address result = pending_.post(function);
+  const Address result = request(function);
   wait();
   if (c.position == Position::Ub) {
     endpoint_.pull(c.address, {result, c.range().bytes});
@@ -96,33 +136,39 @@ void MatmulClient::waitForRequest() {
 bool MatmulClient::iterate(Sync sync, bool partialSum) {
   if (pending_.startsRun()) {
     beginRun();
-  } else if (++tileIndex_ >= grid().count()) {
+  } else if (++tileIndex_ >= resultCount()) {
     return false;
   } else if (sync == Sync::No) {
     return true;
   }
-  endpoint_.expect(sync == Sync::Yes || (workspace_ != Address{} && signature_.c.position == Position::Ub),
-                   "an asynchronous Iterate has a workspace, and C in UB");
+  endpoint_.expect(
+      sync == Sync::Yes || computesOneTileAhead() || (workspace_ != Address{} && signature_.c.position == Position::Ub),
+      "an asynchronous Iterate has a workspace, and C in UB");
   lastRun_ = sync;
   pending_.setFlag(Field::PartialSum, partialSum);
   pending_.setFlag(Field::Sync, sync == Sync::Yes);
   pending_.set(Field::AddressC, workspace_.value);
-  pending_.post(Function::Iterate);
+  if (endpoint_.usesSsbuf()) {
+    pending_.setFlag(Field::HasWorkspace, !computesOneTileAhead());
+  }
+  request(Function::Iterate);
   return true;
 }
 
 void MatmulClient::getTensorC(const Tensor& c, Sync sync, WriteMode write) {
-  if (c.position == Position::Ub && lastRun_ == Sync::No) {
+  const bool isAhead = lastRun_ == Sync::No && computesOneTileAhead();
+  sync = isAhead ? Sync::Yes : sync;
+  if (c.position == Position::Ub && lastRun_ == Sync::No && !isAhead) {
     endpoint_.expect(write.atomic == Atomic::Store, "a tile for UB is not atomic");
     fetchTile(c);
     return;
   }
   endpoint_.expect(!pending_.startsRun(), "GetTensorC follows Iterate, with no setter between");
-  endpoint_.expect(lastRun_ == Sync::Yes, "GetTensorC to GM belongs to a synchronous run");
-  if (c.position == Position::Gm) {
-    pending_.set(Field::AddressC, c.address.value);
+  endpoint_.expect(lastRun_ == Sync::Yes || isAhead, "GetTensorC to GM belongs to a synchronous run");
+  if (c.position == Position::Gm || endpoint_.usesSsbuf()) {
+    setOutput(c);
     setWriteMode(sync, write);
-    pending_.post(Function::GetTensorC);
+    request(Function::GetTensorC);
     if (sync == Sync::Yes) {
       wait();
     }
@@ -135,7 +181,7 @@ void MatmulClient::getTensorC(const Tensor& c, Sync sync, WriteMode write) {
   } else {
     pending_.stageResult(c);
   }
-  const Address result = pending_.post(Function::GetTensorC);
+  const Address result = request(Function::GetTensorC);
   wait();
   if (c.position == Position::Ub && signature_.c.position == Position::Ub) {
     pullTile(c, result, write.sequential ? tileIndex_ : -1);
@@ -169,11 +215,11 @@ Address MatmulClient::nextResult(int64_t elements) {
 
 /// `index` is the number of a packed tile, or -1. For ND_ALIGN, the rows of a packed tile get their padding here.
 void MatmulClient::pullTile(const Tensor& ub, Address source, int64_t index) {
-  if (signature_.c.format != Format::NdAlign || index < 0 || index >= grid().count()) {
+  if (signature_.c.format != Format::NdAlign || index < 0 || index >= resultCount()) {
     endpoint_.pull(ub.address, {source, ub.range().bytes});
     return;
   }
-  const Tile tile = grid().at(index);
+  const Tile tile = grid().at(index / slicesPerTile(shape_, tiling_, signature_.config));
   const uint64_t rowBytes = bytesOf(ub.type, tile.width);
   const uint64_t pitch = roundUp(rowBytes, kCopyBlockBytes);
   for (uint64_t row = 0; row < static_cast<uint64_t>(tile.height) && (row + 1) * pitch <= ub.range().bytes; ++row) {
@@ -189,15 +235,15 @@ void MatmulClient::end() {
 
 void MatmulClient::iterateBatch(const Tensor& c, const BatchCall& call) {
   setBatchFields(call);
-  if (c.position != Position::Gm) {
+  if (c.position != Position::Gm && !endpoint_.usesSsbuf()) {
     endpoint_.expect(call.sync == Sync::Yes, "IterateBatch to a local tensor is synchronous");
     lastRun_ = Sync::Yes;
     pending_.setFlag(Field::Sync, true);
     requestLocalResult(Function::IterateBatch, c);
     return;
   }
-  pending_.set(Field::AddressC, c.address.value);
-  pending_.post(Function::IterateBatch);
+  setOutput(c);
+  request(Function::IterateBatch);
   if (call.sync == Sync::Yes) {
     wait();
   }
@@ -212,7 +258,7 @@ void MatmulClient::iterateNBatch(uint32_t loops, const BatchCall& call) {
   setBatchFields(call);
   pending_.set(Field::BatchLoop, loops);
   pending_.set(Field::AddressC, workspace_.value);
-  pending_.post(Function::IterateNBatch);
+  request(Function::IterateNBatch);
   if (call.sync == Sync::Yes) {
     wait();
   }

@@ -56,7 +56,14 @@ class MatmulClient {
   void expectNewRun();
   void setWriteMode(Sync sync, WriteMode write);
   void setBatchFields(const BatchCall& call);
+  /// Posts, with the flags and copies that go with the request. Returns the address of its result.
+  Address request(Function function);
+  void announceRun();
+  void setOutput(const Tensor& c);
   void requestLocalResult(Function function, const Tensor& c);
+  /// An asynchronous run with no workspace, which only the SSBuffer transport has: the cube core keeps one tile ready.
+  [[nodiscard]] bool computesOneTileAhead() const { return endpoint_.usesSsbuf() && workspace_ == Address{}; }
+  [[nodiscard]] int64_t resultCount() const;
   void wait() { endpoint_.core().waitEvent(event_); }
   Address nextResult(int64_t elements);
   void pullTile(const Tensor& ub, Address source, int64_t index);
@@ -65,6 +72,7 @@ class MatmulClient {
   ClientEndpoint& endpoint_;
   Signature signature_;
   PendingRequest pending_;
+  InstanceId instance_;
   EventId event_;
   Tiling tiling_{};
   Shape shape_;

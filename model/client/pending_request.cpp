@@ -1,6 +1,7 @@
 #include "model/client/pending_request.h"
 
 #include <algorithm>
+#include "model/queue/ssbuf_transport.h"
 
 namespace kfcheck {
 namespace {
@@ -21,6 +22,14 @@ Field addressField(Role role) {
 
 uint64_t signExtended(int32_t value) { return static_cast<uint64_t>(int64_t{value}); }
 
+void writeOrgShape(ClientEndpoint& endpoint, Message& message, OrgShape org) {
+  endpoint.write(message, Field::OrgM, static_cast<uint32_t>(org.m));
+  endpoint.write(message, Field::OrgN, static_cast<uint32_t>(org.n));
+  endpoint.write(message, Field::OrgKa, static_cast<uint32_t>(org.ka));
+  endpoint.write(message, Field::OrgKb, static_cast<uint32_t>(org.kb));
+  endpoint.write(message, Field::OrgKc, static_cast<uint32_t>(org.kc));
+}
+
 void fillFromSeed(std::span<std::byte> bytes, uint64_t seed) {
   for (size_t i = 0; i < bytes.size(); ++i) {
     bytes[i] = static_cast<std::byte>(scramble(seed, i));
@@ -38,14 +47,32 @@ PendingRequest::PendingRequest(ClientEndpoint& endpoint, InstanceId instance, co
   resetHeader();
 }
 
-void PendingRequest::resetHeader() {
+void PendingRequest::clearFlags() {
   message_.clearFlags();
+  for (const Field flag : {Field::SetOrg, Field::HasWorkspace, Field::HasUserData}) {
+    message_.set(flag, 0);
+  }
+}
+
+bool PendingRequest::followsSibling() const {
+  return signature_.sharesBothInputs() && endpoint_.dialect().bothShared == BothShared::OnePosts &&
+         endpoint_.core().id() == CoreId::Aiv1;
+}
+
+void PendingRequest::send(Message& message, Function function) {
+  if (!followsSibling()) {
+    endpoint_.post(message, function, instance_, ssbuf::copiedBytes(signature_.config));
+  }
+}
+
+void PendingRequest::resetHeader() {
+  clearFlags();
   message_.setMark(endpoint_.shipped() ? Mark{0} : Mark::None);  // Q6
 }
 
 void PendingRequest::setTensor(Role role, const Tensor& tensor, bool transposed) {
   describe(role, tensor, transposed);
-  place(role, tensor);
+  place(role, tensor, transposed);
   resendable_[ordinal(role)] = tensor.position == Position::Ub ? std::nullopt : std::optional(transposed);
 }
 
@@ -57,7 +84,9 @@ void PendingRequest::setTensorWithCopy(Role role, const Tensor& gm, const Tensor
 void PendingRequest::describe(Role role, const Tensor& sized, bool transposed) {
   endpoint_.expect(!transposed || signature_.operand(role).isTrans, "a transposed operand has isTrans in its type");
   const InputFields fields = fieldsOf(role);
-  set(fields.size, sizeField(sized));
+  if (!endpoint_.usesSsbuf()) {
+    set(fields.size, sizeField(sized));
+  }
   setFlag(fields.transposed, transposed);
   setFlag(fields.set, true);
   setFlag(Field::FirstIter, true);
@@ -81,7 +110,7 @@ void PendingRequest::setScalar(Role role, uint64_t bits) {
 }
 
 void PendingRequest::setBias(const Tensor& tensor) {
-  place(Role::Bias, tensor);
+  place(Role::Bias, tensor, false);
   setFlag(Field::SetBias, true);
   setFlag(Field::ClearBias, false);
   noteSetter();
@@ -89,6 +118,7 @@ void PendingRequest::setBias(const Tensor& tensor) {
 
 // No shipped client sets setClearBias, which later services do not need (Q3). This service does, so both clients do.
 void PendingRequest::disableBias() {
+  ubInputs_.forget(Role::Bias);
   setFlag(Field::SetBias, false);
   setFlag(Field::ClearBias, true);
   noteSetter();
@@ -126,6 +156,27 @@ void PendingRequest::setQuantVector(const Tensor& tensor) {
   noteSetter();
 }
 
+void PendingRequest::setSelfDefineData(uint64_t value) {
+  if (endpoint_.usesSsbuf()) {
+    selfDefineData_ = value;
+  } else {
+    set(Field::SelfDefineData, value);
+  }
+}
+
+// Each run carries them, so that neither another message nor the other core of a shared object can lose them.
+void PendingRequest::addLastingSettings() {
+  if (orgShape_) {
+    writeOrgShape(endpoint_, message_, *orgShape_);
+    setFlag(Field::SetOrg, true);
+  }
+  if (selfDefineData_) {
+    set(Field::UserDataLow, static_cast<uint32_t>(*selfDefineData_));
+    set(Field::UserDataHigh, *selfDefineData_ >> 32);
+    setFlag(Field::HasUserData, true);
+  }
+}
+
 // The shipped client sees a new run only in a tensor for A or B (Q10).
 void PendingRequest::noteSetter() {
   if (!endpoint_.shipped()) {
@@ -147,12 +198,14 @@ void PendingRequest::resendAnOperand() {
   }
 }
 
-void PendingRequest::place(Role role, const Tensor& tensor) {
+void PendingRequest::place(Role role, const Tensor& tensor, bool transposed) {
   std::erase_if(unstaged_, [&](const Unstaged& entry) { return entry.role == role; });
-  if (tensor.position == Position::Ub) {
-    stage(role, tensor);
-  } else {
+  if (tensor.position != Position::Ub) {
     set(addressField(role), endpoint_.wireAddress(tensor));
+  } else if (endpoint_.usesSsbuf()) {
+    ubInputs_.set(role, tensor, transposed);
+  } else if (!followsSibling()) {
+    stage(role, tensor);
   }
 }
 
@@ -191,8 +244,11 @@ Address PendingRequest::post(Function function) {
   if (!unstaged_.empty()) {
     stageAll();
   }
-  endpoint_.post(message_, function, instance_);
-  message_.clearFlags();
+  if (startsRun()) {
+    addLastingSettings();
+  }
+  send(message_, function);
+  clearFlags();
   message_.setMark(Mark::None);
   return {message_.get(Field::AddressC)};
 }
@@ -216,17 +272,15 @@ void PendingRequest::postSetting(Function function, Fill fill) {
   Message apart(endpoint_.transport().wire());
   apart.setMark(Mark::None);
   fill(apart);
-  endpoint_.post(apart, function, instance_);
+  send(apart, function);
 }
 
 void PendingRequest::postOrgShape(OrgShape org) {
-  postSetting(Function::SetOrgShape, [&](Message& message) {
-    endpoint_.write(message, Field::OrgM, static_cast<uint32_t>(org.m));
-    endpoint_.write(message, Field::OrgN, static_cast<uint32_t>(org.n));
-    endpoint_.write(message, Field::OrgKa, static_cast<uint32_t>(org.ka));
-    endpoint_.write(message, Field::OrgKb, static_cast<uint32_t>(org.kb));
-    endpoint_.write(message, Field::OrgKc, static_cast<uint32_t>(org.kc));
-  });
+  if (endpoint_.usesSsbuf()) {
+    orgShape_ = org;
+  } else {
+    postSetting(Function::SetOrgShape, [&](Message& message) { writeOrgShape(endpoint_, message, org); });
+  }
 }
 
 void PendingRequest::postHf32(Hf32 hf32) {
@@ -252,18 +306,37 @@ void PendingRequest::postPayload(Function function, Payload payload, uint64_t se
 }
 
 // The tiling goes through the scalar cache. A write-back covers whole lines, so the intended client takes whole lines.
-void PendingRequest::postInit(const Tiling& tiling) {
+void PendingRequest::stageTiling(const Tiling& tiling, Message& message) {
   const StagedBlock block = endpoint_.reserve(roundUp(sizeof tiling, kCacheLineBytes), kCacheLineBytes);
   Core& core = endpoint_.core();
   core.store(block.range.begin, std::as_bytes(std::span(&tiling, 1)));
   for (uint64_t offset = 0; offset < block.range.bytes; offset += kCacheLineBytes) {
     core.dcci(block.range.begin + offset);
   }
-  Message message(endpoint_.transport().wire());
   endpoint_.write(message, Field::Mark, static_cast<uint64_t>(block.mark));
   endpoint_.write(message, Field::AddressTiling, block.range.begin.value);
-  endpoint_.post(message, Function::Init, instance_);
+}
 
+void PendingRequest::mailTiling(const Tiling& tiling) {
+  Core& core = endpoint_.core();
+  const Range mailbox = endpoint_.transport().mailbox(core, endpoint_.seat());
+  awaitValid(core, mailbox, false);
+  setValid(core, mailbox, true);
+  storeWords(core, mailbox.begin + offsetof(ssbuf::Mailbox, tiling), std::as_bytes(std::span(&tiling, 1)));
+}
+
+void PendingRequest::postInit(const Tiling& tiling) {
+  if (!followsSibling()) {
+    Message message(endpoint_.transport().wire());
+    endpoint_.usesSsbuf() ? mailTiling(tiling) : stageTiling(tiling, message);
+    send(message, Function::Init);
+  }
+  orgShape_.reset();
+  for (const Role role : {Role::A, Role::B}) {
+    if (message_.get(fieldsOf(role).set) == 0) {
+      ubInputs_.stopTransposing(role);
+    }
+  }
   resendable_.fill(std::nullopt);
   if (!endpoint_.shipped()) {
     setFlag(Field::SetTail, false);

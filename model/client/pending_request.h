@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/client/client_endpoint.h"
+#include "model/client/ub_inputs.h"
 #include "model/matmul/settings.h"
 
 namespace kfcheck {
@@ -22,9 +23,9 @@ class PendingRequest {
   void setTail(Shape tail);
   void setQuantScalar(uint64_t word);
   void setQuantVector(const Tensor& tensor);
-  void setSelfDefineData(uint64_t value) { set(Field::SelfDefineData, value); }
+  void setSelfDefineData(uint64_t value);
 
-  // These post at once.
+  // These post at once, but in the SSBuffer the org shape goes with the runs that follow.
   void postInit(const Tiling& tiling);
   void postOrgShape(OrgShape org);
   void postHf32(Hf32 hf32);
@@ -36,9 +37,13 @@ class PendingRequest {
   void setFlag(Field field, bool on) { set(field, on ? 1 : 0); }
   /// Whether a setter has begun a new run.
   [[nodiscard]] bool startsRun() const { return message_.get(Field::FirstIter) != 0; }
+  [[nodiscard]] bool isFake() const { return message_.get(Field::Fake) != 0; }
   /// Has the result written to the staging ring. post() returns the place.
   void stageResult(const Tensor& tensor) { stage(Role::C, tensor); }
   Address post(Function function);
+  UbInputs& ubInputs() { return ubInputs_; }
+  /// With A and B both shared, aiv1 makes every call and posts nothing.
+  [[nodiscard]] bool followsSibling() const;
 
  private:
   /// Bytes that wait for their place in the staging ring. A result has a size and no bytes yet.
@@ -49,12 +54,17 @@ class PendingRequest {
   };
 
   void describe(Role role, const Tensor& sized, bool transposed);
-  void place(Role role, const Tensor& tensor);
+  void place(Role role, const Tensor& tensor, bool transposed);
   void stage(Role role, const Tensor& tensor);
   void stageAll();
   void noteSetter();
   void resendAnOperand();
   void resetHeader();
+  void clearFlags();
+  void addLastingSettings();
+  void send(Message& message, Function function);
+  void stageTiling(const Tiling& tiling, Message& message);
+  void mailTiling(const Tiling& tiling);
   template <class Fill>
   void postSetting(Function function, Fill fill);
   [[nodiscard]] uint64_t sizeField(const Tensor& tensor) const;
@@ -67,6 +77,10 @@ class PendingRequest {
   std::vector<Unstaged> unstaged_;
   /// The flags with which each input was last sent, if it was a tensor outside UB.
   std::array<std::optional<bool>, 2> resendable_;
+  // These three are for the SSBuffer transport.
+  UbInputs ubInputs_{endpoint_, instance_, signature_};
+  std::optional<OrgShape> orgShape_;
+  std::optional<uint64_t> selfDefineData_;
 };
 
 }  // namespace kfcheck

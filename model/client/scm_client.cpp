@@ -1,6 +1,7 @@
 #include "model/client/scm_client.h"
 
 #include <cstring>
+#include "model/queue/ssbuf_layout.h"
 
 namespace kfcheck {
 namespace {
@@ -32,6 +33,9 @@ void post(ClientEndpoint& endpoint, Function function, const Tensor& destination
   }
   std::memcpy(message.payload(Payload::Raw).data(), &body, offsetof(ScmBody<Copy>, copy) + sizeof copy);
   endpoint.post(message, function, {});
+  if (endpoint.usesSsbuf()) {
+    endpoint.core().raiseFlag(PipeId::Mte3, pairFlag(ssbuf::kGmWrittenFlag, endpoint.core().id()));
+  }
 }
 
 }  // namespace

@@ -51,6 +51,12 @@ constexpr ChipProfile kAscend3510{.name = "3510",
 
 constexpr const ChipProfile& profile(Chip chip) { return chip == Chip::Ascend2201 ? kAscend2201 : kAscend3510; }
 
+/// How messages travel: through rings in global memory, or through chip 3510's SSBuffer.
+enum class TransportKind : uint8_t { Gm, Ssbuf };
+
+/// The memory that the scalar units of a block share. It has no cache.
+constexpr uint64_t kSsbufBytes = 3 * kKiB;
+
 /// Where a kernel runs, and what it was built for.
 struct Launch {
   Chip chip = Chip::Ascend3510;
@@ -59,9 +65,16 @@ struct Launch {
   uint32_t ratio = 2;
   /// Vector cores per block that the code was built for (MIX_NUM).
   uint32_t mixNum = 2;
+  /// As asked for. A build for one vector core has the GM transport whatever this says.
+  TransportKind transport = TransportKind::Gm;
+  /// The kernel is fused with others, so it must leave every event counter at 0.
+  bool superKernel = false;
 
   constexpr bool operator==(const Launch&) const = default;
   [[nodiscard]] constexpr bool launches(CoreId core) const { return core == CoreId::Aic || ordinal(core) < ratio; }
+  [[nodiscard]] constexpr bool usesSsbuf() const {
+    return transport == TransportKind::Ssbuf && mixNum == kMaxVectorCores;
+  }
 };
 
 }  // namespace kfcheck

@@ -27,13 +27,35 @@ uint64_t byteMask(Range part) {
 Core::Core(Machine& machine, CoreId id) : machine_(machine), id_(id), cache_(machine.memory(), id) {}
 
 void Core::load(Address address, std::span<std::byte> into) {
+  if (const Range range{address, into.size()}; machine_.map().ssbuf.contains(range)) {
+    awaitTurnInSsbuf(range);
+    std::memcpy(into.data(), machine_.memory().read(range).data(), range.bytes);
+    if (polled_.empty() || polled_.back().address != address.line()) {
+      polled_.push_back({address.line(), machine_.memory().version(address.line())});
+    }
+    machine_.signals().ssbufAccess(*this, range, Access::Load);
+    note(Operation::Loaded, range);
+    return;
+  }
   access({address, into.size()}, Access::Load);
   readCached(address, into);
 }
 
 void Core::store(Address address, std::span<const std::byte> data) {
+  if (const Range range{address, data.size()}; machine_.map().ssbuf.contains(range)) {
+    awaitTurnInSsbuf(range);
+    machine_.memory().write(address, data, {.core = id_});
+    machine_.signals().ssbufAccess(*this, range, Access::Store);
+    note(Operation::Stored, range);
+    return;
+  }
   access({address, data.size()}, Access::Store);
   writeCached(address, data);
+}
+
+void Core::awaitTurnInSsbuf(Range range) {
+  note(Operation::Access, range);
+  pause();
 }
 
 void Core::access(Range range, Access kind) {
@@ -119,7 +141,7 @@ void Core::preload(Address address) {
 }
 
 Ticket Core::issue(PipeId pipe, Transfer transfer) {
-  if (!machine_.map().l1.contains(transfer.extent())) {
+  if (!machine_.map().l1.contains(transfer.extent()) && !machine_.map().ub.contains(transfer.extent())) {
     requireMapped(transfer.extent());
   }
   machine_.signals().transferIssued(*this, pipe, transfer);

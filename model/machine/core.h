@@ -54,7 +54,7 @@ class Core {
   [[nodiscard]] CoreId id() const { return id_; }
   [[nodiscard]] Machine& machine() const { return machine_; }
 
-  // Scalar access to global memory, through the cache.
+  // Scalar access to global memory, through the cache, or to the SSBuffer, where each access is a step of its own.
   void load(Address address, std::span<std::byte> into);
   void store(Address address, std::span<const std::byte> data);
   template <class Value>
@@ -79,6 +79,10 @@ class Core {
   /// Takes effect after all earlier work of the pipe.
   void notify(PipeId pipe, Notification notification);
   void waitEvent(EventId id);
+  /// A flag of mode 4, for the other core of its pair.
+  void raiseFlag(PipeId pipe, EventId flag) {
+    notify(pipe, {flag, id_ == CoreId::Aic ? Audience::VectorCores : Audience::CubeCore});
+  }
 
   /// A spin loop calls beginPoll(), looks, and calls awaitChange() if it saw nothing.
   void beginPoll() { polled_.clear(); }
@@ -106,6 +110,7 @@ class Core {
   void block(Wait wait);
   Ticket enqueue(PipeId pipe, Pipe::Item item);
   void requireMapped(Range range);
+  void awaitTurnInSsbuf(Range range);
   void noteLoad(CachedLine& line, Range range);
 
   Machine& machine_;

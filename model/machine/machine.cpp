@@ -33,17 +33,28 @@ void Machine::write(CoreId owner, const Transfer& transfer) {
 }
 
 void Machine::deliver(CoreId sender, PipeId pipe, Notification notification) {
+  if (isPairFlag(notification.id)) {
+    raise(core(sender == CoreId::Aic ? vectorCoreOf(notification.id) : CoreId::Aic), notification.id, sender, pipe);
+    return;
+  }
   if (sender != CoreId::Aic && !allVectorCoresSent(sender, notification)) {
     return;
   }
   for (Core& receiver : cores_) {
     const bool addressed = (receiver.id() == CoreId::Aic) == (notification.audience == Audience::CubeCore);
-    if (addressed && launch_.launches(receiver.id())) {
-      signals_.eventRaised(receiver, notification.id, sender, pipe);
-      if (!receiver.events().raise(notification.id)) {
-        signals_.eventOverflowed(receiver, notification.id);
-      }
+    if (addressed) {
+      raise(receiver, notification.id, sender, pipe);
     }
+  }
+}
+
+void Machine::raise(Core& receiver, EventId id, CoreId sender, PipeId pipe) {
+  if (!launch_.launches(receiver.id())) {
+    return;
+  }
+  signals_.eventRaised(receiver, id, sender, pipe);
+  if (!receiver.events().raise(id)) {
+    signals_.eventOverflowed(receiver, id);
   }
 }
 

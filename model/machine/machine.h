@@ -21,6 +21,10 @@ struct AddressMap {
   Range tensors;
   /// The cube core's buffer. Messages name it by offset.
   Range l1;
+  /// Both are empty unless the kernel has the SSBuffer transport, with which the cube core writes straight into the
+  /// kernel's tensors in UB.
+  Range ssbuf;
+  Range ub;
 
   [[nodiscard]] constexpr bool isGlobal(Range range) const {
     return workspace.contains(range) || tensors.contains(range);
@@ -30,6 +34,8 @@ struct AddressMap {
 struct MachineSignals {
   Signal<Core&, Range, Access> scalarAccess;
   Signal<Core&, Operation, Range> operating;
+  /// A load from the SSBuffer, or a store to it, has taken place.
+  Signal<Core&, Range, Access> ssbufAccess;
   Signal<Core&, Range, const CachedLine&> staleLoad;
   /// A write-back is about to put old bytes over someone else's write.
   Signal<Core&, const CachedLine&> writeUndone;
@@ -71,6 +77,7 @@ class Machine {
  private:
   void write(CoreId owner, const Transfer& transfer);
   void deliver(CoreId sender, PipeId pipe, Notification notification);
+  void raise(Core& receiver, EventId id, CoreId sender, PipeId pipe);
   bool allVectorCoresSent(CoreId sender, Notification notification);
 
   Launch launch_;

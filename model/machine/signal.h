@@ -28,7 +28,7 @@ class Signal {
   };
 
   // A fixed capacity, because every case wires all signals afresh.
-  std::array<Slot, 8> slots_;
+  std::array<Slot, 10> slots_;
   size_t count_ = 0;
 };
 

@@ -120,8 +120,9 @@ void CubeUnit::multiplyPanel(const TileProduct& product, const Steps& steps, Til
     const int64_t depth = std::min(steps.depth, product.depth - k);
     const MmadOperands operands{
         state_.view(Space::L0c, accumulator, offset),
-        a.load({panel.row, panel.height, k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
-        loadB(product.b, {panel.column, panel.width, k, depth}, steps.l1B.at(step), steps.l0B.at(step))};
+        a.load({panel.row, panel.height, product.firstK + k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
+        loadB(product.b, {panel.column, panel.width, product.firstK + k, depth}, steps.l1B.at(step),
+              steps.l0B.at(step))};
     const bool fromBias = step == 0 && product.bias != nullptr;
     mmad(state_, operands,
          {.m = panel.height,

@@ -47,7 +47,7 @@ struct OperandPiece {
   int64_t depth = 0;
 };
 
-/// A tile's part of A x B, over the first `depth` values of k.
+/// A tile's part of A x B, over `depth` values of k from `firstK` on.
 struct TileProduct {
   const Source& a;
   const Source& b;
@@ -56,6 +56,7 @@ struct TileProduct {
   int64_t depth;
   /// Adds to the sums that L0C holds.
   bool accumulate;
+  int64_t firstK = 0;
 };
 
 /// Turns tiles into cube instructions: operands to L1, to L0A and L0B, Mmad into L0C, and Fixpipe out.

@@ -1,5 +1,6 @@
 // The engine's settings and its tile-by-tile calls.
 #include "model/matmul/engine.h"
+#include <utility>
 
 namespace kfcheck {
 
@@ -10,6 +11,9 @@ void Engine::init(const Tiling& tiling) {
   settings_.a.transposed = false;
   settings_.b.transposed = false;
   settings_.quantMode = QuantMode::Off;
+  if (cube_.core.machine().launch().usesSsbuf()) {
+    l1Inputs_ = l1InputsOf(signature_, tiling);
+  }
 }
 
 void Engine::setOrgShape(OrgShape org) {
@@ -72,11 +76,13 @@ bool Engine::iterate(bool partialSum) {
   if (!readyToCompute()) {
     return false;
   }
-  const IterateMachine::Step step = machine_.iterate(grid(), partialSum);
+  const int64_t slices = slicesPerTile(settings_.shape, *settings_.tiling, signature_.config);
+  const IterateMachine::Step step = machine_.iterate(SlicedGrid{grid(), slices}, partialSum);
   report(step.misuse);
   if (!step.tile) {
     return false;
   }
+  awaitInputs();
   cube_.signals.iterating(*this, partialSum);
   takeBuffers();
   cube_.holder = this;
@@ -84,7 +90,7 @@ bool Engine::iterate(bool partialSum) {
     // As the vendor's engine does, and until the next SetBias.
     clearBias();
   }
-  compute(plainProduct(), *step.tile, partialSum);
+  compute(plainProduct(), *step.tile, partialSum, machine_.index() % slices);
   return true;
 }
 
@@ -99,6 +105,7 @@ void Engine::getTensorC(TensorView destination, WriteMode mode) {
 }
 
 void Engine::end() {
+  awaitsInputs_ = true;
   machine_.end();
   if (cube_.holder == this) {
     cube_.holder = nullptr;
@@ -107,10 +114,28 @@ void Engine::end() {
 
 TileGrid Engine::grid() const { return {settings_.shape, *settings_.tiling, signature_.config.iterateOrder}; }
 
+bool Engine::comesThroughL1(Role role) const { return l1Inputs_[ordinal(role)].bytes != 0; }
+
+OperandType Engine::typeAsStored(Role role) const {
+  OperandType type = signature_.operand(role);
+  type.position = comesThroughL1(role) ? Position::Tscm : type.position;
+  return type;
+}
+
+TensorView Engine::whereToRead(Role role, TensorView given) const {
+  const Range buffer = l1Inputs_[ordinal(role)];
+  return comesThroughL1(role) ? TensorView{TensorView::Space::L1, buffer.begin.value, buffer.bytes} : given;
+}
+
+void Engine::awaitInputs() {
+  if (std::exchange(awaitsInputs_, false) && signature_.stagesInputs() && cube_.core.machine().launch().usesSsbuf()) {
+    cube_.core.waitEvent(inputsInL1Flag(kVectorCores[settings_.subBlock % kMaxVectorCores]));
+  }
+}
+
 Engine::Product Engine::plainProduct() {
   const auto matrix = [&](Role role) {
-    return Matrix{0,
-                  inputStorage(role, signature_.operand(role), settings_.shape, settings_.org, input(role).transposed)};
+    return Matrix{0, inputStorage(role, typeAsStored(role), settings_.shape, settings_.org, input(role).transposed)};
   };
   return {matrix(Role::A), matrix(Role::B), settings_.bias ? std::optional<int64_t>(0) : std::nullopt};
 }

@@ -2,6 +2,7 @@
 
 #include "model/matmul/cube_unit.h"
 #include "model/matmul/iterate_machine.h"
+#include "model/matmul/l1_inputs.h"
 
 namespace kfcheck {
 
@@ -9,7 +10,8 @@ class Engine;
 
 /// A tensor as a service hands it to the engine. Only its start matters to the result.
 struct TensorView {
-  enum class Space : uint8_t { Gm, L1 };
+  /// Only the SSBuffer transport lets the engine write to UB.
+  enum class Space : uint8_t { Gm, L1, Ub };
 
   Space space = Space::Gm;
   /// In L1, an offset.
@@ -107,6 +109,10 @@ class Engine {
 
   /// Takes the staged inputs into L1 whole, so that their blocks can be released before the run ends.
   void keepStagedInputs();
+  /// With the SSBuffer transport: where the engine reads the inputs that come from UB, whatever view it is given.
+  [[nodiscard]] const L1Inputs& l1Inputs() const { return l1Inputs_; }
+  /// The next Iterate waits until the vector core says that they are there. So does the first after an End.
+  void expectInputsInL1() { awaitsInputs_ = true; }
   /// Computes the next tile into the accumulator. False when there is none.
   bool iterate(bool partialSum);
   void getTensorC(TensorView destination, WriteMode mode);
@@ -131,6 +137,11 @@ class Engine {
 
   EngineInput& input(Role role) { return role == Role::A ? settings_.a : settings_.b; }
   [[nodiscard]] TileGrid grid() const;
+  [[nodiscard]] bool comesThroughL1(Role role) const;
+  /// An operand's type, with the position in which the engine finds it.
+  [[nodiscard]] OperandType typeAsStored(Role role) const;
+  [[nodiscard]] TensorView whereToRead(Role role, TensorView given) const;
+  void awaitInputs();
   Product plainProduct();
   Matrix batchInput(Role role, BatchCounts counts, uint32_t stride, int64_t product);
   [[nodiscard]] Matrix batchOutput(int64_t output) const;
@@ -139,7 +150,8 @@ class Engine {
   bool readyToCompute();
   bool readyForBatch();
   void takeBuffers();
-  void compute(const Product& product, Tile tile, bool accumulate);
+  /// `slice` counts steps of baseK, and matters with isPartialOutput alone.
+  void compute(const Product& product, Tile tile, bool accumulate, int64_t slice = 0);
   void write(TensorView destination, Matrix matrix, Tile tile, WriteMode mode);
   Source source(Role role, Matrix matrix, Tile window);
   Range touch(Role role, TensorView view, Matrix matrix, Tile stored);
@@ -151,6 +163,8 @@ class Engine {
   EngineSettings settings_;
   IterateMachine machine_;
   std::array<std::vector<std::byte>, kRoleCount> kept_;
+  L1Inputs l1Inputs_{};
+  bool awaitsInputs_ = true;
 };
 
 }  // namespace kfcheck

@@ -26,10 +26,13 @@ Address Engine::resolve(TensorView view) const {
                                              : Address{view.address};
 }
 
-void Engine::compute(const Product& product, Tile tile, bool accumulate) {
-  const int64_t depth = settings_.shape.k;
-  const Source a = source(Role::A, product.a, {tile.row, 0, tile.height, depth});
-  const Source b = source(Role::B, product.b, {0, tile.column, depth, tile.width});
+void Engine::compute(const Product& product, Tile tile, bool accumulate, int64_t slice) {
+  const bool isSliced = slicesPerTile(settings_.shape, *settings_.tiling, signature_.config) > 1;
+  const int64_t step = isSliced ? settings_.tiling->baseK : settings_.shape.k;
+  const int64_t firstK = slice * step;
+  const int64_t depth = std::min(step, settings_.shape.k - firstK);
+  const Source a = source(Role::A, product.a, {tile.row, firstK, tile.height, depth});
+  const Source b = source(Role::B, product.b, {firstK, tile.column, depth, tile.width});
   cube_.allowance -= workOf(tile, depth);
   if (cube_.allowance < 0) {
     cube_.signals.ranAway(*this);
@@ -39,7 +42,7 @@ void Engine::compute(const Product& product, Tile tile, bool accumulate) {
   if (product.biasOrigin) {
     bias = source(Role::Bias, {*product.biasOrigin, {}}, {0, tile.column, 1, tile.width});
   }
-  cube_.unit.multiply({a, b, bias ? &*bias : nullptr, tile, depth, accumulate}, *settings_.tiling);
+  cube_.unit.multiply({a, b, bias ? &*bias : nullptr, tile, depth, accumulate, firstK}, *settings_.tiling);
 }
 
 Source Engine::source(Role role, Matrix matrix, Tile window) {
@@ -48,7 +51,8 @@ Source Engine::source(Role role, Matrix matrix, Tile window) {
   if (!operand.view) {
     return {.type = type, .scalar = operand.scalar};
   }
-  const Address start = resolve(*operand.view);
+  const TensorView view = whereToRead(role, *operand.view);
+  const Address start = resolve(view);
   Source result{type, start + bytesOf(type, matrix.origin), matrix.storage, operand.transposed, {}, {}};
   const Tile stored = operand.transposed ? transpose(window) : window;
   const int64_t end =
@@ -57,7 +61,7 @@ Source Engine::source(Role role, Matrix matrix, Tile window) {
   if (bytesOf(type, end + 1) <= kept.size()) {
     result.copy = std::span(kept).subspan(result.origin - start);
   } else {
-    touch(role, *operand.view, matrix, stored);
+    touch(role, view, matrix, stored);
   }
   return result;
 }
@@ -85,9 +89,13 @@ void Engine::write(TensorView destination, Matrix matrix, Tile tile, WriteMode m
   if (mode.sequential) {
     matrix.storage = packedStorage(signature_.c, tile);
     stored.row = stored.column = 0;
+    // On the GM transport it is the client's copy into UB that pads the rows.
+    if (destination.space == TensorView::Space::Ub && signature_.c.format == Format::NdAlign && !signature_.isBatch()) {
+      matrix.storage.rowPitch = roundUp(tile.width, elementsPerBlock(signature_.c.element));
+    }
   }
   const Range range = touch(Role::C, destination, matrix, stored);
-  const Atomic atomic = destination.space == TensorView::Space::L1 ? Atomic::Store : mode.atomic;
+  const Atomic atomic = destination.space == TensorView::Space::Gm ? mode.atomic : Atomic::Store;
   cube_.unit.output({signature_.c.element, range.begin, matrix.storage, atomic, quantiser(tile)},
                     signature_.accumulator(), tile);
 }
@@ -108,7 +116,7 @@ std::optional<Quantiser> Engine::quantiser(Tile tile) {
 
 /// Announces an access to a window of a stored matrix. One that leaves its memory altogether halts the machine.
 Range Engine::touch(Role role, TensorView view, Matrix matrix, Tile stored) {
-  const OperandType type = signature_.operand(role);
+  const OperandType type = typeAsStored(role);
   const Tile whole = roundedOut(role, type, stored);
   const int64_t first = matrix.origin + matrix.storage.at(whole.row, whole.column);
   const int64_t last = matrix.origin + matrix.storage.at(whole.row + whole.height - 1, whole.column + whole.width - 1);
@@ -117,7 +125,8 @@ Range Engine::touch(Role role, TensorView view, Matrix matrix, Tile stored) {
   cube_.signals.accessing(*this, role, view, range);
 
   Machine& machine = cube_.core.machine();
-  if (view.space == TensorView::Space::L1 ? !machine.map().l1.contains(range) : !machine.map().isGlobal(range)) {
+  const Range onChip = view.space == TensorView::Space::L1 ? machine.map().l1 : machine.map().ub;
+  if (view.space == TensorView::Space::Gm ? !machine.map().isGlobal(range) : !onChip.contains(range)) {
     machine.signals().busError(cube_.core, range);
     cube_.core.halt();
   }

@@ -46,7 +46,8 @@ class IterateMachine {
   constexpr void restart() { phase_ = Phase::Fresh; }
 
   /// Selects the next tile of the grid and takes the accumulator for it.
-  constexpr Step iterate(const TileGrid& grid, bool partialSum) {
+  template <class Grid>
+  constexpr Step iterate(const Grid& grid, bool partialSum) {
     if (phase_ == Phase::Exhausted) {
       return {std::nullopt, Misuse::IterateAfterLastTile};
     }
@@ -72,6 +73,8 @@ class IterateMachine {
   /// Drops the accumulator. The cursor stays where it is.
   constexpr void end() { pending_.reset(); }
 
+  /// The place in its run of the tile that was selected last.
+  [[nodiscard]] constexpr int64_t index() const { return next_ - 1; }
   [[nodiscard]] constexpr Phase phase() const { return phase_; }
   [[nodiscard]] constexpr bool holdsTile() const { return pending_.has_value(); }
   [[nodiscard]] constexpr bool hasTilesLeft() const { return phase_ == Phase::Running && next_ < count_; }

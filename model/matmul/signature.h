@@ -116,6 +116,12 @@ struct MatmulConfig {
   bool isNBatch = false;
   bool intrinsicsCheck = false;
   bool isBiasBatch = true;
+  /// There are no messages: the cube core makes the kernel's calls itself.
+  bool enableMixDualMaster = false;
+  /// Each Iterate gives a tile's product over one baseK alone.
+  bool isPartialOutput = false;
+  /// The configuration has been through GetMatmulApiTiling, so the object knows its tiling at compile time.
+  bool isStatic = false;
   /// If not 0: baseM * baseN and singleCoreM * singleCoreN, known at compile time.
   uint32_t baseMN = 0;
   uint32_t singleCoreMN = 0;
@@ -156,6 +162,7 @@ struct Signature {
   [[nodiscard]] constexpr bool isShared() const { return !config.enableInit; }
   [[nodiscard]] constexpr bool isBatch() const { return a.layout != Layout::None; }
   [[nodiscard]] constexpr bool sharesInput() const { return a.ibShare || b.ibShare; }
+  [[nodiscard]] constexpr bool sharesOneInput() const { return a.ibShare != b.ibShare; }
   [[nodiscard]] constexpr bool sharesBothInputs() const { return a.ibShare && b.ibShare; }
   [[nodiscard]] constexpr bool stagesInputs() const {
     return a.position == Position::Ub || b.position == Position::Ub || bias.position == Position::Ub;

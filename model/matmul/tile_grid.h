@@ -56,6 +56,22 @@ class TileGrid {
   int64_t step_ = 1;
 };
 
+/// The results of one tile: with isPartialOutput one for each step along K.
+constexpr int64_t slicesPerTile(Shape shape, const Tiling& tiling, const MatmulConfig& config) {
+  return config.isPartialOutput && shape.k > 0 && tiling.baseK > 0 ? ceilDiv<int64_t>(shape.k, tiling.baseK) : 1;
+}
+
+/// The results of a run, in order. All slices of a tile come before the next tile.
+struct SlicedGrid {
+  TileGrid tiles;
+  int64_t slices = 1;
+
+  [[nodiscard]] constexpr int64_t count() const {
+    return static_cast<int64_t>(std::min(__int128_t{tiles.count()} * slices, __int128_t{INT64_MAX}));
+  }
+  [[nodiscard]] constexpr Tile at(int64_t index) const { return tiles.at(index / slices); }
+};
+
 /// The elements that a sequential write leaves for each tile, whole or not.
 constexpr int64_t tileElements(const Tiling& tiling, const MatmulConfig& config) {
   return config.baseMN != 0 ? config.baseMN : int64_t{tiling.baseM} * tiling.baseN;

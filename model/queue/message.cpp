@@ -17,8 +17,8 @@ uint64_t extract(FieldBits window, BitSpan span) {
 }
 
 Mark toMark(uint64_t value, BitSpan span) {
-  const bool negative = span.bits != 0 && (value >> (span.bits - 1) & 1) != 0;
-  return negative ? Mark::None : static_cast<Mark>(value);
+  const bool isNone = span.bits == 0 || (value >> (span.bits - 1) & 1) != 0;
+  return isNone ? Mark::None : static_cast<Mark>(value);
 }
 
 }  // namespace
@@ -31,7 +31,8 @@ const WireFormat& modelWireFormat() {
 #define KFCHECK_VENDOR_NAME(name, vendorName) #vendorName,
 
 std::string_view name(Field field) {
-  static constexpr std::array<std::string_view, kFieldCount> kPaths{KFCHECK_WIRE_FIELDS(KFCHECK_VENDOR_NAME)};
+  static constexpr std::array<std::string_view, kFieldCount> kPaths{KFCHECK_WIRE_FIELDS(KFCHECK_VENDOR_NAME)
+                                                                        KFCHECK_SSBUF_FIELDS(KFCHECK_VENDOR_NAME)};
   const std::string_view path = kPaths[ordinal(field)];
   return path.substr(path.rfind('.') + 1);
 }
@@ -83,20 +84,37 @@ std::span<std::byte> Message::payload(Payload payload) {
 uint64_t SlotReader::get(Field field) {
   const BitSpan span = spanOf(format_, field);
   const Range range = bytesOf(span, slot_);
-  refresh(range);
   FieldBits window = 0;
-  core_.load(range.begin, std::as_writable_bytes(std::span(&window, 1)).first(range.bytes));
+  load(range.begin, std::as_writable_bytes(std::span(&window, 1)).first(range.bytes));
   return extract(window, span);
 }
 
 Mark SlotReader::mark() { return toMark(get(Field::Mark), spanOf(format_, Field::Mark)); }
 
-// Receiving refreshes only the first line. The second may still be cached from the previous lap of the ring.
-void SlotReader::refresh(Range range) {
-  if (!secondLineFresh_ && range.end() > slot_ + kCacheLineBytes) {
+void SlotReader::load(Address address, std::span<std::byte> into) {
+  if (into.empty()) {
+    return;
+  }
+  if (core_.machine().map().ssbuf.contains(slot_)) {
+    loadEachWordOnce(address - slot_, into);
+    return;
+  }
+  // Receiving refreshes only the first line. The second may still be cached from the previous lap of the ring.
+  if (!secondLineFresh_ && address + into.size() > slot_ + kCacheLineBytes) {
     core_.dcci(slot_ + kCacheLineBytes);
     secondLineFresh_ = true;
   }
+  core_.load(address, into);
+}
+
+void SlotReader::loadEachWordOnce(uint64_t offset, std::span<std::byte> into) {
+  for (uint64_t word = offset / kWordBytes; word * kWordBytes < offset + into.size(); ++word) {
+    if (!loadedWords_[word]) {
+      core_.load(slot_ + word * kWordBytes, std::span(copy_).subspan(word * kWordBytes, kWordBytes));
+      loadedWords_.set(word);
+    }
+  }
+  std::memcpy(into.data(), &copy_[offset], into.size());
 }
 
 }  // namespace kfcheck

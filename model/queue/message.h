@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include <bitset>
 #include "model/machine/core.h"
 #include "model/queue/identifiers.h"
 #include "model/queue/wire_format.h"
@@ -49,7 +50,7 @@ class Message {
   std::array<std::byte, kMessageBytes> bytes_{};
 };
 
-/// A message in its slot, read field by field through a core's cache.
+/// A message in its slot, read field by field. One that the transport lacks is 0, and the mark None.
 class SlotReader {
  public:
   SlotReader(Core& core, const WireFormat& format, Address slot) : core_(core), format_(format), slot_(slot) {}
@@ -60,18 +61,24 @@ class SlotReader {
   Mark mark();
   template <class Body>
   Body payload() {
-    const Range range{bytesOf(format_.payloads[ordinal(Payload::Raw)], slot_).begin, sizeof(Body)};
-    refresh(range);
-    return core_.load<Body>(range.begin);
+    Body body{};
+    load(bytesOf(format_.payloads[ordinal(Payload::Raw)], slot_).begin, std::as_writable_bytes(std::span(&body, 1)));
+    return body;
   }
 
  private:
-  void refresh(Range range);
+  static constexpr uint64_t kWordBytes = sizeof(uint32_t);
+
+  void load(Address address, std::span<std::byte> into);
+  /// The SSBuffer has no cache to do this.
+  void loadEachWordOnce(uint64_t offset, std::span<std::byte> into);
 
   Core& core_;
   const WireFormat& format_;
   Address slot_;
   bool secondLineFresh_ = false;
+  std::array<std::byte, kMessageBytes> copy_{};
+  std::bitset<kMessageBytes / kWordBytes> loadedWords_;
 };
 
 }  // namespace kfcheck

@@ -27,6 +27,9 @@ class ModelTransport : public Transport {
   void free(Core& core, Address slot) override;
   void rollBack(Core& core, RingCursor& cursor) override;
 
+ protected:
+  explicit ModelTransport(const TransportLimits& limits) : limits_(limits) {}
+
  private:
   TransportLimits limits_;
 };

@@ -12,7 +12,7 @@ struct Head {
   bool valid = false;
 };
 
-/// What kfc_comm_gm.h provides. Each operation runs on the core that it is given.
+/// What a queue header provides. Each operation runs on the core that it is given.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -27,6 +27,10 @@ class Transport {
   virtual Address stagingArea(Core& core, Seat seat) = 0;
   virtual Address releaseWord(Core& core, Seat seat) = 0;
   virtual std::optional<Address> counter(Core& core, Seat seat, InstanceId object) = 0;
+  /// The SSBuffer transport has these in place of the last three. Each begins with a word that says if it is valid.
+  virtual Range mailbox(Core& /*core*/, Seat /*seat*/) { return {}; }
+  virtual Range l1Record(Core& /*core*/, Seat /*seat*/, InstanceId /*object*/) { return {}; }
+
   /// Zeroes the rings and the release record of one vector core of this block, and waits until that is done.
   virtual void clearWorkspace(Core& core, CoreId owner) = 0;
 

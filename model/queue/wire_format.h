@@ -57,6 +57,23 @@
   X(AddressTiling, tilingInfo.tilingAddr)    \
   X(UserDefInfo, userDefInfo.tilingPtr)
 
+// Those that only a message in the SSBuffer has. It lacks the mark, the sizes and the addresses of tiling and user
+// data.
+#define KFCHECK_SSBUF_FIELDS(X)         \
+  X(SetOrg, body.setOrgShape)           \
+  X(HasWorkspace, body.hasSetWorkspace) \
+  X(HasUserData, body.userInfoType)     \
+  X(UserDataLow, userCustomData)        \
+  X(UserDataHigh, body.userCustomData)
+
+// There the org shape has no message of its own.
+#define KFCHECK_SSBUF_ORG_SHAPE(X) \
+  X(OrgM, body.orgM)               \
+  X(OrgN, body.orgN)               \
+  X(OrgKa, body.orgKa)             \
+  X(OrgKb, body.orgKb)             \
+  X(OrgKc, body.orgKc)
+
 // X(enumerator, member of the message), for bodies that travel as a whole
 #define KFCHECK_WIRE_PAYLOADS(X)        \
   X(Raw, buffer)                        \
@@ -87,12 +104,13 @@
 namespace kfcheck {
 
 #define KFCHECK_ENUMERATOR(name, vendorName) name,
-enum class Field : uint8_t { KFCHECK_WIRE_FIELDS(KFCHECK_ENUMERATOR) };
+enum class Field : uint8_t { KFCHECK_WIRE_FIELDS(KFCHECK_ENUMERATOR) KFCHECK_SSBUF_FIELDS(KFCHECK_ENUMERATOR) };
 enum class Payload : uint8_t { KFCHECK_WIRE_PAYLOADS(KFCHECK_ENUMERATOR) };
 enum class Function : uint8_t { KFCHECK_WIRE_FUNCTIONS(KFCHECK_ENUMERATOR) };
 #undef KFCHECK_ENUMERATOR
 
-constexpr size_t kFieldCount = static_cast<size_t>(Field::UserDefInfo) + 1;
+constexpr size_t kGmFieldCount = static_cast<size_t>(Field::UserDefInfo) + 1;
+constexpr size_t kFieldCount = static_cast<size_t>(Field::UserDataHigh) + 1;
 constexpr size_t kPayloadCount = static_cast<size_t>(Payload::ConvBackpropFilter) + 1;
 constexpr size_t kFunctionCount = static_cast<size_t>(Function::Quit) + 1;
 
@@ -161,6 +179,8 @@ WireFormat measureFormat() {
     format.functions[static_cast<size_t>(Function::name)] = static_cast<FunctionCode>(Ids::id); \
   }
   KFCHECK_WIRE_FIELDS(KFCHECK_MEASURE_FIELD)
+  KFCHECK_SSBUF_FIELDS(KFCHECK_MEASURE_FIELD)
+  KFCHECK_SSBUF_ORG_SHAPE(KFCHECK_MEASURE_FIELD)
   KFCHECK_WIRE_PAYLOADS(KFCHECK_MEASURE_PAYLOAD)
   KFCHECK_WIRE_FUNCTIONS(KFCHECK_MEASURE_FUNCTION)
 #undef KFCHECK_MEASURE_FIELD

@@ -1,6 +1,7 @@
 // Where each vector core's regions lie in the system workspace.
 #pragma once
 
+#include "model/machine/chip.h"
 #include "model/queue/identifiers.h"
 
 namespace kfcheck {
@@ -9,6 +10,7 @@ constexpr uint32_t kDefaultRingSlots = 64;
 
 /// The constants of a transport.
 struct TransportLimits {
+  TransportKind kind = TransportKind::Gm;
   uint32_t ringSlots = kDefaultRingSlots;
   /// The request ring is followed by a reverse ring, which is cleared and never used.
   uint32_t ringsPerCore = 2;
@@ -22,9 +24,17 @@ struct TransportLimits {
   uint64_t releaseRecordBytes = kCacheLineBytes;
   uint64_t counterBytes = kCacheLineBytes;
   uint64_t workspaceBytes = 0;
+  // These three are the SSBuffer transport's.
+  uint64_t ssbufBytes = 0;
+  uint32_t firstResultFlag = 0;
+  uint32_t l1FreeFlag = 0;
 
   [[nodiscard]] constexpr uint64_t ringBytes() const { return ringSlots * kMessageBytes; }
   [[nodiscard]] constexpr uint64_t allRingsBytes() const { return ringsPerCore * ringBytes(); }
+  /// The event that answers a vector core's requests on an object.
+  [[nodiscard]] constexpr EventId answer(InstanceId object, CoreId core) const {
+    return kind == TransportKind::Ssbuf ? pairFlag(firstResultFlag + ordinal(object), core) : resultEvent(object, core);
+  }
 };
 
 /// A vector core of some block.

@@ -1,5 +1,7 @@
 #include "model/service/dispatcher.h"
 
+#include <algorithm>
+#include "model/queue/ssbuf_layout.h"
 #include "model/service/scm_service.h"
 
 namespace kfcheck {
@@ -8,7 +10,46 @@ void Dispatcher::run(std::span<const Registration> objects) {
   startUp();
   setUp(objects);
   state_.started = true;
+  const auto sharesBoth = [](const Registration& object) { return object.signature.sharesBothInputs(); };
+  const Launch& launch = aic_.machine().launch();
+  if (launch.usesSsbuf() && std::all_of(objects.begin(), objects.end(), sharesBoth)) {
+    answerDoorbell();
+  } else {
+    poll();
+  }
+  if (drainsSiblingsEvents(launch)) {
+    publishEventCounts();
+  }
+}
 
+// Only aiv0 has requests, so its ring is served to the end, and then aiv1's QUIT.
+void Dispatcher::answerDoorbell() {
+  while (state_.quits < endpoints_.size()) {
+    ServerEndpoint& endpoint = endpoints_[state_.quits];
+    aic_.waitEvent(pairFlag(ssbuf::kDoorbellFlag, endpoint.client()));
+    if (const std::optional<Address> slot = endpoint.receive()) {
+      serve(endpoint, *slot);
+      endpoint.free(*slot);
+    }
+  }
+}
+
+void Dispatcher::publishEventCounts() {
+  for (const ServerEndpoint& endpoint : endpoints_) {
+    const Address place = eventCountsOf(transport_, aic_, sibling(endpoint.client()));
+    aic_.store(place, std::as_bytes(std::span(endpoint.answersSent())));
+    aic_.dcci(place);
+  }
+  aic_.notify(PipeId::Fix, {eventId(transport_.limits().startupEvent), Audience::VectorCores});
+}
+
+void Dispatcher::noteQuit(Address slot) {
+  const Field launched = aic_.machine().launch().usesSsbuf() ? Field::UserDataLow : Field::Mark;
+  const bool wasAlone = SlotReader(aic_, transport_.wire(), slot).get(launched) == 1;
+  state_.quits = wasAlone ? transport_.limits().vectorCores : state_.quits + 1;
+}
+
+void Dispatcher::poll() {
   // A pass serves at most one message of each ring, unless one takes the lock. A ring that has quit is still polled.
   while (state_.quits < endpoints_.size()) {
     aic_.beginPoll();
@@ -24,15 +65,22 @@ void Dispatcher::run(std::span<const Registration> objects) {
 }
 
 void Dispatcher::startUp() {
+  if (aic_.machine().launch().usesSsbuf()) {
+    for (const CoreId core : kVectorCores) {
+      transport_.clearWorkspace(aic_, core);
+    }
+    for (const CoreId core : kVectorCores) {
+      aic_.raiseFlag(PipeId::Mte2, pairFlag(ssbuf::kStartupFlag, core));
+    }
+    return;
+  }
   const EventId ready = eventId(transport_.limits().startupEvent);
   if (!aic_.machine().chip().cubeClearsWorkspace) {
     aic_.waitEvent(ready);
     return;
   }
   for (const CoreId core : kVectorCores) {
-    if (aic_.machine().launch().launches(core)) {
-      transport_.clearWorkspace(aic_, core);
-    }
+    if (ordinal(core) < transport_.limits().vectorCores) { transport_.clearWorkspace(aic_, core); }
   }
   aic_.notify(PipeId::Mte3, {ready, Audience::VectorCores});
 }
@@ -98,7 +146,7 @@ std::optional<QueueLock> Dispatcher::serve(ServerEndpoint& endpoint, Address slo
     serveScm(endpoint, slot, head.function);
     signals_.serviceLeft();
   } else if (head.function == codeOf(wire, Function::Quit)) {
-    ++state_.quits;
+    noteQuit(slot);
   } else {
     endpoint.refuse(Refusal::UnknownService);
     return state_.lockedBy ? QueueLock::Held : QueueLock::Released;

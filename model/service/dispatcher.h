@@ -45,6 +45,10 @@ class Dispatcher {
 
   void startUp();
   void setUp(std::span<const Registration> objects);
+  void poll();
+  void answerDoorbell();
+  void publishEventCounts();
+  void noteQuit(Address slot);
   void serveRing(ServerEndpoint& endpoint);
   std::optional<QueueLock> serve(ServerEndpoint& endpoint, Address slot);
   std::optional<QueueLock> route(ServerEndpoint& endpoint, Address slot, const Head& head);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/queue/ssbuf_transport.h"
 #include "model/service/request_arithmetic.h"
 
 namespace kfcheck {
@@ -34,6 +35,11 @@ WriteMode writeModeOf(SlotReader& message) {
   return {static_cast<Atomic>(message.get(Field::Atomic)), message.flag(Field::Sequential)};
 }
 
+OrgShape orgShapeOf(SlotReader& message) {
+  return {message.getInt(Field::OrgM), message.getInt(Field::OrgN), message.getInt(Field::OrgKa),
+          message.getInt(Field::OrgKb), message.getInt(Field::OrgKc)};
+}
+
 BatchCounts countsOf(SlotReader& message) { return {message.getInt(Field::BatchA), message.getInt(Field::BatchB)}; }
 
 }  // namespace
@@ -41,17 +47,18 @@ BatchCounts countsOf(SlotReader& message) { return {message.getInt(Field::BatchA
 void ModelService::setUp(const std::optional<Tiling>& tiling, ServerEndpoint& endpoint, InstanceId instance) {
   wire_ = &endpoint.transport().wire();
   instance_ = instance;
-  if (types_.sharesInput() && endpoint.client() == CoreId::Aiv0) {
+  if (types_.sharesOneInput() && endpoint.client() == CoreId::Aiv0) {
     engine_.reserveSharedCache();
   }
   if (tiling) {
     engine_.init(*tiling);
+    publishL1Inputs(endpoint);
   }
 }
 
 // The cores reuse one copy of the shared matrix in L1, so their requests must alternate, core 0 first.
 Turn ModelService::takeTurn(FunctionCode function, TurnRecord& record, CoreId sender) {
-  if (!types_.sharesInput() || function != codeOf(*wire_, Function::IterateAll)) {
+  if (!types_.sharesOneInput() || function != codeOf(*wire_, Function::IterateAll)) {
     return Turn::Serve;
   }
   const auto core = static_cast<int32_t>(sender);
@@ -122,14 +129,14 @@ QueueLock ModelService::serve(Request& request) {
       engine_.setUserDefInfo(message.get(Field::UserDefInfo));
       break;
     case Function::Iterate:
-      if (message.flag(Field::Sync)) {
+      computesAhead_ = request.sender.usesSsbuf() && !message.flag(Field::Sync) && !message.flag(Field::HasWorkspace);
+      if (message.flag(Field::Sync) || computesAhead_) {
         return iterateOneTile(request);
       }
       iterateAllTiles(request);
       break;
     case Function::GetTensorC:
-      getTensorC(request);
-      return QueueLock::Held;
+      return getTensorC(request);
     case Function::IterateAll:
       if (message.flag(Field::Fake)) {
         releaseStagedInputs(request);
@@ -154,6 +161,40 @@ QueueLock ModelService::serve(Request& request) {
 }
 
 void ModelService::init(Request& request) {
+  request.sender.usesSsbuf() ? takeMailedTiling(request.sender) : takeStagedTiling(request);
+  for (std::optional<Operand>& operand : operands_) {
+    if (operand) {
+      operand->transposed = false;
+    }
+  }
+}
+
+void ModelService::takeMailedTiling(ServerEndpoint& sender) {
+  const Range mailbox = sender.transport().mailbox(sender.core(), {.core = sender.client()});
+  Tiling tiling{};
+  loadWords(sender.core(), mailbox.begin + offsetof(ssbuf::Mailbox, tiling),
+            std::as_writable_bytes(std::span(&tiling, 1)));
+  setValid(sender.core(), mailbox, false);
+  engine_.init(tiling);
+  publishL1Inputs(sender);
+}
+
+void ModelService::publishL1Inputs(ServerEndpoint& endpoint) const {
+  if (!endpoint.usesSsbuf() || !types_.stagesInputs()) {
+    return;
+  }
+  const auto offsetOf = [&](Role role) { return static_cast<uint32_t>(engine_.l1Inputs()[ordinal(role)].begin.value); };
+  const std::array offsets{offsetOf(Role::A), offsetOf(Role::B), offsetOf(Role::Bias)};
+  for (const CoreId reader : kVectorCores) {
+    if (reader == endpoint.client() || types_.isShared()) {
+      const Range record = endpoint.transport().l1Record(endpoint.core(), {.core = reader}, instance_);
+      storeWords(endpoint.core(), record.begin + offsetof(ssbuf::L1Record, a), std::as_bytes(std::span(offsets)));
+      setValid(endpoint.core(), record, true);
+    }
+  }
+}
+
+void ModelService::takeStagedTiling(Request& request) {
   Core& core = request.sender.core();
   const Range staged{{request.message.get(Field::AddressTiling)}, sizeof(Tiling)};
   if (!core.machine().map().isGlobal(staged)) {
@@ -165,18 +206,11 @@ void ModelService::init(Request& request) {
     core.dcci(line);
   }
   engine_.init(core.load<Tiling>(staged.begin));
-  for (std::optional<Operand>& operand : operands_) {
-    if (operand) {
-      operand->transposed = false;
-    }
-  }
   releaseStaging(request);
 }
 
 void ModelService::setOrgShape(Request& request) {
-  SlotReader& message = request.message;
-  const OrgShape org{message.getInt(Field::OrgM), message.getInt(Field::OrgN), message.getInt(Field::OrgKa),
-                     message.getInt(Field::OrgKb), message.getInt(Field::OrgKc)};
+  const OrgShape org = orgShapeOf(request.message);
   if (isShared()) {
     orgShapes_[ordinal(request.sender.client())] = org;
   } else {
@@ -184,10 +218,41 @@ void ModelService::setOrgShape(Request& request) {
   }
 }
 
+// What the vector cores do besides posting, when a run starts.
+void ModelService::meetClientsForRun(Request& request) {
+  if (!request.message.flag(Field::FirstIter)) {
+    return;
+  }
+  Core& aic = request.sender.core();
+  const CoreId sender = request.sender.client();
+  if (!request.sender.usesSsbuf()) {
+    if (types_.sharesBothInputs()) {
+      aic.waitEvent(kBothReadyEvent);
+    }
+    return;
+  }
+  for (const CoreId core : kVectorCores) {
+    if (ssbuf::awaitsGmWrites(types_) && (core == sender || types_.sharesBothInputs())) {
+      aic.waitEvent(pairFlag(ssbuf::kGmWrittenFlag, core));
+    }
+  }
+  if (types_.stagesInputs() && !types_.isBatch()) {
+    aic.raiseFlag(PipeId::Mte2, pairFlag(ssbuf::kL1FreeFlag, sender));
+    engine_.expectInputsInL1();
+  }
+}
+
+void ModelService::awaitFreeUb(Request& request) const {
+  if (request.sender.usesSsbuf() && types_.c.position == Position::Ub) {
+    request.sender.core().waitEvent(ssbuf::ubFreeFlag(instance_, request.sender.client()));
+  }
+}
+
 // The tile stays in the accumulator, so the ring keeps the cube core until the run ends.
 QueueLock ModelService::iterateOneTile(Request& request) {
+  meetClientsForRun(request);
   applySettings(request);
-  if (request.message.flag(Field::FirstIter) && types_.stagesInputs()) {
+  if (request.message.flag(Field::FirstIter) && types_.stagesInputs() && !request.sender.usesSsbuf()) {
     // Holding the blocks instead would also hold every result staged after them, and a long run would fill the ring.
     engine_.keepStagedInputs();
     releaseStagedInputs(request);
@@ -195,20 +260,27 @@ QueueLock ModelService::iterateOneTile(Request& request) {
   return engine_.iterate(request.message.flag(Field::PartialSum)) ? QueueLock::Held : QueueLock::Released;
 }
 
-void ModelService::getTensorC(Request& request) {
+QueueLock ModelService::getTensorC(Request& request) {
   SlotReader& message = request.message;
   const int64_t elements = tileElements(*engine_.settings().tiling, types_.config);
-  engine_.getTensorC(view(Role::C, message.get(Field::AddressC), 0, elements), writeModeOf(message));
+  awaitFreeUb(request);
+  engine_.getTensorC(output(request, 0, elements), writeModeOf(message));
   if (types_.c.position == Position::Ub) {
     releaseStaging(request);
   }
   if (message.flag(Field::Sync)) {
     notify(request);
   }
+  if (computesAhead_ && !engine_.iterate(false)) {
+    engine_.end();
+    return QueueLock::Released;
+  }
+  return QueueLock::Held;
 }
 
 // IterateAll, or an asynchronous Iterate, which packs its tiles into the workspace and reports them as it goes.
 void ModelService::iterateAllTiles(Request& request) {
+  meetClientsForRun(request);
   applySettings(request);
   SlotReader& message = request.message;
   const bool tileByTile = request.function == Function::Iterate;
@@ -216,10 +288,13 @@ void ModelService::iterateAllTiles(Request& request) {
   mode.sequential = mode.sequential || tileByTile;
   const Tiling& tiling = *engine_.settings().tiling;
 
+  if (!tileByTile) {
+    awaitFreeUb(request);
+  }
   uint64_t done = 0;
   while (engine_.iterate(message.flag(Field::PartialSum))) {
     const int64_t origin = tileOrigin(tiling, types_.config, mode.sequential, done++);
-    engine_.getTensorC(view(Role::C, message.get(Field::AddressC), origin, blockElements(tiling)), mode);
+    engine_.getTensorC(output(request, origin, blockElements(tiling)), mode);
     if (tileByTile) {
       notifyProgress(request, done, false);
     }
@@ -245,10 +320,14 @@ void ModelService::iterateBatches(Request& request, uint32_t loops) {
   const bool awaited = message.flag(Field::Sync) || message.flag(Field::WaitIterateBatch);
   const bool loopByLoop = request.function == Function::IterateNBatch && !awaited;
 
+  meetClientsForRun(request);
+  if (request.function == Function::IterateBatch) {
+    awaitFreeUb(request);
+  }
   for (uint32_t loop = 0; loop < loops; ++loop) {
     const LoopOrigins origins = loopOrigins(types_, tiling, countsOf(message), loop);
     applySettings(request, origins);
-    engine_.iterateBatch(view(Role::C, message.get(Field::AddressC), origins.c, blockElements(tiling)), options);
+    engine_.iterateBatch(output(request, origins.c, blockElements(tiling)), options);
     if (loopByLoop) {
       notifyProgress(request, loop + 1, false);
     }
@@ -271,6 +350,7 @@ void ModelService::applySettings(Request& request, const LoopOrigins& origins) {
   const Tiling& tiling = *engine_.settings().tiling;
   applyInput(request, Role::A, origins.a);
   applyInput(request, Role::B, origins.b);
+  applyLastingSettings(request);
   if (isShared()) {
     engine_.setOrgShape(orgShapes_[ordinal(request.sender.client())].value_or(OrgShape::of(tiling)));
   }
@@ -286,8 +366,22 @@ void ModelService::applySettings(Request& request, const LoopOrigins& origins) {
   if (message.flag(Field::SetBatch)) {
     engine_.setBatchCounts(countsOf(message));
   }
-  if (types_.config.enableSetDefineData) {
+  if (types_.config.enableSetDefineData && !request.sender.usesSsbuf()) {
     engine_.setSelfDefineData(message.get(Field::SelfDefineData));
+  }
+}
+
+// In the SSBuffer, these come with each run.
+void ModelService::applyLastingSettings(Request& request) {
+  SlotReader& message = request.message;
+  if (!request.sender.usesSsbuf()) {
+    return;
+  }
+  if (types_.config.enableSetOrgShape && message.flag(Field::SetOrg)) {
+    setOrgShape(request);
+  }
+  if (types_.config.enableSetDefineData && message.flag(Field::HasUserData)) {
+    engine_.setSelfDefineData(message.get(Field::UserDataHigh) << 32 | message.get(Field::UserDataLow));
   }
 }
 
@@ -343,6 +437,15 @@ TensorView ModelService::view(Role role, uint64_t address, int64_t origin, int64
           bytes.bytes};
 }
 
+TensorView ModelService::output(Request& request, int64_t origin, int64_t elements) const {
+  TensorView c = view(Role::C, request.message.get(Field::AddressC), origin, elements);
+  const bool isWorkspace = request.function == Function::Iterate || request.function == Function::IterateNBatch;
+  if (request.sender.usesSsbuf() && types_.c.position == Position::Ub && !isWorkspace) {
+    c.space = TensorView::Space::Ub;
+  }
+  return c;
+}
+
 void ModelService::releaseStaging(Request& request) {
   if (const Mark mark = request.message.mark(); mark != Mark::None) {
     request.sender.release(mark);
@@ -358,10 +461,7 @@ void ModelService::releaseStagedInputs(Request& request) const {
   }
 }
 
-// On the pipe that carries the results, so that they are in memory first.
-void ModelService::notify(Request& request) const {
-  request.sender.core().notify(PipeId::Fix, {resultEvent(instance_, request.sender.client()), Audience::VectorCores});
-}
+void ModelService::notify(Request& request) const { request.sender.answer(instance_, types_.sharesBothInputs()); }
 
 void ModelService::notifyProgress(Request& request, uint64_t done, bool last) const {
   if (signalsProgress(done, last, request.sender.transport().limits().eventWindow)) {

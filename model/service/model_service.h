@@ -35,18 +35,25 @@ class ModelService : public Service {
   [[nodiscard]] std::optional<Refusal> objectionTo(Request& request) const;
   QueueLock serve(Request& request);
   void init(Request& request);
+  void takeStagedTiling(Request& request);
+  void takeMailedTiling(ServerEndpoint& sender);
+  void publishL1Inputs(ServerEndpoint& endpoint) const;
+  void meetClientsForRun(Request& request);
+  void awaitFreeUb(Request& request) const;
   void setOrgShape(Request& request);
   QueueLock iterateOneTile(Request& request);
-  void getTensorC(Request& request);
+  QueueLock getTensorC(Request& request);
   void iterateAllTiles(Request& request);
   void iterateBatches(Request& request, uint32_t loops);
 
   void applySettings(Request& request, const LoopOrigins& origins = {});
+  void applyLastingSettings(Request& request);
   void applyInput(Request& request, Role role, int64_t origin);
   void applyBias(SlotReader& message, int64_t origin);
   void applyQuantisation(SlotReader& message);
   [[nodiscard]] TensorView view(Role role, uint64_t address, int64_t origin, int64_t elements) const;
 
+  [[nodiscard]] TensorView output(Request& request, int64_t origin, int64_t elements) const;
   static void releaseStaging(Request& request);
   void releaseStagedInputs(Request& request) const;
   void notify(Request& request) const;
@@ -56,6 +63,8 @@ class ModelService : public Service {
   const Signature& types_;
   const WireFormat* wire_ = nullptr;
   InstanceId instance_{};
+  /// Whether each GetTensorC of the present run also computes the next tile.
+  bool computesAhead_ = false;
   /// As last sent, by role.
   std::array<std::optional<Operand>, kRoleCount> operands_;
   /// A shared object keeps an org shape for each vector core.

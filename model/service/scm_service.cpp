@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/queue/ssbuf_layout.h"
 #include "model/service/l1_copy.h"
 
 namespace kfcheck {
@@ -10,6 +11,9 @@ namespace {
 template <class Copy>
 void copy(ServerEndpoint& sender, SlotReader& message) {
   const auto body = message.payload<ScmBody<Copy>>();
+  if (sender.usesSsbuf()) {
+    sender.core().waitEvent(pairFlag(ssbuf::kGmWrittenFlag, sender.client()));
+  }
   if (!L1Copy(sender.core(), sender.signals(), body.l1Offset, body.source).run(body.copy, body.elementBytes)) {
     sender.refuse(Refusal::BadCopy);
   }

@@ -30,6 +30,15 @@ void ServerEndpoint::rollBack() {
   signals_.account.rolledBack(client_);
 }
 
+void ServerEndpoint::answer(InstanceId object, bool toBoth) {
+  aic_.notify(PipeId::Fix, {transport_.limits().answer(object, client_), Audience::VectorCores});
+  if (toBoth && usesSsbuf()) {
+    aic_.raiseFlag(PipeId::Fix, transport_.limits().answer(object, sibling(client_)));
+  } else if (!toBoth) {
+    ++answersSent_[ordinal(object) % kCountedObjects];
+  }
+}
+
 void ServerEndpoint::release(Mark mark) {
   signals_.account.released(client_, mark);
   std::array<Mark, kCopyBlockBytes / sizeof(Mark)> block{};

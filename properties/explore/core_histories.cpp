@@ -12,6 +12,9 @@ Digest digestOfHostBytes(Range range) {
 
 Digest digestOfCachedBytes(Core& core, Range range) {
   Digest digest = Digest::of(range);
+  if (core.machine().map().ssbuf.contains(range)) {
+    return digest.add(Digest::ofBytes(core.machine().memory().touchedBytes(range)));
+  }
   std::array<std::byte, kCacheLineBytes> buffer{};
   for (uint64_t done = 0; done < range.bytes; done += buffer.size()) {
     const auto part = std::span(buffer).first(std::min<uint64_t>(buffer.size(), range.bytes - done));

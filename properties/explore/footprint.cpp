@@ -116,7 +116,11 @@ void FootprintRecorder::useCache(Range range) {
 }
 
 void FootprintRecorder::onOperating(Core& core, Operation operation, Range range) {
-  if (operation == Operation::Loaded || operation == Operation::Stored || operation == Operation::Preloaded) {
+  if ((operation == Operation::Loaded || operation == Operation::Stored) &&
+      watched_.machine.map().ssbuf.contains(range)) {
+    // Another core sees it at once, and the checkers follow each access.
+    footprint_.contended = true;
+  } else if (operation == Operation::Loaded || operation == Operation::Stored || operation == Operation::Preloaded) {
     useCache(range);
     // A release does not say when it polls or frees, so any look at the protocol's words may be a race.
     footprint_.contended |= watched_.modelDispatcher == nullptr && touchesProtocolWords(watched_.regions, range);

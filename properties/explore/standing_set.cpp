@@ -57,7 +57,10 @@ bool isInStandingSet(const Scenario& scenario) { return scenario.file.starts_wit
 
 std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenarios, const ExploreOptions& options,
                                const std::function<void(const Scenario&)>& examine, StandingSetComparison* comparison) {
-  auto toGo = std::count_if(scenarios.begin(), scenarios.end(), isInStandingSet);
+  const auto isWanted = [&](const Scenario& scenario) {
+    return isInStandingSet(scenario) && !runner.target().objectionTo(Target::Need::of(scenario));
+  };
+  auto toGo = std::count_if(scenarios.begin(), scenarios.end(), isWanted);
   auto timeLeft = options.time;
   ExploreOptions each = options;
   each.progress = [](const Exploration& /*sofar*/) { throwIfInterrupted(); };
@@ -65,7 +68,7 @@ std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenari
   uint64_t states = 0;
   std::vector<std::string> unfinished;
   for (const Scenario& scenario : scenarios) {
-    if (!isInStandingSet(scenario)) {
+    if (!isWanted(scenario)) {
       continue;
     }
     throwIfInterrupted();

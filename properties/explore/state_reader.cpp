@@ -119,8 +119,11 @@ Digest StateReader::circumstances(PinnedMove move) {
     return contents(move.core, *pipe).items[ordinal(core.pipe(*pipe).next()) - 1];
   }
   const Range next = pending(move.core).range;
+  const bool isShared = watched_.machine.map().isGlobal(next) || watched_.machine.map().ssbuf.contains(next.begin);
   return Digest::of(move.core, histories_.recent(move.core), core.wait().index(),
-                    watched_.machine.map().isGlobal(next) ? memory_.ofLine(next.begin.line()) : Digest());
+                    isShared
+                        ? memory_.ofLine(next.begin.line())
+                        : Digest());
 }
 
 }  // namespace kfcheck

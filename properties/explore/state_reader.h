@@ -55,7 +55,7 @@ class StateReader {
   Ticket oldestPost_ = Ticket::None;
   std::array<std::array<PipeContents, kPipes.size()>, kCoreCount> pipes_;
   /// By receiver and id: who raised it, in order. With the waits in the histories, that settles the counters.
-  std::array<std::array<Digest, kEventIdCount>, kCoreCount> raised_{};
+  std::array<std::array<Digest, kEventCounterCount>, kCoreCount> raised_{};
   Digest allRaised_;
 };
 

@@ -15,6 +15,8 @@ struct Features {
   /// It is not drawn. A release's client keeps a bias for one run only, and packs no result that goes to a local
   /// tensor.
   bool clientOfRelease;
+  /// Nor are these, which follow from the machine and its client.
+  bool ssbuf, lacksSetWithCopy, jointRuns;
   // Sizes that reach a boundary, and cost time.
   bool ringLaps, stagingLaps, eventWindow, manyTiles, initLaps;
 

@@ -13,7 +13,11 @@ const Signature& drawSignature(Choices& choices) {
   return palette()[static_cast<size_t>(choices.below(std::ssize(palette())))];
 }
 
-bool sharesBoth(const Signature& types) { return types.a.ibShare && types.b.ibShare; }
+/// The objects of one kernel must agree on these.
+bool canGoTogether(const Signature& one, const Signature& other) {
+  return one.sharesBothInputs() == other.sharesBothInputs() &&
+         one.config.enableMixDualMaster == other.config.enableMixDualMaster;
+}
 
 /// Writes the two programs a step at a time, so that they meet at every barrier and every ibShare turn.
 class KernelWriter {
@@ -27,10 +31,14 @@ class KernelWriter {
       scenario.objects.push_back(
           {"mm" + number, types, tilings.emplace_back(drawTiling(choices_, features_, types, draw.limits)).spec});
     }
+    for (ObjectDecl& object : scenario.objects) {
+      object.registersTiling = !object.signature.config.isStatic || choices_.oneIn(3);
+    }
     if (signatures.size() == 1 && features_.init && !signatures[0].isShared() && choices_.oneIn(4)) {
       scenario.objects[0].registersTiling = false;
     }
-    for (size_t core = 0; core < scenario.launch.ratio; ++core) {
+    // The two cores of a joint run make the same calls.
+    for (size_t core = 0; core < (features_.jointRuns ? 1 : scenario.launch.ratio); ++core) {
       CoreWriter& writer = cores_.emplace_back(scenario, kVectorCores[core]);
       for (size_t n = 0; n < signatures.size(); ++n) {
         writer.runs.emplace_back(draw, writer.out, static_cast<InstanceId>(n), tilings[n]);
@@ -92,6 +100,10 @@ class KernelWriter {
         runs.settle();
       }
     }
+    if (features_.jointRuns) {
+      draw_.scenario.programs[1] = draw_.scenario.programs[0];
+      draw_.scenario.sameOnBoth = true;
+    }
   }
 
  private:
@@ -125,6 +137,10 @@ void placeFirstInL1(Scenario& scenario) {
 /// How often a step repeats its run.
 int64_t drawTimes(const Draw& draw) {
   Choices& choices = draw.choices;
+  // Each such run raises an event on the cube core, whose counter has 4 bits.
+  if ((draw.features.jointRuns || draw.scenario.isDualMaster()) && draw.features.asynchronous) {
+    return draw.features.ringLaps ? choices.between(2, 5) : 1;
+  }
   const int64_t slots = std::min<int64_t>(draw.limits.ringSlots, 256);
   if (draw.features.stagingLaps) {
     return choices.pick({5, 9, 14});
@@ -135,26 +151,28 @@ int64_t drawTimes(const Draw& draw) {
   return 1;
 }
 
-}  // namespace
-
-Scenario generateScenario(Choices& choices, const Terrain& terrain) {
-  std::vector<Signature> signatures{drawSignature(choices)};
-  if (!terrain.admits(signatures[0])) {
-    signatures[0] = palette().front();
-  }
-  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
-  const TransportLimits& limits = terrain.limits(scenario);
-  for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {
-    const Signature& types = drawSignature(choices);
-    const bool fitsMachine = onlyChipFor(types).value_or(scenario.launch.chip) == scenario.launch.chip &&
-                             (!types.sharesInput() || scenario.launch.ratio > 1) &&
-                             terrain.hasCompiled(scenario, types);
-    signatures.push_back(fitsMachine && !sharesBoth(types) && !sharesBoth(signatures[0]) ? types : signatures[0]);
-  }
+Features drawFeatures(Choices& choices, const Terrain& terrain, const Scenario& machine, const Signature& first) {
   Features features = Features::draw(choices);
-  features.stagingLaps = features.stagingLaps && signatures[0].stages();
   features.clientOfRelease = terrain.hasClientOfRelease();
-  features.copies = features.copies && terrain.copiesInputs();
+  features.ssbuf = machine.launch.usesSsbuf();
+  features.lacksSetWithCopy = !terrain.copiesInputs();
+  features.jointRuns = first.sharesBothInputs() && terrain.dialect().bothShared == BothShared::OnePosts;
+  const bool isDualMaster = first.config.enableMixDualMaster;
+  features.stagingLaps = features.stagingLaps && first.stages() && !features.ssbuf;
+  features.initLaps = features.initLaps && !features.ssbuf && !features.jointRuns && !isDualMaster;
+  features.convolutions = features.convolutions && !features.ssbuf && !isDualMaster;
+  features.copies = features.copies && (terrain.copiesInputs() || features.ssbuf) && !isDualMaster;
+  features.fakes = features.fakes && !features.jointRuns;
+  // With the SSBuffer a release's cube core does not wait for both vector cores, so one must not touch a joint result.
+  features.rewrites = features.rewrites && !(features.ssbuf && features.jointRuns);
+  features.ringLaps = features.ringLaps && !(features.ssbuf && isDualMaster);
+  return features;
+}
+
+Scenario writeKernel(Choices& choices, const Terrain& terrain, Scenario scenario,
+                     std::span<const Signature> signatures) {
+  const Features features = drawFeatures(choices, terrain, scenario, signatures[0]);
+  const TransportLimits& limits = terrain.limits(scenario);
   const Draw draw{choices, features, limits, scenario};
   KernelWriter kernel(draw, signatures);
 
@@ -180,7 +198,59 @@ Scenario generateScenario(Choices& choices, const Terrain& terrain) {
   return scenario;
 }
 
+}  // namespace
+
+Scenario generateScenario(Choices& choices, const Terrain& terrain) {
+  if (!terrain.hasGm()) {
+    return generateVariant(choices, terrain);
+  }
+  std::vector<Signature> signatures{drawSignature(choices)};
+  if (!terrain.admits(signatures[0])) {
+    signatures[0] = palette().front();
+  }
+  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
+  const TransportLimits& limits = terrain.limits(scenario);
+  for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {
+    const Signature& types = drawSignature(choices);
+    const bool fitsMachine = onlyChipFor(types).value_or(scenario.launch.chip) == scenario.launch.chip &&
+                             (!types.sharesInput() || scenario.launch.ratio > 1) &&
+                             terrain.hasCompiled(scenario, types);
+    signatures.push_back(fitsMachine && !types.sharesBothInputs() && !signatures[0].sharesBothInputs() ? types
+                                                                                                       : signatures[0]);
+  }
+  return writeKernel(choices, terrain, std::move(scenario), signatures);
+}
+
+Scenario generateVariant(Choices& choices, const Terrain& terrain) {
+  const std::vector<Terrain::Variant>& variants = terrain.variants();
+  if (variants.empty()) {
+    return generateScenario(choices, terrain);
+  }
+  // The SSBuffer has more to it than all the others.
+  const Terrain::Variant& variant =
+      variants[static_cast<size_t>(choices.oneIn(3) ? choices.below(std::ssize(variants)) : 0)];
+  const auto anyObject = [&] {
+    return variant.signatures[static_cast<size_t>(choices.below(std::ssize(variant.signatures)))];
+  };
+  std::vector<Signature> signatures{anyObject()};
+  Scenario scenario = terrain.place(choices, variant.machine);
+  if (variant.runsWithOneCore && choices.oneIn(6) && !signatures[0].sharesInput()) {
+    scenario.launch.ratio = 1;
+  }
+  for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3});
+       more > 0 && signatures.size() < terrain.limits(scenario).maxObjects; --more) {
+    const Signature types = anyObject();
+    signatures.push_back(canGoTogether(types, signatures[0]) && (!types.sharesInput() || scenario.launch.ratio > 1)
+                             ? types
+                             : signatures[0]);
+  }
+  return writeKernel(choices, terrain, std::move(scenario), signatures);
+}
+
 Scenario generateQueueTraffic(Choices& choices, const Terrain& terrain) {
+  if (!terrain.hasGm()) {
+    return generateVariant(choices, terrain);
+  }
   const Signature& sharing =
       *std::find_if(palette().begin(), palette().end(), [](const Signature& types) { return types.sharesInput(); });
   std::vector<Signature> signatures{palette().front()};

@@ -36,7 +36,9 @@ DrawnTiling drawSmallTiling(const Draw& draw, const Signature& types) {
 
 Scenario generateHistory(Choices& choices, const Terrain& terrain, const Signature& types, const HistoryKind& kind) {
   Scenario scenario = terrain.emptyScenario(choices, types);
-  const Draw draw{choices, kind.features, terrain.limits(scenario), scenario};
+  Features features = kind.features;
+  features.ssbuf = scenario.launch.usesSsbuf();
+  const Draw draw{choices, features, terrain.limits(scenario), scenario};
   const DrawnTiling tiling = drawSmallTiling(draw, types);
   scenario.objects.push_back({"mm", types, tiling.spec});
   for (size_t core = 0; core < scenario.launch.ratio; ++core) {
@@ -69,7 +71,7 @@ std::vector<Scenario> generateLongHistories(uint64_t seed, const Terrain& terrai
         return types.isBatch() && !types.config.isNBatch && types.c.position == Position::Gm;
       }},
       {[](const Signature& types) { return types.isBatch() && !types.config.allows(IterateMode::Batch); }},
-      {[](const Signature& types) { return types.sharesInput(); }},
+      {[](const Signature& types) { return types.sharesOneInput(); }},
       {[](const Signature& types) { return types.quantises(); }},
   };
   Choices choices(seed);

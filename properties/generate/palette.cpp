@@ -42,6 +42,29 @@ class Draft {
   Draft& batch(Layout layout) { return batch(layout, layout); }
   Draft& only(IterateMode mode) { return set(&MatmulConfig::iterateMode, static_cast<uint8_t>(mode)); }
   Draft& without(bool MatmulConfig::*feature) { return set(feature, false); }
+  Draft& fromUb(Role role) {
+    return change([&] { of(role).source = Position::Ub; });
+  }
+  Draft& withoutBatches() {
+    return set(&MatmulConfig::iterateMode,
+               static_cast<uint8_t>(ordinal(IterateMode::Normal) | ordinal(IterateMode::All)));
+  }
+  Draft& partialOutput() {
+    set(&MatmulConfig::base, ConfigTemplate::Mdl).set(&MatmulConfig::isPartialOutput, true);
+    return only(IterateMode::Normal).without(&MatmulConfig::enableSetBias);
+  }
+  Draft& staticTiling(Shape single) {
+    using enum ConfigOption;
+    for (const auto& [option, value] : {std::pair(SingleCoreM, single.m),
+                                        {SingleCoreN, single.n},
+                                        {SingleCoreK, single.k},
+                                        {BasicM, 16},
+                                        {BasicN, 16},
+                                        {BasicK, 16}}) {
+      types_.config.options.set(option, static_cast<uint32_t>(value));
+    }
+    return set(&MatmulConfig::isStatic, true);
+  }
   Draft& shared() { return without(&MatmulConfig::enableInit); }
   template <class Value>
   Draft& set(Value MatmulConfig::*field, Value value) {
@@ -137,6 +160,42 @@ std::span<const Signature> palette() {
     list.insert(list.end(), batches.begin(), batches.end());
     return list;
   }();
+  return all;
+}
+
+std::span<const Signature> variantPalette() {
+  using enum ElementType;
+  using enum Role;
+  static const std::vector<Signature> all{
+      Draft(Half, Float).partialOutput().transposes(A),
+      Draft(Half, Float).partialOutput().inUb(C),
+      Draft(Half, Float).staticTiling({32, 48, 32}),
+      Draft(Half, Float).ibShare(A).ibShare(B).set(&Config::enableMixDualMaster, true),
+      Draft(Half, Half).transposes(B).set(&Config::enableMixDualMaster, true),
+  };
+  return all;
+}
+
+std::span<const Signature> ssbufPalette() {
+  using enum ElementType;
+  using enum Role;
+  const auto shortened = [](Draft draft) { return draft.withoutBatches().without(&Config::enableQuantVector); };
+  static const std::vector<Signature> all{
+      // Each length of message.
+      shortened(Draft(Half, Float)),
+      shortened(Draft(Half, Float).inUb(C)).without(&Config::enableSetBias),
+      shortened(Draft(Half, Float)).without(&Config::enableSetBias).without(&Config::enableSetTail),
+      shortened(Draft(Half, Float))
+          .without(&Config::enableSetBias)
+          .without(&Config::enableSetTail)
+          .without(&Config::enableSetOrgShape),
+      Draft(Int8, Half).withoutBatches(),
+      // Further ways from UB to L1.
+      Draft(Half, Float).inUb(A).inUb(B).format(A, Format::Nz).transposes(B),
+      Draft(Half, Float).inUb(B).format(B, Format::Nz).shared(),
+      Draft(Half, Float).inUb(A).format(A, Format::Vector),
+      Draft(Half, Float).fromUb(A),
+  };
   return all;
 }
 

@@ -14,6 +14,11 @@ namespace kfcheck {
 /// Saved fuzzer inputs name them by position, so new ones go at the end.
 std::span<const Signature> palette();
 
+/// Further objects, which only variants of the protocol are generated with. Saved inputs name these by position too.
+std::span<const Signature> variantPalette();
+/// Those whose types matter to the SSBuffer transport alone.
+std::span<const Signature> ssbufPalette();
+
 /// The chip to run an object on, if its types exist on only one.
 std::optional<Chip> onlyChipFor(const Signature& signature);
 

@@ -19,9 +19,12 @@ RunWriter::Kind RunWriter::drawKind() {
     const bool canLoop = config.isNBatch && config.allows(IterateMode::NBatch);
     return canLoop && (!config.allows(IterateMode::Batch) || choices_.below(3) != 0) ? Kind::Loops : Kind::Batch;
   }
-  const bool canIterate = config.allows(IterateMode::Normal) && config.enableGetTensorC;
+  const bool canIterate = config.allows(IterateMode::Normal) && config.enableGetTensorC && !config.enableMixDualMaster;
   if (!canIterate || (config.allows(IterateMode::All) && !(features_.tileByTile && choices_.below(4) != 0))) {
     return Kind::Whole;
+  }
+  if (features_.ssbuf && !hasWorkspace_ && types_.c.position != Position::Tscm && asynchronous() && choices_.oneIn(2)) {
+    return Kind::AheadTiles;
   }
   if (types_.c.position == Position::Ub && asynchronous()) {
     return Kind::AsyncTiles;
@@ -67,6 +70,8 @@ void RunWriter::write(Kind kind, int64_t times, bool fake) {
           (kind == Kind::Whole ? whole(fake, mayWaitLater) : batch(kind == Kind::Loops, mayWaitLater)) ? times : 0;
     } else if (kind == Kind::AsyncTiles) {
       asyncTiles();
+    } else if (kind == Kind::AheadTiles) {
+      aheadTiles();
     } else {
       syncTiles(kind == Kind::PartialSums);
     }
@@ -90,13 +95,14 @@ TensorArgument RunWriter::output() {
 
 bool RunWriter::whole(bool fake, bool mayWaitLater) {
   fake ? setters_.forFake() : setters_.forRun();
-  const bool async = types_.c.position == Position::Gm && asynchronous();
+  const bool async = (types_.c.position == Position::Gm || features_.ssbuf) && asynchronous();
   const bool signals = async && (choices_.below(3) != 0 || fake);
   const TensorArgument c = output();
   out_.call(Op::IterateAll, {c},
             {{Param::Sync, !async},
              {Param::Atomic, atomic()},
-             {Param::Sequential, sequential() && (types_.c.position == Position::Gm || !features_.clientOfRelease)},
+             {Param::Sequential,
+              sequential() && (types_.c.position == Position::Gm || !features_.clientOfRelease || features_.ssbuf)},
              {Param::Wait, fake || !async ? types_.c.position == Position::Gm && choices_.oneIn(4) : signals},
              {Param::Fake, fake}});
   if (signals && !mayWaitLater) {
@@ -134,7 +140,17 @@ void RunWriter::syncTiles(bool partialSums) {
   fetchTile();
 }
 
+void RunWriter::aheadTiles() {
+  setters_.forRun();
+  const TensorArgument c = output();
+  out_.whileIterate(false, [&] {
+    out_.call(Op::GetTensorC, {c},
+              {{Param::Sync, false}, {Param::Atomic, atomic()}, {Param::Sequential, sequential()}});
+  });
+}
+
 void RunWriter::asyncTiles() {
+  hasWorkspace_ = true;
   out_.call(Op::SetWorkspace, {setters_.global("workspace")});
   setters_.forRun();
   out_.whileIterate(false, [&] {

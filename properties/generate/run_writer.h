@@ -19,7 +19,7 @@ class RunWriter {
   void settle();
 
  private:
-  enum class Kind : uint8_t { Whole, SyncTiles, PartialSums, AsyncTiles, Batch, Loops };
+  enum class Kind : uint8_t { Whole, SyncTiles, PartialSums, AsyncTiles, AheadTiles, Batch, Loops };
 
   Kind drawKind();
   void write(Kind kind, int64_t times, bool fake);
@@ -28,6 +28,7 @@ class RunWriter {
   bool batch(bool loops, bool mayWaitLater);
   void syncTiles(bool partialSums);
   void asyncTiles();
+  void aheadTiles();
   void fetchTile();
 
   TensorArgument output();
@@ -42,6 +43,7 @@ class RunWriter {
   InstanceId object_;
   const Signature& types_;
   SetterWriter setters_;
+  bool hasWorkspace_ = false;
   int64_t outputs_ = 0;
   int64_t unawaited_ = 0;
 };

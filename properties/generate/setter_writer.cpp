@@ -98,7 +98,7 @@ void SetterWriter::lone() {
 
 void SetterWriter::orgShape() {
   const Shape single = Shape::of(drawn_.tiling);
-  const Shape unit = shapeUnit(types_);
+  const Shape unit = shapeUnit(types_, features_);
   const auto plain = [](OperandType type) { return type.format == Format::Nd && !type.isTrans; };
   // Values beyond 16 bits cost no memory in a run of one row and one k.
   wide_ = features_.wideValues && features_.tails && types_.config.enableSetTail && !types_.isBatch() &&
@@ -124,7 +124,8 @@ void SetterWriter::orgShape() {
 
 void SetterWriter::copyIntoL1(Role role) {
   const OperandType type = types_.operand(role);
-  const bool fromUb = choices_.oneIn(2);
+  // With the SSBuffer no ring puts such a copy behind the runs that still read its destination.
+  const bool fromUb = choices_.oneIn(2) && !(features_.ssbuf && features_.asynchronous);
   const std::string stem = std::string(stemOf(role, false)) + (fromUb ? "Ub" : "Gm");
   const TensorArgument source = out_.tensor(stem);
   const TensorArgument destination = operand(role);
@@ -162,8 +163,8 @@ void SetterWriter::input(Role role) {
   }
   const bool free = bitsOf(type.element) == 16 && !types_.isBatch() && !type.ibShare;
   const Arguments transposed{{Param::Transpose, type.isTrans && (!free || choices_.below(3) != 0)}};
-  if (features_.copies && type.position == Position::Gm && !type.ibShare && !features_.asynchronous &&
-      !features_.manyTiles && !features_.partialSums && choices_.oneIn(3)) {
+  if (features_.copies && !features_.lacksSetWithCopy && type.position == Position::Gm && !type.ibShare &&
+      !features_.asynchronous && !features_.manyTiles && !features_.partialSums && choices_.oneIn(3)) {
     const std::string stem(stemOf(role, false));
     out_.call(isA ? Op::SetTensorAWithCopy : Op::SetTensorBWithCopy,
               {out_.tensor(stem + "Copy"), out_.tensor(stem + "Ub")}, transposed);
@@ -198,7 +199,9 @@ void SetterWriter::tail(bool oneTile) {
     return;
   }
   const Tiling& tiling = drawn_.tiling;
-  const Shape unit = types_.isBatch() || types_.a.element == ElementType::Int4 ? shapeUnit(types_) : Shape{1, 1, 1};
+  const bool keepsUnit =
+      types_.isBatch() || types_.a.element == ElementType::Int4 || (features_.ssbuf && types_.stagesInputs());
+  const Shape unit = keepsUnit ? shapeUnit(types_, features_) : Shape{1, 1, 1};
   const bool spellsAll = all || choices_.oneIn(4);
   const auto extent = [&](int32_t most, int32_t step) -> int64_t {
     // A long run keeps its length, which was chosen to meet a boundary.

@@ -23,7 +23,7 @@ class SetterWriter {
         out_(out),
         types_(object.signature),
         drawn_(tiling),
-        needsInit_(!object.registersTiling) {}
+        needsInit_(!object.firstTiling()) {}
 
   /// The setters that post at once, and copies into L1.
   void beforeRun();
@@ -47,7 +47,7 @@ class SetterWriter {
   [[nodiscard]] const DrawnTiling& drawn() const { return drawn_; }
   /// Whether a run can be made to have one tile.
   [[nodiscard]] bool canHaveOneTile() const {
-    return types_.config.enableSetTail && (features_.tails || !types_.isShared());
+    return types_.config.enableSetTail && !types_.config.isPartialOutput && (features_.tails || !types_.isShared());
   }
 
  private:

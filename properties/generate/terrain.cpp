@@ -7,14 +7,29 @@
 
 namespace kfcheck {
 
-Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip)
+namespace {
+
+/// Whether any kernel that keeps the rules can have such an object on a machine.
+bool suits(const Signature& types, const Launch& launch) {
+  const bool isPair = launch.mixNum == kMaxVectorCores;
+  return onlyChipFor(types).value_or(launch.chip) == launch.chip && (isPair || !types.sharesInput()) &&
+         (!types.config.enableMixDualMaster || types.sharesBothInputs() == isPair) &&
+         !(launch.usesSsbuf() && types.isBatch() && types.stagesInputs());
+}
+
+}  // namespace
+
+Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip,
+                 std::optional<TransportKind> onlyTransport)
     : defines_(defines),
       client_(target.fixedClient().value_or(client)),
       chips_(onlyChip ? std::vector{*onlyChip} : target.chips()),
       isSlow_(target.compilesSlowly()),
       hasClientOfRelease_(target.fixedClient().has_value()),
       ratios_{1, kMaxVectorCores},
-      hasSmallRing_(!defines.contains("MAX_MSG_COUNT")) {
+      hasSmallRing_(!defines.contains("MAX_MSG_COUNT")),
+      hasGm_(onlyTransport != TransportKind::Ssbuf),
+      dialect_(target.dialect({.client = client_})) {
   if (machine({}, 1, false).launch.mixNum == machine({}, kMaxVectorCores, false).launch.mixNum) {
     ratios_ = {machine({}, 1, false).launch.mixNum};
   }
@@ -24,17 +39,66 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
       refused_.insert(signature);
     }
   }
+  findVariants(target, onlyTransport);
+  if (!hasGm_ && variants_.empty()) {
+    throw InputError(
+        "there is no SSBuffer transport to search. It needs chip 3510, a build for two vector cores, and the model or "
+        "a release that has it");
+  }
   try {
     target.prepare(needs(hasSmallRing_));
   } catch (const InputError&) {
     // A header may insist on a larger ring.
     hasSmallRing_ = false;
+    findVariants(target, onlyTransport);
     target.prepare(needs(false));
   }
   for (const Target::Need& need : needs(hasSmallRing_)) {
     limits_[need.build] = target.limits(need.build);
   }
   copiesInputs_ = target.offers(Op::SetTensorAWithCopy);
+}
+
+void Terrain::findVariants(const Target& target, std::optional<TransportKind> onlyTransport) {
+  variants_.clear();
+  const auto listOf = [](std::initializer_list<std::span<const Signature>> parts) {
+    std::vector<Signature> list;
+    for (const std::span<const Signature> part : parts) {
+      list.insert(list.end(), part.begin(), part.end());
+    }
+    return list;
+  };
+  Scenario direct = machine(Chip::Ascend3510, kMaxVectorCores, false);
+  direct.launch.transport = TransportKind::Ssbuf;
+  if (onlyTransport != TransportKind::Gm && direct.launch.usesSsbuf() &&
+      std::count(chips_.begin(), chips_.end(), Chip::Ascend3510) != 0) {
+    addVariant(target, direct, listOf({palette(), variantPalette(), ssbufPalette()}));
+  }
+  std::vector<Signature> basic;
+  std::copy_if(palette().begin(), palette().end(), std::back_inserter(basic),
+               [](const Signature& types) { return isBasic(types) || types.sharesBothInputs(); });
+  for (const Chip chip : hasGm_ ? chips_ : std::vector<Chip>()) {
+    Scenario fused = machine(chip, ratios_.back(), hasSmallRing_);
+    addVariant(target, fused, listOf({variantPalette(), std::span(basic).first(1)}));
+    fused.launch.superKernel = true;
+    addVariant(target, fused, basic);
+    if (ratios_.size() > 1) {
+      addVariant(target, machine(chip, 1, false), variantPalette().last(1));
+    }
+  }
+}
+
+void Terrain::addVariant(const Target& target, Scenario scenario, std::span<const Signature> wanted) {
+  std::vector<Signature> signatures;
+  std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(signatures), [&](const Signature& types) {
+    return suits(types, scenario.launch) && !target.objectionTo({Build::of(scenario), {types}});
+  });
+  const bool runsWithOneCore = scenario.launch.mixNum == kMaxVectorCores && target.dialect(scenario).countsCoresInQuit;
+  const bool isPlain = !scenario.launch.usesSsbuf() && !scenario.launch.superKernel && !runsWithOneCore &&
+                       std::all_of(signatures.begin(), signatures.end(), isBasic);
+  if (!signatures.empty() && !isPlain) {
+    variants_.push_back({std::move(scenario), std::move(signatures), runsWithOneCore});
+  }
 }
 
 void Terrain::prepare(Target& target) const {
@@ -47,6 +111,10 @@ void Terrain::prepare(Target& target) const {
 }
 
 bool Terrain::admits(const Signature& signature) const {
+  if (!hasGm_) {
+    const std::vector<Signature>& compiled = variants_.front().signatures;
+    return std::find(compiled.begin(), compiled.end(), signature) != compiled.end();
+  }
   return !refused_.contains(signature) && (!signature.sharesInput() || ratios_.back() == kMaxVectorCores);
 }
 
@@ -55,6 +123,10 @@ bool Terrain::hasWholePalette(uint32_t ratio, bool smallRing) const {
 }
 
 bool Terrain::hasCompiled(const Scenario& scenario, const Signature& signature) const {
+  if (scenario.launch.usesSsbuf()) {
+    return !variants_.empty() && variants_.front().machine.launch.usesSsbuf() &&
+           std::count(variants_.front().signatures.begin(), variants_.front().signatures.end(), signature) != 0;
+  }
   const bool smallRing = hasSmallRing_ && scenario.defines.contains("MAX_MSG_COUNT");
   return !refused_.contains(signature) && (isBasic(signature) || hasWholePalette(scenario.launch.mixNum, smallRing));
 }
@@ -72,6 +144,13 @@ Scenario Terrain::machine(Chip chip, uint32_t ratio, bool smallRing) const {
 
 std::vector<Target::Need> Terrain::needs(bool withSmallRing) const {
   std::vector<Target::Need> list;
+  list.reserve(variants_.size());
+  for (const Variant& variant : variants_) {
+    list.push_back({Build::of(variant.machine), variant.signatures});
+  }
+  if (!hasGm_) {
+    return list;
+  }
   for (const bool smallRing : std::set{false, withSmallRing}) {
     for (const Chip chip : chips_) {
       for (const uint32_t ratio : ratios_) {
@@ -91,13 +170,19 @@ std::vector<Target::Need> Terrain::needs(bool withSmallRing) const {
 }
 
 Scenario Terrain::emptyScenario(Choices& choices, const Signature& firstObject) const {
+  if (!hasGm_) {
+    return place(choices, variants_.front().machine);
+  }
   const Chip chip = choices.pick({chips_.back(), chips_.front()});
   const bool needsWholePalette = isSlow_ && !isBasic(firstObject);
   const bool alone = choices.oneIn(4) && !firstObject.sharesInput() && !needsWholePalette;
   const uint32_t ratio = alone ? ratios_.front() : ratios_.back();
   const bool smallRing =
       (choices.below(4) != 0 || needsWholePalette) && hasSmallRing_ && (!isSlow_ || ratio == ratios_.back());
-  Scenario scenario = machine(onlyChipFor(firstObject).value_or(chip), ratio, smallRing);
+  return place(choices, machine(onlyChipFor(firstObject).value_or(chip), ratio, smallRing));
+}
+
+Scenario Terrain::place(Choices& choices, Scenario scenario) const {
   const int64_t blocks = limits(scenario).maxBlocks;
   scenario.launch.block = static_cast<uint32_t>(choices.pick<int64_t>({0, blocks - 1, choices.below(blocks)}));
   scenario.seed = choices.below(256);

@@ -16,7 +16,22 @@ class Terrain {
  public:
   /// Compiles the builds and the palette. Settings from the command line hold for every case.
   /// Throws InputError and BrokenTarget.
-  Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt);
+  Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt,
+          std::optional<TransportKind> onlyTransport = std::nullopt);
+
+  /// A build that is more than the plain GM transport, or has objects that are, with all that it is compiled for.
+  struct Variant {
+    Scenario machine;
+    std::vector<Signature> signatures;
+    /// Whether its build for two vector cores can be launched with one.
+    bool runsWithOneCore = false;
+  };
+  /// Those that the target has. The SSBuffer comes first.
+  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  /// False if the search is narrowed to the SSBuffer, which then is all that there is.
+  [[nodiscard]] bool hasGm() const { return hasGm_; }
+  /// Gives a machine its block, its seed and its schedule.
+  [[nodiscard]] Scenario place(Choices& choices, Scenario scenario) const;
 
   /// Compiles the same for another target, as far as it can be compiled.
   void prepare(Target& target) const;
@@ -32,12 +47,16 @@ class Terrain {
   [[nodiscard]] bool hasCompiled(const Scenario& scenario, const Signature& signature) const;
   /// Whether the client has SetTensorAWithCopy and SetTensorBWithCopy.
   [[nodiscard]] bool copiesInputs() const { return copiesInputs_; }
+  [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] bool hasClientOfRelease() const { return hasClientOfRelease_; }
 
  private:
   [[nodiscard]] Scenario machine(Chip chip, uint32_t ratio, bool smallRing) const;
   [[nodiscard]] bool hasWholePalette(uint32_t ratio, bool smallRing) const;
   [[nodiscard]] std::vector<Target::Need> needs(bool withSmallRing) const;
+
+  void findVariants(const Target& target, std::optional<TransportKind> onlyTransport);
+  void addVariant(const Target& target, Scenario scenario, std::span<const Signature> wanted);
 
   Defines defines_;
   ClientKind client_;
@@ -50,6 +69,9 @@ class Terrain {
   /// Objects of the palette that the target cannot have.
   std::set<Signature> refused_;
   bool copiesInputs_ = true;
+  bool hasGm_;
+  Dialect dialect_;
+  std::vector<Variant> variants_;
   std::map<Build, TransportLimits> limits_;
 };
 

@@ -10,9 +10,12 @@ bool isOneRow(const Signature& types) { return types.a.format == Format::Vector 
 class TilingDrawer {
  public:
   TilingDrawer(Choices& choices, const Features& features, const Signature& types, const TransportLimits& limits)
-      : choices_(choices), features_(features), types_(types), limits_(limits), unit_(shapeUnit(types)) {}
+      : choices_(choices), features_(features), types_(types), limits_(limits), unit_(shapeUnit(types, features)) {}
 
   DrawnTiling draw() {
+    if (types_.config.isStatic) {
+      return fixedTiling();
+    }
     bases();
     shapes();
     set(&Tiling::isBias, features_.bias && types_.config.enableSetBias ? 1 : 0);
@@ -32,6 +35,16 @@ class TilingDrawer {
  private:
   void set(TilingField field, int64_t value) { drawn_.spec[field] = static_cast<int32_t>(value); }
   [[nodiscard]] int64_t get(TilingField field) const { return *drawn_.spec[field]; }
+
+  DrawnTiling fixedTiling() {
+    const ConfigOptions& options = types_.config.options;
+    set(&Tiling::M, options[ConfigOption::SingleCoreM]);
+    set(&Tiling::N, options[ConfigOption::SingleCoreN]);
+    set(&Tiling::Ka, options[ConfigOption::SingleCoreK]);
+    set(&Tiling::isBias, types_.config.enableSetBias ? 1 : 0);
+    drawn_.tiling = drawn_.spec.complete(types_);
+    return drawn_;
+  }
 
   /// The tiles or loops of a run that is meant to reach a boundary, or else nothing.
   std::optional<int64_t> boundaryCount() {
@@ -68,7 +81,9 @@ class TilingDrawer {
       n = types_.config.singleCoreMN / m;
     }
     const int64_t k =
-        roundUp<int64_t>(choices_.oneIn(4) && !count ? choices_.between(1, 40) : choices_.between(1, 6), unit_.k);
+        roundUp<int64_t>((choices_.oneIn(4) && !count) || types_.config.isPartialOutput ? choices_.between(1, 40)
+                                                                                        : choices_.between(1, 6),
+                         unit_.k);
     set(&Tiling::singleCoreM, m);
     set(&Tiling::singleCoreN, n);
     set(&Tiling::singleCoreK, k);
@@ -135,7 +150,7 @@ class TilingDrawer {
 
 }  // namespace
 
-Shape shapeUnit(const Signature& types) {
+Shape shapeUnit(const Signature& types, const Features& features) {
   const auto block = static_cast<int32_t>(std::max(kFractalSide, elementsPerBlock(types.a.element)));
   // A batch operand in UB keeps its rows to whole blocks, or its step would be padded and its pitch not.
   const auto inBlocks = [&](OperandType type) {
@@ -145,8 +160,16 @@ Shape shapeUnit(const Signature& types) {
   const bool ofA = inBlocks(types.a);
   const bool ofB = inBlocks(types.b);
   const bool ofC = inBlocks(types.c);
-  return {ofA ? block : (types.c.format == Format::Nz ? kSide : 1), ofB || ofC ? block : pair,
-          ofA || ofB ? block : pair};
+  Shape unit{ofA ? block : (types.c.format == Format::Nz ? kSide : 1), ofB || ofC ? block : pair,
+             ofA || ofB ? block : pair};
+  // With the SSBuffer, the stored rows of an input in UB are whole blocks, whether a run transposes it or not.
+  if (features.ssbuf && types.a.position == Position::Ub && types.a.format == Format::Nd) {
+    unit = {types.a.isTrans ? block : unit.m, unit.n, block};
+  }
+  if (features.ssbuf && types.b.position == Position::Ub) {
+    unit = {unit.m, block, types.b.isTrans ? block : unit.k};
+  }
+  return unit;
 }
 
 DrawnTiling drawTiling(Choices& choices, const Features& features, const Signature& types,

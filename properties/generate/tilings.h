@@ -17,7 +17,7 @@ struct DrawnTiling {
 };
 
 /// What the extents of an object's shapes must be multiples of.
-Shape shapeUnit(const Signature& types);
+Shape shapeUnit(const Signature& types, const Features& features);
 
 DrawnTiling drawTiling(Choices& choices, const Features& features, const Signature& types,
                        const TransportLimits& limits);

@@ -20,6 +20,8 @@ struct Property {
   const char* check;
   /// One test. It draws from RapidCheck's generators, and asserts with its macros.
   void (*test)(Bench& bench);
+  /// It is about the ring in GM, or the staging ring.
+  bool needsGm = false;
 };
 
 std::span<const Property> allProperties();
@@ -33,6 +35,7 @@ void headWordsSurvive(Bench& bench);
 void messagesSurvive(Bench& bench);
 void stagingRingServesAnySequence(Bench& bench);
 void iterateServesAnySequence(Bench& bench);
+void iterateServesAnySequenceInSsbuf(Bench& bench);
 void img2colThenMmadConvolves(Bench& bench);
 void cubeLoadsRoundTrip(Bench& bench);
 void scenariosPrintBack(Bench& bench);

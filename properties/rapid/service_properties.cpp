@@ -170,8 +170,9 @@ void stagingRingServesAnySequence(Bench& bench) {
   kernel.expectToPass(bench);
 }
 
-void iterateServesAnySequence(Bench& bench) {
-  KernelDraft kernel(bench, palette().front(), TileCount::kWhole);
+namespace {
+
+void runAnyIterateSequence(Bench& bench, KernelDraft& kernel) {
   for (const TilingField step : {&Tiling::stepM, &Tiling::stepN}) {
     kernel.scenario.objects[0].tiling[step] = drawUpTo(3);
   }
@@ -182,6 +183,21 @@ void iterateServesAnySequence(Bench& bench) {
   }
   kernel.out.call(Op::End);
   kernel.expectToPass(bench);
+}
+
+}  // namespace
+
+void iterateServesAnySequence(Bench& bench) {
+  KernelDraft kernel(bench, palette().front(), TileCount::kWhole);
+  runAnyIterateSequence(bench, kernel);
+}
+
+void iterateServesAnySequenceInSsbuf(Bench& bench) {
+  KernelDraft kernel(bench, palette().front(), TileCount::kWhole);
+  kernel.scenario.launch = {.transport = TransportKind::Ssbuf};
+  if (bench.terrain.hasCompiled(kernel.scenario, palette().front())) {
+    runAnyIterateSequence(bench, kernel);
+  }
 }
 
 }  // namespace kfcheck

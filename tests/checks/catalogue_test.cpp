@@ -252,7 +252,7 @@ TEST(Checks, NoneIsLeftOut) {
   // Edits of the cube headers fire these two, in tests/cube/headers_test.cpp.
   std::set<std::string> fired{"cube.parameter", "cube.buffer"};
   // These need a client under test, which tests/release/release_test.cpp has.
-  fired.insert({"queue.no-message", "queue.no-call"});
+  fired.insert({"queue.no-message", "queue.no-call", "queue.unwritten"});
   for (const auto& faults :
        {queueFaults(), serviceFaults(), vendorFaults(), consequences(), brokenRulesOfTheCorpus()}) {
     for (const Fault& fault : faults) {

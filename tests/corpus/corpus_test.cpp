@@ -20,11 +20,28 @@ TEST(Corpus, GetsItsVerdictsOnTheModelAndReachesEveryCall) {
   for (const Scenario& scenario : corpusScenarios()) {
     const Trial trial = runTrial(runner, scenario, {.schedules = 16});
     EXPECT_THAT(trial, Gives(scenario.expect)) << scenario.file;
-    if (isIn(scenario, "calls") || isIn(scenario, "features")) {
+    if (isIn(scenario, "calls") || isIn(scenario, "features") || isIn(scenario, "variants")) {
       EXPECT_TRUE(trial.findings.empty()) << scenario.file << ": " << testing::PrintToString(trial);
     }
   }
   EXPECT_THAT(Report{.reach = runner.reach()}.neverReached(), IsEmpty());
+}
+
+TEST(Corpus, GivesTheSameResultsOnBothTransports) {
+  ModelTarget model;
+  Runner runner(model);
+  std::vector<std::string> leftOut;
+  for (const Scenario& scenario : corpusMovedToSsbuf()) {
+    bool keepsTheRules = false;
+    inputErrorOf([&] { keepsTheRules = runner.prepare(scenario).keepsTheRules(); });
+    if (keepsTheRules) {
+      EXPECT_THAT(runTrial(runner, scenario, {.schedules = 4}), Gives("pass")) << scenario.file;
+    } else {
+      leftOut.push_back(std::filesystem::path(scenario.file).stem());
+    }
+  }
+  EXPECT_THAT(leftOut,
+              testing::UnorderedElementsAre("post-raw", "batch-a-in-ub", "batch-b-in-ub", "init-on-a-later-lap"));
 }
 
 TEST(Corpus, GetsItsVerdictsOnTheHeadersAndExecutesThem) {
@@ -34,6 +51,9 @@ TEST(Corpus, GetsItsVerdictsOnTheHeadersAndExecutesThem) {
   prepareAll(headers, scenarios);
   Runner runner(headers);
   for (const Scenario& scenario : scenarios) {
+    if (headers.objectionTo(Target::Need::of(scenario))) {
+      continue;
+    }
     const std::string& verdict = scenario.expectOnHeaders.empty() ? scenario.expect : scenario.expectOnHeaders;
     EXPECT_THAT(runTrial(runner, scenario, {.schedules = 16}), Gives(verdict)) << scenario.file;
   }

@@ -15,12 +15,12 @@ using testing::HasSubstr;
 
 const SmallKernel kTwoLaps{"repeat 10 { " + kUnawaited + "}", "repeat 10 { " + kUnawaited + "}"};
 
-void expectStandingSetToPass(Target& target) {
+void expectStandingSetToPass(Target& target, int scenarios) {
   Runner runner(target);
   const std::string summary =
       exploreStandingSet(runner, corpusScenarios(), {.audits = true},
                          [](const Scenario& failing) { ADD_FAILURE() << printScenario(failing); });
-  EXPECT_THAT(summary, testing::MatchesRegex("every schedule of 8 scenarios, [0-9]+ states"));
+  EXPECT_THAT(summary, testing::MatchesRegex(fmt::format("every schedule of {} scenarios, [0-9]+ states", scenarios)));
   for (const Corner corner : {Corner::RingWrap, Corner::FullRing, Corner::RollbackAtWrap, Corner::StagingWrap,
                               Corner::FakeMessage, Corner::Chip2201, Corner::Chip3510}) {
     EXPECT_GT(runner.reach().corners[ordinal(corner)], 0) << name(corner);
@@ -29,13 +29,13 @@ void expectStandingSetToPass(Target& target) {
 
 TEST(StandingSet, PassesOnTheModel) {
   ModelTarget model;
-  expectStandingSetToPass(model);
+  expectStandingSetToPass(model, 12);
 }
 
 TEST(StandingSet, PassesOnTheHeaders) {
   REQUIRE_VENDOR_HEADERS();
   HeaderTarget headers = headersIn(vendorHeaders());
-  expectStandingSetToPass(headers);
+  expectStandingSetToPass(headers, 8);
 }
 
 TEST(Explore, AFailureReplaysFromItsFileWithFewPreemptions) {

@@ -91,10 +91,9 @@ TEST(BadScenario, OneThatWouldNotEndOrFitIsRefused) {
 
 TEST(BadScenario, ARealNameThatIsNotModelledIsRefusedAsThat) {
   for (const std::string& text :
-       {"transport = 'ssbuf'\n" + withCalls(""), "super_kernel = true\n" + withCalls(""),
-        "chip = 'Ascend310P3'\n" + withCalls(""), replaced("tiling", "config.enableMixDualMaster = true\ntiling"),
-        replaced("tiling", "config.isPartialOutput = true\ntiling"), replaced("a = \"float\"", "a = 'fp8_e4m3fn_t'"),
-        withCalls("mm.SetSparseIndex(a)"), withCalls("Muls(a, a, 2)")}) {
+       {"chip = 'Ascend310P3'\n" + withCalls(""), replaced("tiling", "config.intraBlockPartSum = true\ntiling"),
+        replaced("a = \"float\"", "a = 'fp8_e4m3fn_t'"), withCalls("mm.SetSparseIndex(a)"),
+        withCalls("Muls(a, a, 2)")}) {
     EXPECT_THAT(inputErrorOf([&] { parseScenario(text, "real.toml"); }),
                 AllOf(HasSubstr("not modelled"), testing::Not(HasSubstr("did you mean"))))
         << text;

@@ -29,14 +29,11 @@ struct Ground {
 
 size_t keepBytes(uint8_t* /*data*/, size_t size, size_t /*room*/) { return size; }
 
-TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {
-  constexpr uint64_t kCases = 2500;
-  ModelTarget model;
-  Ground ground(model);
+void expectToKeepTheRulesAndPass(Ground& ground, Scenario (*generate)(Choices&, const Terrain&), uint64_t cases) {
   uint64_t dropped = 0;
-  for (uint64_t seed = 0; seed < kCases; ++seed) {
+  for (uint64_t seed = 0; seed < cases; ++seed) {
     Choices choices(seed);
-    const Scenario scenario = generateScenario(choices, ground.terrain);
+    const Scenario scenario = generate(choices, ground.terrain);
     const Case prepared = ground.runner.prepare(scenario);
     if (!prepared.keepsTheRules()) {
       ++dropped;
@@ -47,7 +44,19 @@ TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {
                                                                         << printScenario(scenario);
     }
   }
-  EXPECT_LT(dropped, kCases / 100);
+  EXPECT_LT(dropped, cases / 100);
+}
+
+TEST(Generator, KeepsTheRulesOfTheVariantsAndPassesOnTheModel) {
+  ModelTarget model;
+  Ground ground(model);
+  expectToKeepTheRulesAndPass(ground, generateVariant, 1000);
+}
+
+TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {
+  ModelTarget model;
+  Ground ground(model);
+  expectToKeepTheRulesAndPass(ground, generateScenario, 2500);
   EXPECT_THAT(Report{.reach = ground.runner.reach()}.neverReached(), testing::IsEmpty());
 }
 

@@ -32,13 +32,23 @@ CallCheck::CallCheck(const Watched& watched, const Ledger& ledger) : watched_(wa
   watched.ring.posted.connect<&CallCheck::onPosted>(this);
 }
 
+std::optional<Function> CallCheck::owedBy(CoreId core, const Call& call, const Effect& effect) const {
+  const std::optional<Function> message = messageOwedBy(call, effect);
+  if (!message || watched_.scenario.isDualMaster()) {
+    return std::nullopt;
+  }
+  const bool follows =
+      core == CoreId::Aiv1 && watched_.tensors.plan().runsJointly(watched_.scenario.object(call.object).signature);
+  return follows ? std::nullopt : message;
+}
+
 void CallCheck::onPosted(const Visit& visit, const Post& post) {
   const CoreId core = visit.ring;
   const auto [call, effect] = ledger_.current(core);
   if (!post.function) {
     return;
   }
-  const bool owed = call != nullptr && call->object == post.instance && messageOwedBy(*call, *effect) == post.function;
+  const bool owed = call != nullptr && call->object == post.instance && owedBy(core, *call, *effect) == post.function;
   if ((owed && !std::exchange(hasPosted_[ordinal(core)], true)) || !makesResults(*post.function)) {
     return;
   }
@@ -49,7 +59,7 @@ void CallCheck::onPosted(const Visit& visit, const Post& post) {
 }
 
 void CallCheck::onReturn(CoreId core, const Call& call, const Effect& effect) {
-  const std::optional<Function> owed = messageOwedBy(call, effect);
+  const std::optional<Function> owed = owedBy(core, call, effect);
   if (!std::exchange(hasPosted_[ordinal(core)], false) && owed) {
     watched_.reportHere(core, {"queue.no-message", std::string(name(*owed)),
                                fmt::format("{} returns from {} without having posted {}.", name(core),

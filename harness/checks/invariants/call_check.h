@@ -14,6 +14,7 @@ class CallCheck {
   void onReturn(CoreId core, const Call& call, const Effect& effect);
 
  private:
+  [[nodiscard]] std::optional<Function> owedBy(CoreId core, const Call& call, const Effect& effect) const;
   void onPosted(const Visit& visit, const Post& post);
 
   const Watched& watched_;

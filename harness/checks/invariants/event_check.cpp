@@ -4,8 +4,18 @@
 
 #include <algorithm>
 #include <utility>
+#include "harness/checks/event_names.h"
 
 namespace kfcheck {
+
+namespace {
+
+/// Whether the event of one request is what the caller of another waits for.
+bool answers(const RequestPtr& served, const RequestPtr& awaited) {
+  return served == awaited || (served && served->jointRun && served->jointRun == awaited->jointRun);
+}
+
+}  // namespace
 
 EventCheck::EventCheck(const Watched& watched, Ledger& ledger) : watched_(watched), ledger_(ledger) {
   MachineSignals& signals = watched.machine.signals();
@@ -14,20 +24,43 @@ EventCheck::EventCheck(const Watched& watched, Ledger& ledger) : watched_(watche
   signals.eventOverflowed.connect<&EventCheck::onOverflowed>(this);
   signals.eventConsumed.connect<&EventCheck::onConsumed>(this);
   ledger.done.connect<&EventCheck::onDone>(this);
+  // On the GM transport each vector core also gets its sibling's events, and never consumes them. Those counters wrap
+  // in any long kernel.
   for (const CoreId core : kVectorCores) {
+    for (size_t object = 0; object < watched.scenario.objects.size() && !watched.scenario.isDualMaster(); ++object) {
+      receivers_[ordinal(core)].awaited.set(ordinal(answerFor(static_cast<InstanceId>(object), core)));
+    }
     forEachCall(watched.scenario.program(core), [&](const CallSyntax& call, int) {
       if (const Expr* id = call.op == Op::CrossCoreWaitFlag ? call.find(Param::Id) : nullptr;
           id != nullptr && id->isConstant()) {
-        receivers_[ordinal(core)].awaitedFlags.set(ordinal(eventId(static_cast<uint64_t>(id->value))));
+        receivers_[ordinal(core)].awaited.set(ordinal(eventId(static_cast<uint64_t>(id->value))));
       }
     });
   }
 }
 
-// Each vector core also gets its sibling's events, and never consumes them. Those counters wrap in any long kernel.
-bool EventCheck::waitsOn(CoreId core, EventId id) const {
-  const bool ownResult = ordinal(id) % 2 == ordinal(core) && ordinal(id) / 2 < watched_.scenario.objects.size();
-  return ownResult || receivers_[ordinal(core)].awaitedFlags[ordinal(id)];
+EventId EventCheck::answerFor(InstanceId object, CoreId core) const {
+  const bool sharesEvent = !watched_.machine.launch().usesSsbuf() &&
+                           watched_.tensors.plan().runsJointly(watched_.scenario.object(object).signature);
+  return watched_.limits.answer(object, sharesEvent ? CoreId::Aiv0 : core);
+}
+
+bool EventCheck::answersEachCore(const Posted& posted) const {
+  return posted.request && posted.request->jointRun && watched_.machine.launch().usesSsbuf();
+}
+
+bool EventCheck::isHandshake(CoreId core, EventId id) const {
+  const Scenario& scenario = watched_.scenario;
+  if (core != CoreId::Aic && waitsOn(core, id)) {
+    return false;
+  }
+  if (isPairFlag(id)) {
+    return true;
+  }
+  if (core == CoreId::Aic) {
+    return id == kBothReadyEvent && (scenario.isDualMaster() || scenario.sharesBothInputs());
+  }
+  return scenario.isDualMaster() && ordinal(id) < scenario.objects.size();
 }
 
 std::optional<int64_t> EventCheck::eventsOwed(const Posted& posted) const {
@@ -54,14 +87,19 @@ void EventCheck::onNotify(Core& core, PipeId pipe, Notification notification) {
                             : Origin{.id = notification.id});
     }
   }
-  if (posted != nullptr) {
+  const bool freesL1 = isPairFlag(notification.id) && numberOf(notification.id) == watched_.limits.l1FreeFlag;
+  // After the last QUIT, a super-kernel tells the vector cores to drain their counters.
+  const bool endsKernel =
+      posted != nullptr && posted->function == Function::Quit && watched_.machine.launch().superKernel;
+  if (posted != nullptr && !freesL1 && !endsKernel) {
     requireOwed(*posted, pipe, notification.id);
   }
 }
 
 void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
   const std::optional<int64_t> owed = eventsOwed(posted);
-  ++sent_;
+  const CoreId caller = answersEachCore(posted) && isPairFlag(id) ? vectorCoreOf(id) : posted.sender();
+  const int64_t sent = ++sent_[ordinal(caller)];
   if (!owed) {
     return;
   }
@@ -70,16 +108,20 @@ void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
                         {check, posted.kind(),
                          fmt::format("For {}'s {}, the service {}.", name(posted.sender()), posted.kind(), fault)});
   };
-  const EventId own = resultEvent(posted.instance, posted.sender());
-  if (sent_ > *owed) {
+  if (sent > *owed) {
     report("event.stray", fmt::format("sends more events than the {} that the caller waits for", *owed));
     return;
   }
   const Request& request = *posted.request;
-  const bool standsForAll = request.answer == Request::Answer::AtEnd || sent_ == watched_.limits.eventWindow;
-  const int64_t needed = standsForAll ? resultsOwed(request) : sent_;
-  if (id != own) {
-    report("event.stray", fmt::format("signals event {}, but the caller waits on {}", ordinal(id), ordinal(own)));
+  const bool standsForAll = request.answer == Request::Answer::AtEnd || sent == watched_.limits.eventWindow;
+  const int64_t needed = standsForAll ? resultsOwed(request) : sent;
+  if (const EventId own = answerFor(posted.instance, caller); id != own) {
+    const bool sameNumber = numberOf(id) == numberOf(own);
+    report("event.stray", sameNumber ? fmt::format("sends {} to another core", name(id))
+                                     : fmt::format("signals {}, but the caller waits on {}", name(id), numberOf(own)));
+  } else if (request.jointRun && !watched_.machine.launch().usesSsbuf() &&
+             ledger_.jointRuns(CoreId::Aiv1) <= *request.jointRun) {
+    report("event.early", "computes before aiv1 has come to the same call");
   } else if (ledger_.resultsIssued() < needed) {
     report("event.early", fmt::format("signals after {} of the {} results that the event stands for",
                                       ledger_.resultsIssued(), needed));
@@ -89,7 +131,8 @@ void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
 }
 
 void EventCheck::onDone(const Posted& posted) {
-  const int64_t sent = std::exchange(sent_, 0);
+  const auto byCore = std::exchange(sent_, {});
+  const int64_t sent = answersEachCore(posted) ? std::min(byCore[0], byCore[1]) : byCore[ordinal(posted.sender())];
   if (const std::optional<int64_t> owed = eventsOwed(posted); owed && sent < *owed) {
     watched_.findings.add(CoreId::Aic,
                           {"event.missing", posted.kind(),
@@ -113,11 +156,14 @@ void EventCheck::onRaised(Core& receiver, EventId id, CoreId sender, PipeId pipe
 }
 
 void EventCheck::onOverflowed(Core& receiver, EventId id) {
-  if (receiver.id() != CoreId::Aic && waitsOn(receiver.id(), id)) {
+  const bool isAwaited = receiver.id() != CoreId::Aic && waitsOn(receiver.id(), id);
+  if (isAwaited) {
     std::erase_if(receivers_[ordinal(receiver.id())].counted, [&](const Origin& origin) { return origin.id == id; });
+  }
+  if (isAwaited || isHandshake(receiver.id(), id)) {
     watched_.findings.add(receiver.id(), {"event.overflow", "counter",
-                                          fmt::format("{}'s counter of event {} passes 15, and 16 events vanish.",
-                                                      name(receiver.id()), ordinal(id))});
+                                          fmt::format("{}'s counter of {} passes 15, and 16 events vanish.",
+                                                      name(receiver.id()), name(id))});
   }
 }
 
@@ -137,8 +183,8 @@ void EventCheck::onConsumed(Core& core, EventId id) {
   if (call == nullptr || (origin.fromService && !origin.request)) {
     return;
   }
-  const bool isOwn =
-      specOf(call->op).onObject() ? effect->await && effect->await->request == origin.request : !origin.fromService;
+  const bool isOwn = specOf(call->op).onObject() ? effect->await && answers(origin.request, effect->await->request)
+                                                 : !origin.fromService;
   if (!isOwn) {
     watched_.findings.add(core.id(),
                           {"event.wrong-wake", "wait",
@@ -149,13 +195,34 @@ void EventCheck::onConsumed(Core& core, EventId id) {
   }
 }
 
+void EventCheck::requireNoHandshakeLeft() const {
+  const bool isFused = watched_.machine.launch().superKernel;
+  for (const CoreId core : kCores) {
+    for (size_t counter = 0; counter < kEventCounterCount; ++counter) {
+      const auto id = static_cast<EventId>(counter);
+      const bool ofSibling =
+          core != CoreId::Aic && !waitsOn(core, id) && counter < kMaxVectorCores * watched_.scenario.objects.size();
+      const bool harmsNextKernel = isFused && (ofSibling || counter == watched_.limits.startupEvent);
+      if (const uint8_t count = watched_.machine.core(core).events().count(id);
+          count != 0 && (isHandshake(core, id) || harmsNextKernel)) {
+        watched_.findings.add(
+            {.check = "event.left-over",
+             .subject = harmsNextKernel ? "super-kernel" : "handshake",
+             .message = fmt::format("The kernel ends with {}'s counter of {} at {}{}.", name(core), name(id), count,
+                                    isFused ? ", which the next kernel of the super-kernel inherits" : "")});
+      }
+    }
+  }
+}
+
 void EventCheck::requireNoneLeft() const {
+  requireNoHandshakeLeft();
   for (const CoreId core : kVectorCores) {
     for (const Origin& origin : receivers_[ordinal(core)].counted) {
       watched_.findings.add(origin.place, {.check = "event.left-over",
                                            .subject = origin.fromService ? "result" : "flag",
-                                           .message = fmt::format("The kernel ends with event {} still raised on {}.",
-                                                                  ordinal(origin.id), name(core)),
+                                           .message = fmt::format("The kernel ends with {} still raised on {}.",
+                                                                  name(origin.id), name(core)),
                                            .blame = origin.fromService ? Blame::Implementation : Blame::Caller});
     }
   }

@@ -27,7 +27,8 @@ class EventCheck {
     std::array<std::vector<Origin>, kPipes.size()> inFlight;
     /// Those that the counters hold, oldest first.
     std::vector<Origin> counted;
-    std::bitset<kEventIdCount> awaitedFlags;
+    /// The answers of its objects, and the flags that its program waits for.
+    std::bitset<kEventCounterCount> awaited;
   };
 
   void onNotify(Core& core, PipeId pipe, Notification notification);
@@ -37,15 +38,22 @@ class EventCheck {
   void onDone(const Posted& posted);
 
   void requireOwed(const Posted& posted, PipeId pipe, EventId id);
+  /// The event that a core waits for after a request on an object.
+  [[nodiscard]] EventId answerFor(InstanceId object, CoreId core) const;
+  /// Whether a request's answer goes to aiv1 as a flag of its own.
+  [[nodiscard]] bool answersEachCore(const Posted& posted) const;
+  /// Whether a counter belongs to the protocol, though it answers no request that was posted.
+  [[nodiscard]] bool isHandshake(CoreId core, EventId id) const;
+  void requireNoHandshakeLeft() const;
   /// Nothing if the caller's calls do not account for the message.
   [[nodiscard]] std::optional<int64_t> eventsOwed(const Posted& posted) const;
-  [[nodiscard]] bool waitsOn(CoreId core, EventId id) const;
+  [[nodiscard]] bool waitsOn(CoreId core, EventId id) const { return receivers_[ordinal(core)].awaited[ordinal(id)]; }
 
   const Watched& watched_;
   const Ledger& ledger_;
   std::array<Receiver, kMaxVectorCores> receivers_;
-  /// For the message in hand.
-  int64_t sent_ = 0;
+  /// For the message in hand, by the core that they are meant for.
+  std::array<int64_t, kMaxVectorCores> sent_{};
 };
 
 }  // namespace kfcheck

@@ -170,7 +170,7 @@ void IterateCheck::compareSettings(const Engine& engine, const Request& request,
   }
   // One cache in L1 serves both cores. The first core's service reserves it.
   const bool ownsCache = sender == CoreId::Aiv0 || request.signature->isShared();
-  if (has.sharedCacheReserved != (request.signature->sharesInput() && ownsCache)) {
+  if (has.sharedCacheReserved != (watched_.tensors.plan().takesTurns(*request.signature) && ownsCache)) {
     lost("the ibShare cache", has.sharedCacheReserved ? "it is reserved twice" : "it is never reserved", {});
   }
   for (const Role role : {Role::A, Role::B, Role::Bias}) {
@@ -209,10 +209,11 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
   const Posted& posted = *ledger_.inHand();
   const Tensor named = watched_.tensors.view(tensor, posted.sender());
   const std::optional<StagedOperand>& staged = posted.staged[ordinal(role)];
-  if (named.position == Position::Ub && !staged) {
+  const bool isStaged = named.position == Position::Ub && !(role == Role::C && watched_.machine.launch().usesSsbuf());
+  if (isStaged && !staged) {
     return;
   }
-  const Address start = named.position == Position::Ub ? staged->range.begin : named.address;
+  const Address start = isStaged ? staged->range.begin : named.address;
   const Address got = engine.resolve(view);
   if (got == start + bytesOf(named.type, offset)) {
     return;
@@ -251,8 +252,9 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
 void IterateCheck::compareLength(const Engine& engine, Role role, TensorView view) {
   const Posted& posted = *ledger_.inHand();
 
-  // A release is built for the device, where such a view has no length.
-  if (view.space != TensorView::Space::L1 || posted.message.get(setFlagOf(role)) == 0 || watched_.isRelease) {
+  // A release is built for the device, where such a view has no length. Nor has a message in the SSBuffer any.
+  if (view.space != TensorView::Space::L1 || posted.message.get(setFlagOf(role)) == 0 || watched_.isRelease ||
+      watched_.machine.launch().usesSsbuf()) {
     return;
   }
   const ElementType type = posted.request->signature->operand(role).element;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "harness/checks/event_names.h"
 
 namespace kfcheck {
 
@@ -10,7 +11,7 @@ DispatcherView dispatcherView(const Watched& watched) {
   DispatcherView view = watched.ring.dispatcher();
   const std::vector<ObjectDecl>& objects = watched.scenario.objects;
   if (std::none_of(objects.begin(), objects.end(),
-                   [](const ObjectDecl& object) { return object.signature.sharesInput(); })) {
+                   [&](const ObjectDecl& object) { return watched.tensors.plan().takesTurns(object.signature); })) {
     view.outOfTurn.reset();
   }
   return view;
@@ -27,13 +28,19 @@ LivenessCheck::Wait LivenessCheck::waitOf(CoreId core) const {
                                             : (phaseOf(core) == CorePhase::Quitting ? "to quit" : "at registration");
   if (const auto* event = std::get_if<Core::AwaitsEvent>(&watched_.machine.core(core).wait())) {
     const bool fromCube = call == nullptr || specOf(call->op).onObject();
-    return {call == nullptr ? "start-up" : (fromCube ? "event" : "flag"),
-            fmt::format("{} for event {}, which {} will never send", where, ordinal(event->id),
+    const char* outsideCalls = phaseOf(core) == CorePhase::Quitting ? "drain" : "start-up";
+    return {call == nullptr ? outsideCalls : (fromCube ? "event" : "flag"),
+            fmt::format("{} for {}, which {} will never send", where, name(event->id),
                         fromCube ? "the cube core" : name(sibling(core))),
             std::nullopt};
   }
   if (const std::optional<StagingCheck::Shortage> shortage = staging_.shortageOf(core)) {
     return {shortage->subject, fmt::format("{} for {}", where, shortage->explanation), shortage->quirk};
+  }
+  const std::vector<Core::PolledLine>& polled = watched_.machine.core(core).polled();
+  if (!polled.empty() && watched_.machine.map().ssbuf.contains(polled.back().address) &&
+      !watched_.regionsOf(core).ring.contains(polled.back().address)) {
+    return {"record", where + " for its tiling mailbox to be free, or for its addresses in L1", std::nullopt};
   }
   return {"slot", fmt::format("{} for a free slot, with {} messages unserved", where, ledger_.queued(core).size()),
           std::nullopt};
@@ -41,6 +48,14 @@ LivenessCheck::Wait LivenessCheck::waitOf(CoreId core) const {
 
 std::string LivenessCheck::stateOfCube() const {
   const DispatcherView dispatcher = dispatcherView(watched_);
+  const auto* event = std::get_if<Core::AwaitsEvent>(&watched_.cube.core.wait());
+  if (event != nullptr && (dispatcher.started || isPairFlag(event->id) || watched_.scenario.isDualMaster())) {
+    return fmt::format("waiting for {} from {}", name(event->id),
+                       isPairFlag(event->id) ? name(vectorCoreOf(event->id)) : "every vector core");
+  }
+  if (watched_.scenario.isDualMaster()) {
+    return "making the kernel's calls itself";
+  }
   if (!dispatcher.started) {
     return watched_.machine.halted()
                ? "stopped at start-up"

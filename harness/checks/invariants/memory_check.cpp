@@ -34,8 +34,9 @@ void MemoryCheck::onScalarAccess(Core& core, Range range, Access kind) {
     return;
   }
   // The rest of the workspace, such as release words and counters, is the service's to use.
+  const bool countsInReverseRing = watched_.machine.launch().superKernel;
   const auto holdsData = [&](const SeatRegions& seat) {
-    return seat.rings.overlaps(range) || seat.staging.overlaps(range);
+    return (countsInReverseRing ? seat.ring : seat.rings).overlaps(range) || seat.staging.overlaps(range);
   };
   if (watched_.machine.map().tensors.overlaps(range) ||
       std::any_of(watched_.regions.begin(), watched_.regions.end(), holdsData)) {
@@ -69,7 +70,7 @@ void MemoryCheck::onCopyingToL1(Range range, Access kind) {
 }
 
 // The sizes that a service attaches to its views are nominal, so the judge is the allocation that the caller named.
-void MemoryCheck::onAccessing(const Engine& /*engine*/, Role role, TensorView /*view*/, Range range) {
+void MemoryCheck::onAccessing(const Engine& engine, Role role, TensorView /*view*/, Range range) {
   const Request* request = ledger_.request();
   const std::optional<TensorRef> tensor =
       request == nullptr ? std::nullopt : (role == Role::C ? request->output : request->asked.tensor(role));
@@ -81,6 +82,9 @@ void MemoryCheck::onAccessing(const Engine& /*engine*/, Role role, TensorView /*
     allocation = plan.position(*tensor) == Position::Ub && staged
                      ? staged->range
                      : watched_.tensors.range(plan.indexOf(tensor->id, posted.sender()));
+  }
+  if (const Range buffer = engine.l1Inputs()[ordinal(role)]; tensor && buffer.bytes != 0) {
+    allocation = {watched_.machine.map().l1.begin + buffer.begin.value, buffer.bytes};
   }
   engineLeftItsOperand_ = allocation ? !allocation->contains(range) : !isAllocated(range);
   if (!engineLeftItsOperand_) {

@@ -190,7 +190,8 @@ void QueueCheck::onServing(CoreId core) {
     return;
   }
   requireIntact(*posted);
-  if (posted->function != Function::IterateAll || !watched_.scenario.object(posted->instance).signature.sharesInput()) {
+  if (posted->function != Function::IterateAll ||
+      !watched_.tensors.plan().takesTurns(watched_.scenario.object(posted->instance).signature)) {
     return;
   }
   if (std::exchange(nextTurn_, sibling(core)) != core) {

@@ -17,6 +17,15 @@ class Surveyor {
     SeatRegions own;
     own.rings = note("rings", seat, transport_.ring(core_, seat), limits_.allRingsBytes(), kMessageBytes);
     own.ring = {own.rings.begin, limits_.ringBytes()};
+    if (limits_.kind == TransportKind::Ssbuf) {
+      const Range mailbox = transport_.mailbox(core_, seat);
+      own.mailbox = note("tiling mailbox", seat, mailbox.begin, mailbox.bytes, sizeof(uint64_t));
+      for (uint32_t object = 0; object < limits_.maxObjects; ++object) {
+        const Range record = transport_.l1Record(core_, seat, static_cast<InstanceId>(object));
+        own.l1Records.push_back(note("L1 record", seat, record.begin, record.bytes, sizeof(uint32_t)));
+      }
+      return own;
+    }
     // A release by DMA writes a whole block, and one through the cache a whole line.
     own.releaseRecord = note("release word", seat, transport_.releaseWord(core_, seat),
                              std::max(limits_.releaseRecordBytes, kCacheLineBytes), kCacheLineBytes);
@@ -78,7 +87,8 @@ class Surveyor {
 
   Range note(std::string_view kind, Seat seat, Address begin, uint64_t bytes, uint64_t alignment) {
     const Region& region = regions_.emplace_back(Region{kind, seat, {begin, bytes}, core_.site()});
-    if (!core_.machine().map().workspace.contains(region.range)) {
+    const AddressMap& map = core_.machine().map();
+    if (!(limits_.kind == TransportKind::Ssbuf ? map.ssbuf : map.workspace).contains(region.range)) {
       report("workspace.out-of-bounds", region, "would lie outside it");
     } else if (!begin.alignedTo(alignment)) {
       report("workspace.misaligned", region, fmt::format("would not start on a multiple of {} bytes", alignment));
@@ -87,10 +97,12 @@ class Surveyor {
   }
 
   void report(const char* check, const Region& region, const std::string& fault) {
-    findings_.add({.check = check,
-                   .subject = std::string(region.kind),
-                   .message = fmt::format("In the workspace, {} {}.", describe(region), fault),
-                   .site = region.site});
+    findings_.add(
+        {.check = check,
+         .subject = std::string(region.kind),
+         .message = fmt::format("In the {}, {} {}.", limits_.kind == TransportKind::Ssbuf ? "SSBuffer" : "workspace",
+                                describe(region), fault),
+         .site = region.site});
   }
 
   void reportHead(std::string message) {
@@ -120,7 +132,9 @@ void surveyTransport(Transport& transport, Core& core, Survey& survey, Findings&
   survey.regions.resize(transport.limits().maxBlocks);
   for (uint32_t block = 0; block < transport.limits().maxBlocks; ++block) {
     for (size_t sub = 0; sub < transport.limits().vectorCores; ++sub) {
-      survey.regions[block][sub] = surveyor.measure({block, kVectorCores[sub]});
+      // Each block has an SSBuffer of its own.
+      const bool isAsFirst = block != 0 && transport.limits().kind == TransportKind::Ssbuf;
+      survey.regions[block][sub] = isAsFirst ? survey.regions[0][sub] : surveyor.measure({block, kVectorCores[sub]});
     }
   }
   surveyor.requireDisjoint();
@@ -134,14 +148,24 @@ ClearingCheck::ClearingCheck(const Watched& watched) : watched_(watched) {
 }
 
 void ClearingCheck::requireOwn(Core& core, Range range) {
-  if (core.id() != CoreId::Aic && watched_.regionsOf(core.id()).rings.bytes == 0) {
+  if (watched_.scenario.isDualMaster() ||
+      (core.id() != CoreId::Aic && watched_.regionsOf(core.id()).rings.bytes == 0)) {
+    return;
+  }
+  if (const Range ssbuf = watched_.machine.map().ssbuf; ssbuf.contains(range)) {
+    if (!Range{ssbuf.begin, watched_.limits.ssbufBytes}.contains(range)) {
+      watched_.reportHere(
+          core.id(), {"workspace.over-cleared", "bytes",
+                      fmt::format("Clearing writes at offset {} of the SSBuffer, of which the protocol has {} bytes.",
+                                  range.begin - ssbuf.begin, watched_.limits.ssbufBytes)});
+    }
     return;
   }
   // One copy may run on from the first core's region into the second's.
   Address next = range.begin;
   for (const CoreId owner : kVectorCores) {
     for (const Range own : {watched_.regionsOf(owner).rings, watched_.regionsOf(owner).releaseRecord}) {
-      if (clearsFor(core.id(), owner) && own.contains(next)) {
+      if ((clearsFor(core.id(), owner) || !watched_.machine.launch().launches(owner)) && own.contains(next)) {
         next = own.end();
       }
     }
@@ -156,17 +180,37 @@ void ClearingCheck::requireOwn(Core& core, Range range) {
 }
 
 void ClearingCheck::onSignalled(Core& core) {
+  // Such a kernel has no messages, and so nothing to clear.
+  if (watched_.scenario.isDualMaster()) {
+    return;
+  }
   for (const CoreId owner : kVectorCores) {
     if (clearsFor(core.id(), owner) && watched_.machine.launch().launches(owner)) {
       const SeatRegions& own = watched_.regionsOf(owner);
+      if (watched_.limits.kind == TransportKind::Ssbuf) {
+        requireNoneValid(core, owner);
+        continue;
+      }
       requireZero(core, owner, own.rings, "rings");
       requireZero(core, owner, {own.releaseRecord.begin, sizeof(Mark)}, "release word");
     }
   }
 }
 
+void ClearingCheck::requireNoneValid(Core& core, CoreId owner) {
+  const SeatRegions& own = watched_.regionsOf(owner);
+  for (Address slot = own.ring.begin; slot < own.ring.end(); slot = slot + kMessageBytes) {
+    requireZero(core, owner, bytesOf(spanOf(watched_.wire, Field::Head), slot), "rings");
+  }
+  requireZero(core, owner, {own.mailbox.begin, sizeof(uint32_t)}, "tiling mailbox");
+  for (const Range record : own.l1Records) {
+    requireZero(core, owner, {record.begin, sizeof(uint32_t)}, "L1 records");
+  }
+}
+
 void ClearingCheck::requireZero(Core& core, CoreId owner, Range range, const char* what) {
-  if (watched_.regionsOf(owner).rings.bytes != 0 && watched_.machine.map().workspace.contains(range) &&
+  if (watched_.regionsOf(owner).rings.bytes != 0 &&
+      (watched_.machine.map().workspace.contains(range) || watched_.machine.map().ssbuf.contains(range)) &&
       !isZero(watched_.machine.memory().read(range))) {
     watched_.reportHere(core.id(), {"workspace.not-cleared", what,
                                     fmt::format("Clearing returns with garbage still in the {} of {} in block {}.",

@@ -23,6 +23,7 @@ class ClearingCheck {
  private:
   void requireOwn(Core& core, Range range);
   void onSignalled(Core& core);
+  void requireNoneValid(Core& core, CoreId owner);
   void requireZero(Core& core, CoreId owner, Range range, const char* what);
 
   const Watched& watched_;

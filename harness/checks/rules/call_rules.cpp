@@ -73,6 +73,9 @@ void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) 
   }
   if (types.sharesBothInputs() && startsRun(call.op) &&
       (call.op != Op::IterateAll || book.plan.position(call.tensors[0]) != Position::Gm)) {
+    if (book.scenario.launch.usesSsbuf() && call.op == Op::Iterate && !types.config.enableMixDualMaster) {
+      book.refuse("Iterate with the SSBuffer transport, on an object that shares both A and B,");
+    }
     book.broken(
         "contract.C24", "call",
         fmt::format("{} shares both A and B, so its only run is IterateAll into GM.", book.nameOf(call.object)));
@@ -95,7 +98,7 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
     const Position declared = types.operand(role).position;
     // What lies in UB reaches the cube core through GM anyway, so a tensor in GM will do for it. The rules on requests
     // see to the org shape, which such an input ignores.
-    const bool servesForUb = declared == Position::Ub && position == Position::Gm;
+    const bool servesForUb = declared == Position::Ub && position == Position::Gm && !book.scenario.launch.usesSsbuf();
     if (position != declared && !(servesForUb && role == Role::C)) {
       book.report(errorIf(!servesForUb), "contract.C18", "position",
                   fmt::format("{} gets a tensor in {}, but the type of {} says {}.", book.nameOf(call), spell(position),
@@ -104,6 +107,11 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
   } else if (spec.tensors.size() == 2 && types.operand(*spec.tensors[0].role).position == Position::Tscm) {
     book.broken("contract.C18", "position",
                 fmt::format("{} goes through GM, but the operand's type says TSCM.", book.nameOf(call)));
+  } else if (spec.tensors.size() == 2 && book.scenario.launch.usesSsbuf() &&
+             types.operand(*spec.tensors[0].role).position == Position::Ub) {
+    book.broken("contract.C18", "position",
+                fmt::format("{} goes through GM, but with the SSBuffer an operand whose type says UB does not.",
+                            book.nameOf(call)));
   }
   if (call.op == Op::SetBias && before.asked.tiling && before.asked.tiling->isBias == 0) {
     book.broken("contract.C18", "isBias", fmt::format("{} is called, but the tiling has no isBias.", book.nameOf(call)),

@@ -1,6 +1,7 @@
 #include "harness/checks/rules/flag_rules.h"
 
 #include "model/client/user_flags.h"
+#include "model/queue/ssbuf_layout.h"
 
 namespace kfcheck {
 
@@ -35,13 +36,27 @@ void FlagRules::checkCrossCoreFlag(const Call& call) {
       book_.broken("contract.C10", "cube core",
                    fmt::format("{} waits for the cube core, which only serves the matmul objects.", book_.nameOf(call)),
                    "Wait for the request instead.");
+    } else if (const size_t id = numberOf(eventId(call.uint32(Param::Id)));
+               book_.scenario.launch.usesSsbuf() &&
+               (id < ssbuf::kFirstUbFreeFlag + book_.scenario.objects.size() || id == ssbuf::kDoorbellFlag)) {
+      book_.broken(
+          "contract.C3", "flag",
+          fmt::format("{} uses flag {} of mode 4, which belongs to the SSBuffer transport.", book_.nameOf(call), id));
     }
     return;
   }
   const size_t id = ordinal(eventId(static_cast<uint64_t>(call[Param::Id])));
-  const bool ofObject = id < 2 * book_.scenario.objects.size();
+  // With the SSBuffer, the objects have flags of mode 4 alone.
+  const bool usesEvents = !book_.scenario.launch.usesSsbuf();
+  const bool ofObject = usesEvents && id < 2 * book_.scenario.objects.size();
+  const bool reachesCube = sets && static_cast<FlagMode>(call[Param::Mode]) == FlagMode::CubeAndVectorCores;
+  if (usesEvents && reachesCube && eventId(id) == kBothReadyEvent &&
+      (book_.scenario.isDualMaster() || book_.scenario.sharesBothInputs())) {
+    book_.broken("contract.C3", "flag",
+                 fmt::format("{} uses event {}, with which the vector cores start a run.", book_.nameOf(call), id));
+  }
   // Start-up is over before a program's first call.
-  if (ofObject || id == book_.limits.startupEvent) {
+  if (ofObject || (usesEvents && id == book_.limits.startupEvent)) {
     book_.report(errorIf(ofObject), "contract.C3", "flag",
                  fmt::format("{} uses event {}, which belongs to {}.", book_.nameOf(call), id,
                              ofObject ? book_.scenario.objects[id / 2].name : "start-up"));

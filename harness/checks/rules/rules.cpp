@@ -10,6 +10,7 @@
 #include "harness/checks/rules/sequence_rules.h"
 #include "harness/checks/rules/staging_rules.h"
 #include "harness/checks/rules/tiling_rules.h"
+#include "harness/checks/rules/variant_rules.h"
 #include "harness/reference/pieces.h"
 
 namespace kfcheck {
@@ -23,7 +24,7 @@ void checkLaunch(RuleBook& book) {
   const Scenario& scenario = book.scenario;
   const Launch& launch = scenario.launch;
   book.place = {};
-  if (launch.ratio != launch.mixNum) {
+  if (launch.ratio > launch.mixNum || (launch.ratio < launch.mixNum && !book.plan.dialect.countsCoresInQuit)) {
     book.broken("contract.C4", "ratio",
                 fmt::format("The kernel is built for {} vector cores a block, and launched with {}.", launch.mixNum,
                             launch.ratio));
@@ -48,28 +49,29 @@ void checkLaunch(RuleBook& book) {
 
 void checkObjects(RuleBook& book) {
   const std::vector<ObjectDecl>& objects = book.scenario.objects;
-  const auto sharesBoth = [](const ObjectDecl& object) { return object.signature.sharesBothInputs(); };
-  const bool anySharesBoth = std::any_of(objects.begin(), objects.end(), sharesBoth);
+  const bool anySharesBoth = book.scenario.sharesBothInputs();
   for (size_t n = 0; n < objects.size(); ++n) {
     const ObjectDecl& object = objects[n];
     book.place = {std::nullopt, object.line};
     checkTypes(book, static_cast<InstanceId>(n));
+    checkVariantOfObject(book, static_cast<InstanceId>(n));
     if (n == kDocumentedObjects) {
       book.report(errorIf(objects.size() > kMostObjects), "contract.C3", "objects",
                   fmt::format("The kernel has {} objects, where the manual allows {} and the code {}.", objects.size(),
                               kDocumentedObjects, kMostObjects),
                   "Reuse an object with Init or SetOrgShape.");
     }
-    if (!object.registersTiling && (objects.size() > 1 || object.signature.isShared())) {
+    if (!object.firstTiling() && (objects.size() > 1 || object.signature.isShared())) {
       book.report(
           errorIf(object.signature.isShared()), "contract.C2", "registration",
           fmt::format("{} registers without its tiling, which only a lone, unshared object may do.", object.name));
     }
-    if (object.signature.sharesInput() && book.scenario.launch.mixNum != kMaxVectorCores) {
+    if (object.signature.sharesInput() &&
+        std::min(book.scenario.launch.mixNum, book.scenario.launch.ratio) != kMaxVectorCores) {
       book.broken("contract.C14", "ratio", fmt::format("{} has ibShare, which needs two vector cores.", object.name),
                   "Drop ibShare, or use ratio 2.");
     }
-    if (anySharesBoth && !sharesBoth(object)) {
+    if (anySharesBoth && !object.signature.sharesBothInputs()) {
       book.broken("contract.C24", "objects",
                   fmt::format("{} does not share both A and B, although another object does.", object.name));
     }
@@ -92,6 +94,13 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
                             book.nameOf(ours.object)),
                 "Call the objects in the same order on both cores.");
     return;
+  }
+  if (ours.jointRun && ours.answer != theirs.answer) {
+    book.broken("contract.C24", "wait", "Only one core waits for this run, whose event goes to both or to neither.",
+                "Give both cores' calls the same sync and waitIterateAll.");
+  }
+  if (ours.jointRun && ours.output != theirs.output) {
+    book.warn("contract.C24", "output", "The two cores name different results, and only aiv0's is written.");
   }
   for (const Role role : {Role::A, Role::B}) {
     const std::optional<TensorRef> tensor = ours.asked.tensor(role);
@@ -137,9 +146,7 @@ class TilingWatch {
  public:
   explicit TilingWatch(RuleBook& book) : book_(book) {
     for (const ObjectDecl& object : book.scenario.objects) {
-      entries_.push_back(
-          {object.registersTiling ? std::optional(object.tiling.complete(object.signature)) : std::nullopt,
-           {std::nullopt, object.line}});
+      entries_.push_back({object.firstTiling(), {std::nullopt, object.line}});
     }
   }
 
@@ -179,10 +186,11 @@ class TilingWatch {
 };
 
 void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<SharedTurn>& turns) {
-  Intent intent(book.scenario, book.plan.types.positions, core);
+  Intent intent(book.scenario, book.plan.types.positions, core, book.plan.dialect);
   SequenceRules sequence(book, intent);
   StagingRules staging(book);
   FlagRules flags(book);
+  VariantRules variants(book);
   int64_t number = 0;
   interpret(book.scenario, core, [&](const Call& call) {
     book.place = {core, call.line, CallNumber{++number}};
@@ -191,6 +199,7 @@ void followCore(RuleBook& book, CoreId core, TilingWatch& tilings, std::vector<S
     sequence.check(call);
     const Effect effect = intent.apply(call);
     staging.check(call, effect);
+    variants.check(call, effect);
     if (call.flag(Param::Pad)) {
       checkPaddedFetch(book, call, effect);
     }

@@ -9,13 +9,12 @@ namespace kfcheck {
 namespace {
 
 bool hasSet(const Setters& setters, Setter setter) { return setters[ordinal(setter)]; }
-bool isTileByTile(const Run& run) { return run.kind == Run::Kind::SyncTiles || run.kind == Run::Kind::AsyncTiles; }
 
 /// Whether the run has tiles to come or to fetch. A single tile may be held across setters, to add partial sums to it.
 bool isInMidRun(const Run& run) {
-  const bool goesOn = run.kind == Run::Kind::AsyncTiles ? run.fetched < run.results
-                                                        : run.begun < run.results || (run.holdsTile && run.results > 1);
-  return isTileByTile(run) && !run.ended && goesOn;
+  const bool goesOn = run.kind != Run::Kind::SyncTiles ? run.fetched < run.results
+                                                       : run.begun < run.results || (run.holdsTile && run.results > 1);
+  return run.isTileByTile() && !run.ended && goesOn;
 }
 
 }  // namespace
@@ -59,15 +58,20 @@ void SequenceRules::checkEnd(const Call& call, const ObjectIntent& object) {
 }
 
 bool SequenceRules::posts(const Call& call) const {
+  if (book_.scenario.isDualMaster()) {
+    return false;
+  }
   if (call.op == Op::End) {
     const RequestPtr& last = intent_.object(call.object).run.request;
     return last ? !last->asynchronous : book_.shipped();
   }
   if (isDataCopy(call.op)) {
-    return book_.plan.position(call.tensors[0]) == Position::Tscm;
+    const bool isDirect = book_.scenario.launch.usesSsbuf() && book_.plan.position(call.tensors[1]) == Position::Ub;
+    return book_.plan.position(call.tensors[0]) == Position::Tscm && !isDirect;
   }
-  return call.op == Op::Init || setsOrgShape(call.op) || call.op == Op::SetHf32 || call.op == Op::SetUserDefInfo ||
-         kindOf(call.op) == CallKind::Payload || startsRun(call.op);
+  return call.op == Op::Init || (setsOrgShape(call.op) && !book_.scenario.launch.usesSsbuf()) ||
+         call.op == Op::SetHf32 || call.op == Op::SetUserDefInfo || kindOf(call.op) == CallKind::Payload ||
+         startsRun(call.op);
 }
 
 bool SequenceRules::siblingComputes() const {
@@ -91,7 +95,7 @@ void SequenceRules::checkQueueLock(const Call& call) {
     return;
   }
   const Run& run = intent_.object(*lock_).run;
-  const bool finished = run.begun >= run.results && !run.holdsTile;
+  const bool finished = run.kind == Run::Kind::SyncTiles && run.begun >= run.results && !run.holdsTile;
   const bool canEnd = book_.scenario.object(*lock_).signature.config.enableEnd;
   if (!(own && call.op == Op::End) && (!finished || canEnd)) {
     book_.broken("contract.C8", "posts",
@@ -133,7 +137,7 @@ void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
 
 void SequenceRules::checkSetterOrder(const Call& call, const ObjectIntent& object) {
   const bool afterOperands = hasSet(object.pending, Setter::A) || hasSet(object.pending, Setter::B);
-  const bool orgShape = setsOrgShape(call.op);
+  const bool orgShape = setsOrgShape(call.op) && posts(call);
   if ((orgShape && object.isFresh()) || (call.op == Op::SetSelfDefineData && afterOperands)) {
     // The self-defined data has a field of its own, and travels with the run wherever it is set.
     book_.report(errorIf(orgShape), "contract.C5", std::string(specOf(call.op).name),
@@ -149,7 +153,7 @@ void SequenceRules::checkIterate(const Call& call, const ObjectIntent& object) {
   const Run& run = object.run;
   const bool sync = call.sync() == Sync::Yes;
   const bool fresh = object.isFresh();
-  const bool goesOn = isTileByTile(run) && run.begun < run.results;
+  const bool goesOn = run.isTileByTile() && run.begun < run.results;
   if (call.flag(Param::PartialSum) && (fresh || goesOn)) {
     if (!run.holdsTile || run.results != 1 || !sync) {
       book_.broken(
@@ -163,7 +167,7 @@ void SequenceRules::checkIterate(const Call& call, const ObjectIntent& object) {
   }
   if (fresh) {
     checkRunStart(call, object);
-  } else if (!isTileByTile(run) || run.exhausted || (run.ended && goesOn)) {
+  } else if (!run.isTileByTile() || run.exhausted || (run.ended && goesOn)) {
     book_.broken(
         "contract.C6", "no new operand",
         fmt::format("{} starts no run, because neither A nor B has been set since the last one.", book_.nameOf(call)));
@@ -172,7 +176,8 @@ void SequenceRules::checkIterate(const Call& call, const ObjectIntent& object) {
         "contract.C9", "mode",
         fmt::format("{} changes between synchronous and asynchronous in the middle of a run.", book_.nameOf(call)));
   }
-  if (sync && (fresh || goesOn)) {
+  const bool startsAhead = fresh && !object.workspace && book_.scenario.launch.usesSsbuf();
+  if ((sync && (fresh || goesOn)) || startsAhead) {
     lock_ = call.object;
   }
 }
@@ -184,7 +189,8 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
   requireAllFetched(call.object);
   objects_[ordinal(call.object)].run = book_.place;
 
-  const bool asyncTiles = call.op == Op::Iterate && call.sync() == Sync::No;
+  const bool usesSsbuf = book_.scenario.launch.usesSsbuf();
+  const bool asyncTiles = call.op == Op::Iterate && call.sync() == Sync::No && (object.workspace || !usesSsbuf);
   if ((asyncTiles || call.op == Op::IterateNBatch) && !object.workspace) {
     book_.broken("contract.C11", "no workspace",
                  fmt::format("{} has no workspace for its results.", book_.nameOf(call)));
@@ -196,9 +202,10 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
         "Declare C with pos = \"UB\".");
   }
   if (call.op == Op::IterateAll && book_.plan.position(call.tensors[0]) != Position::Gm &&
-      (call.sync() == Sync::No || call[Param::Atomic] != 0)) {
+      ((call.sync() == Sync::No && !usesSsbuf) || call[Param::Atomic] != 0)) {
     book_.broken("contract.C9", "local",
-                 fmt::format("{} into a local tensor must be synchronous and not atomic.", book_.nameOf(call)));
+                 fmt::format("{} into a local tensor must {}.", book_.nameOf(call),
+                             usesSsbuf ? "not be atomic" : "be synchronous and not atomic"));
   }
   if (unended_ && *unended_ != call.object && book_.scenario.object(*unended_).signature.config.enableEnd) {
     // The service ends the engine itself after IterateAll and after an asynchronous Iterate.
@@ -309,6 +316,16 @@ void SequenceRules::checkTileFetch(const Call& call, const ObjectIntent& object)
   if (local && call[Param::Atomic] != 0) {
     mode("local", "into a local tensor cannot be atomic");
   }
+  if (hasTensor && run.kind == Run::Kind::AheadTiles) {
+    checkAsyncFetch(call, object, Run::Kind::AheadTiles);
+    if (call.op == Op::GetTensorCAndCopy) {
+      mode("mode", "copies into UB in an asynchronous run");
+    }
+    if (run.fetched + 1 >= run.results) {
+      lock_.reset();
+    }
+    return;
+  }
   if (!hasTensor || (local && run.kind == Run::Kind::AsyncTiles)) {
     checkAsyncFetch(call, object, Run::Kind::AsyncTiles);
     return;
@@ -345,11 +362,12 @@ void SequenceRules::checkAsyncFetch(const Call& call, const ObjectIntent& object
 
 void SequenceRules::requireAllFetched(InstanceId id) {
   const Run& run = intent_.object(id).run;
-  if (run.isFetched() && run.fetched < run.results) {
+  const bool holdsCube = run.kind == Run::Kind::AheadTiles;
+  if ((run.isFetched() || holdsCube) && run.fetched < run.results) {
     const Place now = std::exchange(book_.place, objects_[ordinal(id)].run);
     // Only the first results of a run have events, which would be left to wake a later wait.
     book_.report(
-        errorIf(run.fetched < book_.limits.eventWindow), "contract.C12", "too few",
+        errorIf(holdsCube || run.fetched < book_.limits.eventWindow), "contract.C12", "too few",
         fmt::format("{}'s run makes {} results, and only {} are fetched.", book_.nameOf(id), run.results, run.fetched));
     book_.place = now;
   }

@@ -11,7 +11,25 @@ uint64_t StagingRules::stagedBytes(TensorRef tensor) const {
   return book_.plan.position(tensor) == Position::Ub ? roundUp(bytes, kCopyBlockBytes) : 0;
 }
 
+// Nothing is staged there. Each run copies A and B afresh, and a bias only if it has just been set.
+void StagingRules::checkInSsbuf(const Call& call, const Effect& effect) {
+  if (call.op == Op::SetBias) {
+    objects_[ordinal(call.object)].anew[ordinal(Role::Bias)] = true;
+  } else if (const RequestPtr& request = effect.request; request && request->startsRun() && !request->fake) {
+    const bool isAnew = std::exchange(objects_[ordinal(call.object)].anew[ordinal(Role::Bias)], false);
+    if (request->asked.bias && stagedBytes(*request->asked.bias) != 0 && !isAnew) {
+      book_.meetsShippedFault(
+          std::nullopt, "contract.C21", "anew",
+          fmt::format("{} uses the bias in UB of an earlier run, which is not copied again.", book_.nameOf(call)));
+    }
+  }
+}
+
 void StagingRules::check(const Call& call, const Effect& effect) {
+  if (book_.scenario.launch.usesSsbuf()) {
+    checkInSsbuf(call, effect);
+    return;
+  }
   if (call.op == Op::SetTensorA || call.op == Op::SetTensorB || call.op == Op::SetBias) {
     Staged& staged = objects_[ordinal(call.object)];
     reserve(call, stagedBytes(call.tensors[0]));
@@ -42,7 +60,7 @@ void StagingRules::check(const Call& call, const Effect& effect) {
 
 void StagingRules::checkRequest(const Call& call, const Request& request) {
   Staged& staged = objects_[ordinal(call.object)];
-  const bool startsRun = request.function != Function::GetTensorC && request.tile.value_or(0) == 0;
+  const bool startsRun = request.startsRun();
   for (const Role role : {Role::A, Role::B, Role::Bias}) {
     const std::optional<TensorRef> tensor = request.asked.tensor(role);
     if (startsRun && !request.fake && tensor && stagedBytes(*tensor) != 0 && !staged.anew[ordinal(role)]) {

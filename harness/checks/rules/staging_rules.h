@@ -30,6 +30,7 @@ class StagingRules {
     bool reserve(uint64_t bytes, uint64_t ringBytes);
   };
 
+  void checkInSsbuf(const Call& call, const Effect& effect);
   void checkRequest(const Call& call, const Request& request);
   void reserve(const Call& call, uint64_t bytes);
   /// A message goes out with this much staged. `keptFor` says why no service releases it, if none does.

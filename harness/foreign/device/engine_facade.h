@@ -71,6 +71,13 @@ class EngineFacade {
   void GetTensorC(const Tensor& tensor, uint8_t atomic = 0, bool sequential = false) {
     kfcheck::hook::getTensorC(kfcheckView(tensor), atomic, sequential);
   }
+  template <bool Sync = true, class Tensor>
+  void IterateAll(const Tensor& tensor, uint8_t atomic = 0, bool sequential = false, bool /*signals*/ = false,
+                  bool fake = false) {
+    if (!fake) {
+      kfcheck::hook::iterateAll(kfcheckView(tensor), atomic, sequential);
+    }
+  }
   template <class Tensor>
   void IterateBatch(const Tensor& tensor, bool partialSum, uint8_t atomic, bool sequential, uint32_t strideA = 0,
                     uint32_t strideB = 0, uint32_t strideC = 0) {

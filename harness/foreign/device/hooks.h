@@ -63,10 +63,14 @@ void copyL1ToGm(const volatile void* to, uint64_t from, uint32_t count, uint32_t
                 uint64_t fromPitch);
 void copyGmToL1(uint64_t to, const volatile void* from, const BlockCopy& copy);
 void copyGmToL1(uint64_t to, const volatile void* from, const NdToNzCopy& copy, uint32_t elementBytes);
+void copyUbToL1(uint64_t to, const volatile void* from, const BlockCopy& copy);
 void fillL1(uint64_t offset, uint64_t bytes, uint32_t word);
 
 void notify(Pipe pipe, uint16_t id);
 void waitEvent(uint16_t id);
+// Mode 4. The cube core adds 16 to an id to name the second vector core.
+void raisePairFlag(Pipe pipe, uint32_t id);
+void awaitPairFlag(Pipe pipe, uint32_t id);
 /// For a loose service, whose endpoint is the model's.
 void release(uint8_t subBlock, int32_t mark);
 
@@ -74,6 +78,10 @@ void release(uint8_t subBlock, int32_t mark);
 /// For A, B, C and the bias in turn, as far as `count` goes.
 void instantiatedWith(const OperandTraits* operands, size_t count);
 void init(const Tiling* tiling);
+/// For an object whose configuration holds its tiling.
+void initStatically();
+/// With the SSBuffer: where the engine wants A, B and the bias, if they come from UB.
+uint64_t l1InputOffset(uint32_t index);
 void reserveSharedCache(const Tiling* tiling);
 void setSubBlock(uint8_t index);
 void setOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t kc);
@@ -90,6 +98,7 @@ void setSelfDefineData(uint64_t value);
 void setUserDefInfo(uint64_t value);
 bool iterate(bool partialSum);
 void getTensorC(const View& view, uint8_t atomic, bool sequential);
+void iterateAll(const View& view, uint8_t atomic, bool sequential);
 void iterateBatch(const View& view, bool partialSum, uint8_t atomic, bool sequential, uint32_t strideA,
                   uint32_t strideB, uint32_t strideC);
 void end();

@@ -86,6 +86,13 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
 inline void wait_flag_dev(int64_t id) { kfcheck::hook::waitEvent(static_cast<uint16_t>(id)); }
 inline void wait_flag_dev(pipe_t /*pipe*/, int64_t id) { kfcheck::hook::waitEvent(static_cast<uint16_t>(id)); }
 
+inline void set_intra_block(pipe_t pipe, uint64_t id) {
+  kfcheck::hook::raisePairFlag(kfcheck::device::pipeOf(pipe), static_cast<uint32_t>(id));
+}
+inline void wait_intra_block(pipe_t pipe, uint64_t id) {
+  kfcheck::hook::awaitPairFlag(kfcheck::device::pipeOf(pipe), static_cast<uint32_t>(id));
+}
+
 // Copies. Lengths and gaps are in blocks, unless their names say otherwise.
 
 inline void copy_ubuf_to_gm(kfcheck::device::Pointer to, kfcheck::device::Pointer from, uint8_t /*stream*/,
@@ -108,6 +115,10 @@ inline void copy_gm_to_cbuf(kfcheck::device::Pointer to, kfcheck::device::Pointe
                             uint16_t count, uint16_t length, uint16_t fromGap, uint16_t toGap, int padding) {
   kfcheck::device::refusePadding(padding != 0);
   kfcheck::hook::copyGmToL1(kfcheck::device::offsetOf(to), from, {count, length, fromGap, toGap});
+}
+inline void copy_ubuf_to_cbuf(kfcheck::device::Pointer to, kfcheck::device::Pointer from, uint8_t /*stream*/,
+                              uint16_t count, uint16_t length, uint16_t fromGap, uint16_t toGap) {
+  kfcheck::hook::copyUbToL1(kfcheck::device::offsetOf(to), from, {count, length, fromGap, toGap});
 }
 /// `config` has the repeats in bits 0 to 14, and the blocks of each in bits 16 to 30.
 inline void create_cbuf_matrix(kfcheck::device::Pointer to, int64_t config, uint32_t word) {

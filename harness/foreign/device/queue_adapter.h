@@ -1,6 +1,7 @@
 // Calls the queue header as the client and the dispatcher do. Included after that header.
 #pragma once
 
+#include "harness/foreign/device/head_adapter.h"
 #include "harness/foreign/device/tables.h"
 
 // A header may drop what its own functions do not use. Lookup reaches these only if AscendC lacks the name.
@@ -24,7 +25,6 @@ uint8_t* GetMatmulIncAddr(Arguments... /*arguments*/) {
 namespace AscendC::kfcheck_adapter {
 
 using namespace kfcheck::defaults;
-namespace table = kfcheck::table;
 
 template <class Position>
 concept Allocates = requires(KfcMsg* slot, Position position) {
@@ -63,15 +63,6 @@ struct Variables {
 };
 
 inline uint8_t* bytesAt(uint64_t address) { return reinterpret_cast<uint8_t*>(address); }
-
-inline uint64_t packHead(uint32_t function, uint16_t instance) {
-  return KfcMsgMakeFlag(static_cast<KFC_Enum>(function), instance);
-}
-inline table::Head unpackHead(uint64_t word) {
-  const auto head = static_cast<decltype(KfcMsg::head)>(word);
-  return {static_cast<uint32_t>(KfcMsgGetFunID(head)), static_cast<uint32_t>(KfcMsgGetInstID(head)),
-          static_cast<bool>(KfcMsgGetState(head))};
-}
 
 inline uint64_t ring(uint64_t workspace, int subBlock) {
   return reinterpret_cast<uint64_t>(GetMsgHead(bytesAt(workspace), subBlock));

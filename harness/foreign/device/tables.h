@@ -40,6 +40,16 @@ struct Queue {
   void (*rollBack)(Cursor& cursor);
 
   BitSpan foreignFields[kForeignFieldCount];
+
+  /// The SSBuffer's queue has only the first three functions above, and these. They give offsets in the SSBuffer.
+  struct Ssbuf {
+    /// 0 for a queue in GM.
+    uint64_t bytes;
+    uint64_t mailboxBytes, l1RecordBytes;
+    int64_t firstResultFlag, l1FreeFlag;
+    uint64_t (*mailbox)(int subBlock);
+    uint64_t (*l1Record)(int subBlock, uint16_t object);
+  } ssbuf;
 };
 
 /// MatmulService for one signature.
@@ -80,6 +90,8 @@ struct ObjectCall {
   bool* freeMessage;
   int* lastServed;
   int32_t subBlock;
+  /// The way in which the dispatcher polls, which is a template argument of two methods.
+  uint8_t pollMode;
 };
 
 /// A scenario's tensor.
@@ -149,7 +161,8 @@ struct Object {
   uint32_t services;
   void (*construct)(void* self);
   uint64_t (*perform)(void* self, const ObjectCall& call);
-  /// On the vector side. A bit for each method that a kernel could call on this type, and what Iterate returned.
+  /// On the vector side, and in a dual master kernel on both. A bit for each method that a kernel could call on this
+  /// type, and what Iterate returned.
   uint64_t methods;
   bool (*call)(void* self, const ClientCall& call);
 };
@@ -157,8 +170,12 @@ struct Object {
 struct KernelArguments {
   uint8_t* workspace;
   uint32_t objects;
-  /// Only a lone object may have none.
+  /// Only a lone object may leave its tiling out. A static tiling is given as a null pointer.
+  bool hasTilingArguments;
   void* tilings[kMostObjects];
+  /// The registration reads these two from the objects' types.
+  bool sharesBothInputs;
+  bool isDualMaster;
 };
 
 /// A release's registration, with its dispatcher or its client's endpoint.

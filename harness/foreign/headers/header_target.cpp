@@ -77,7 +77,22 @@ std::vector<InstanceBatch> HeaderTarget::missingServices(std::span<const Need> n
   return dealIntoBatches(missing, kServicesPerModule);
 }
 
-void HeaderTarget::prepare(std::span<const Need> needs) {
+std::optional<std::string> HeaderTarget::objectionTo(const Need& need) const {
+  const auto isNewer = [](const Signature& types) {
+    return types.config.enableMixDualMaster || types.config.isPartialOutput || types.config.isStatic;
+  };
+  if (need.build.transport == TransportKind::Ssbuf || need.build.superKernel ||
+      std::any_of(need.signatures.begin(), need.signatures.end(), isNewer)) {
+    return "the SSBuffer, super-kernels, dual master, partial output and static tiling need a whole release or the "
+           "model, and not loose headers";
+  }
+  return std::nullopt;
+}
+
+void HeaderTarget::prepare(std::span<const Need> given) {
+  std::vector<Need> needs;
+  std::copy_if(given.begin(), given.end(), std::back_inserter(needs),
+               [&](const Need& need) { return !objectionTo(need); });
   if (broken_) {
     throw BrokenTarget(*broken_);
   }

@@ -15,7 +15,12 @@ class HeaderTarget : public SourceTarget {
 
   explicit HeaderTarget(HeaderFiles files);
 
-  void prepare(std::span<const Need> needs) override;
+  [[nodiscard]] Dialect dialect(const Scenario& /*scenario*/) const override {
+    return {.bothShared = files_.service ? BothShared::InTurns : BothShared::OnePosts};
+  }
+  using SourceTarget::objectionTo;
+  [[nodiscard]] std::optional<std::string> objectionTo(const Need& need) const override;
+  void prepare(std::span<const Need> given) override;
   std::unique_ptr<TargetSession> open(const Build& build, Findings& findings) override;
   SourceLocation locate(CodeSite site) override { return code_.locate(site); }
   SourceTarget* sources() override { return this; }

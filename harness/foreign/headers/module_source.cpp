@@ -38,8 +38,8 @@ KFCHECK_EXPORT void kfcheck_describe(kfcheck::table::Queue& queue) { AscendC::kf
 CompileCache::Unit serviceModule(const LooseHeaders& loose, const HeaderFiles& files, const InstanceBatch& batch) {
   CompileCache::Unit unit = servicePrelude(loose, files, batch.build);
   unit.source +=
-      shimInclude("service_adapter.h") + describeInstances(batch.signatures, "kfcheck::table::Service",
-                                                           "kfcheck_adapter::describe", ConfigFields::OfTheShim);
+      shimInclude("service_adapter.h") +
+      describeInstances(batch, "kfcheck::table::Service", "kfcheck_adapter::describe", ConfigFields::OfTheShim);
   unit.isModule = true;
   return unit;
 }

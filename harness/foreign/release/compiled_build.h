@@ -21,8 +21,10 @@ struct CompiledBuild {
 
 /// The arguments that register a scenario's objects on one core.
 inline table::KernelArguments kernelArguments(const Watched& watched, PrivateMemory& memory) {
-  table::KernelArguments arguments{.workspace =
-                                       reinterpret_cast<uint8_t*>(watched.machine.map().workspace.begin.value)};
+  table::KernelArguments arguments{.workspace = reinterpret_cast<uint8_t*>(watched.machine.map().workspace.begin.value),
+                                   .hasTilingArguments = watched.scenario.objects.front().firstTiling().has_value(),
+                                   .sharesBothInputs = watched.scenario.sharesBothInputs(),
+                                   .isDualMaster = watched.scenario.isDualMaster()};
   for (const ObjectDecl& object : watched.scenario.objects) {
     arguments.tilings[arguments.objects++] =
         object.registersTiling ? memory.lend(object.tiling.complete(object.signature)) : nullptr;

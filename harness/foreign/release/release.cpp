@@ -154,6 +154,22 @@ std::vector<Chip> Release::chips() const {
   return chips;
 }
 
+Release::Variants Release::variants() const {
+  const auto mentions = [&](std::string_view fileName, std::string_view word) {
+    const std::vector<fs::path> found = withName(files_, fileName);
+    return std::any_of(found.begin(), found.end(),
+                       [&](const fs::path& path) { return read(path).find(word) != std::string::npos; });
+  };
+  return {.ssbuf = queues_.contains(Chip::Ascend3510) &&
+                   std::find(files_.begin(), files_.end(), ssbufQueue()) != files_.end(),
+          .superKernel = mentions("kernel_kfc.h", "__ASCENDC_ENABLE_SUPER_KERNEL__"),
+          .jointRuns = mentions(kRegistration, "enableABShare"),
+          .dualMaster = mentions(kRegistration, "enableMixDualMaster"),
+          .partialOutput = mentions("matmul_client.h", "isPartialOutput"),
+          .staticTiling = mentions("constant_tiling.h", "GetMatmulApiTiling"),
+          .countsCoresInQuit = mentions("kfc_comm_client.h", "GetTaskRation")};
+}
+
 std::string Release::read(const fs::path& path) const { return readFile(root_ / path, INT64_MAX); }
 
 }  // namespace kfcheck

@@ -37,6 +37,16 @@ class Release {
   [[nodiscard]] std::string chipFolder(Chip chip) const {
     return queues_.at(chip).parent_path().parent_path().filename();
   }
+  /// What its KFC layer has besides the plain GM transport, by the names that it uses.
+  struct Variants {
+    bool ssbuf, superKernel, jointRuns, dualMaster, partialOutput, staticTiling, countsCoresInQuit;
+  };
+  [[nodiscard]] Variants variants() const;
+  /// The queue header of the SSBuffer transport, if it has chip 3510.
+  [[nodiscard]] std::filesystem::path ssbufQueue() const {
+    return queues_.at(Chip::Ascend3510).parent_path() / "kfc_comm.h";
+  }
+
   [[nodiscard]] std::string read(const std::filesystem::path& path) const;
 
  private:

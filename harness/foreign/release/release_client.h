@@ -1,13 +1,11 @@
 #pragma once
 
 #include <functional>
+#include "harness/foreign/release/call_arguments.h"
 #include "harness/foreign/release/compiled_build.h"
 #include "harness/sim/client.h"
 
 namespace kfcheck {
-
-/// The client's method behind a scenario's call, if it has one.
-std::optional<table::ClientCall::Method> clientMethodOf(Op op);
 
 /// Hands a scenario's calls to a release's own client, inside the scope of its registration.
 class ReleaseClient : public Client {
@@ -25,13 +23,10 @@ class ReleaseClient : public Client {
   struct VectorObject {
     const table::Object* table = nullptr;
     Variable* variable = nullptr;
-    /// The client keeps a pointer to the tiling that Init is given.
-    Tiling* lastInit = nullptr;
   };
 
   [[nodiscard]] Activation::Context contextOf(const VectorObject& object) const;
-  [[nodiscard]] table::TensorArgument argumentFor(const Tensor& tensor) const;
-  table::ClientCall argumentsOf(const Call& call, const CallTensors& tensors);
+
   void postPayload(const Call& call);
 
   const Watched& watched_;
@@ -39,6 +34,7 @@ class ReleaseClient : public Client {
   Transport& transport_;
   Activation::Context context_;
   ForeignCore& own_;
+  CallArguments arguments_;
   uint64_t garbage_;
   std::vector<VectorObject> objects_;
 };

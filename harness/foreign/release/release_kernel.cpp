@@ -1,6 +1,8 @@
 #include "harness/foreign/release/release_kernel.h"
 
 #include "harness/foreign/release/release_client.h"
+#include "harness/foreign/runtime/accesses.h"
+#include "harness/sim/dual_master_kernel.h"
 
 namespace kfcheck {
 
@@ -23,14 +25,30 @@ void ReleaseKernel::runCube() {
   }
   ForeignCore& own = shared_.on(CoreId::Aic);
   own.callObject = [this](const table::ObjectCall& call) { return callService(call); };
-  // A registration that does not return on the cube core would run the vector cores' program there.
   own.runCalls = [this] {
+    if (watched_.scenario.isDualMaster()) {
+      makeCallsItself();
+      return;
+    }
+    // A registration that does not return on the cube core would run the vector cores' program there.
     watched_.reportHere(CoreId::Aic, {"queue.interface", "registration",
                                       "The cube core goes on past the registration, into the kernel's own code."});
   };
   const table::KernelArguments arguments = kernelArguments(watched_, own.memory);
   Activation(Activation::Context::on(shared_, watched_.cube.core)).run([&] {
     build_.kernel(Side::Cube).run(arguments);
+  });
+}
+
+void ReleaseKernel::makeCallsItself() {
+  CallArguments arguments(watched_, shared_.on(CoreId::Aic).memory);
+  makeCallsOnCube(watched_, [&](const Call& call, const CallTensors& tensors) {
+    const CubeObject& object = objects_[ordinal(call.object)];
+    Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
+    context.engine = object.engines.front();
+    context.object = object.variable;
+    const table::ClientCall given = arguments.argumentsOf(call, tensors);
+    Activation(context).run([&] { object.table->call(object.variable->bytes(), given); });
   });
 }
 
@@ -41,6 +59,9 @@ void ReleaseKernel::construct(const ObjectDecl& declared) {
   for (uint32_t service = 0; service < table.services; ++service) {
     object.engines.push_back(&engines_.emplace_back(watched_.cube, declared.signature));
     engineMade(engines_.back());
+    if (declared.signature.config.isStatic) {
+      shared_.staticTilings[&engines_.back()] = *declared.firstTiling();
+    }
   }
   Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
   context.engine = object.engines.front();
@@ -65,7 +86,7 @@ uint64_t ReleaseKernel::callService(const table::ObjectCall& call) {
 
 uint64_t ReleaseKernel::process(const Activation::Context& context, const table::Object& table,
                                 const table::ObjectCall& call) {
-  const Address slot = hostRange(call.message, 0).begin;
+  const Address slot = machineAddress(watched_.machine, hostRange(call.message, 0).begin);
   watched_.protocol.serviceEntered(slot);
   forgetSettingSites(*context.engine);
   uint64_t movesOn = 1;
@@ -78,6 +99,7 @@ uint64_t ReleaseKernel::process(const Activation::Context& context, const table:
     watched_.protocol.refused(CoreId::Aiv0, Refusal::BadAddress);
   }
   watched_.protocol.serviceLeft();
+  shared_.on(CoreId::Aic).pipes.forgetOtherCore();
   return movesOn;
 }
 

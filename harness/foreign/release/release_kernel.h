@@ -26,6 +26,7 @@ class ReleaseKernel : public Kernel {
   };
 
   void construct(const ObjectDecl& declared);
+  void makeCallsItself();
   uint64_t callService(const table::ObjectCall& call);
   uint64_t process(const Activation::Context& context, const table::Object& table, const table::ObjectCall& call);
 

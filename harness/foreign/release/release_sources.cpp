@@ -136,6 +136,10 @@ CompileCache::Unit ReleaseSources::matmulPrelude(const Build& build, Side side) 
 
 CompileCache::Unit ReleaseSources::kernelModule(const Build& build, Side side) const {
   CompileCache::Unit unit = queuePrelude(build, side);
+  if (build.transport == TransportKind::Ssbuf) {
+    // Its registration sets up a queue of the engine's.
+    unit.source += include(kEngineHeader);
+  }
   unit.source += include("kfc_register_obj.h") + include("kernel_kfc.h") + adapterInclude("kernel_adapter.h");
   unit.blanked = {nameOf("matmul_client.h"), nameOf("matmul_server_aux.h")};
   unit.isModule = true;
@@ -144,9 +148,9 @@ CompileCache::Unit ReleaseSources::kernelModule(const Build& build, Side side) c
 
 CompileCache::Unit ReleaseSources::objectModule(const InstanceBatch& batch, Side side) const {
   CompileCache::Unit unit = matmulPrelude(batch.build, side);
-  unit.source += adapterInclude(side == Side::Cube ? "service_adapter.h" : "client_adapter.h") +
-                 describeInstances(batch.signatures, "kfcheck::table::Object", "AscendC::kfcheck_adapter::describe",
-                                   ConfigFields::All);
+  unit.source +=
+      adapterInclude(side == Side::Cube ? "service_adapter.h" : "client_adapter.h") +
+      describeInstances(batch, "kfcheck::table::Object", "AscendC::kfcheck_adapter::describe", ConfigFields::All);
   unit.isModule = true;
   return unit;
 }

@@ -34,11 +34,17 @@ class ReleaseSession : public TargetSession {
 };
 
 void requireModelled(const Build& build) {
-  constexpr std::array<std::pair<const char*, const char*>, 4> kOtherProtocols{
-      {{"ENABLE_CV_COMM_VIA_SSBUF", "the SSBuffer transport"},
-       {"__ASCENDC_ENABLE_SUPER_KERNEL__", "a super-kernel build"},
-       {"ASCENDC_CPU_DEBUG", "a build for the CPU debugger"},
-       {"ASCENDC_CUBE_ONLY", "a build without vector cores"}}};
+  constexpr std::array<std::pair<const char*, const char*>, 2> kSetByScenarios{
+      {{"ENABLE_CV_COMM_VIA_SSBUF", "--transport ssbuf, or transport = \"ssbuf\""},
+       {"__ASCENDC_ENABLE_SUPER_KERNEL__", "super_kernel = true"}}};
+  for (const auto& [macro, spelling] : kSetByScenarios) {
+    if (build.defines.contains(macro)) {
+      throw NotModelled(
+          fmt::format("kfcheck must know of {} and sets it itself. Write {} in a scenario.", macro, spelling));
+    }
+  }
+  constexpr std::array<std::pair<const char*, const char*>, 2> kOtherProtocols{
+      {{"ASCENDC_CPU_DEBUG", "a build for the CPU debugger"}, {"ASCENDC_CUBE_ONLY", "a build without vector cores"}}};
   for (const auto& [macro, what] : kOtherProtocols) {
     if (build.defines.contains(macro)) {
       throw NotModelled(fmt::format("{} selects {}, which kfcheck does not model on a release.", macro, what));
@@ -51,6 +57,12 @@ bool hasMethod(const table::Object& client, Op op) {
   return !method || (client.methods >> ordinal(*method) & 1) != 0;
 }
 
+bool isInDualMaster(const CallSyntax& call, const Plan& plan) {
+  const Position first = call.tensors.empty() ? Position::Gm : plan.types.positions[ordinal(call.tensors[0].tensor)];
+  return specOf(call.op).onObject() ? existsInDualMaster(call.op) && first == Position::Gm
+                                    : !isDataCopy(call.op) || first != Position::Tscm;
+}
+
 std::optional<std::string> objectionToCall(const CompiledBuild& build, const Scenario& scenario, const Plan& plan,
                                            const CallSyntax& call) {
   const auto liesIn = [&](size_t argument, Position position) {
@@ -61,12 +73,23 @@ std::optional<std::string> objectionToCall(const CompiledBuild& build, const Sce
       !hasMethod(build.object(scenario.object(call.object).signature, Side::Vector), call.op)) {
     return fmt::format("this release's client has no {} for an object of this type", specOf(call.op).name);
   }
-  if (call.op == Op::IterateAll && !liesIn(0, Position::Gm) &&
+  const bool usesSsbuf = scenario.launch.usesSsbuf();
+  if (usesSsbuf && (call.op == Op::SetTensorA || call.op == Op::SetTensorB) && liesIn(0, Position::Gm) &&
+      scenario.object(call.object).signature.operand(*specOf(call.op).tensors[0].role).position != Position::Gm) {
+    return "with the SSBuffer, a release takes a tensor in GM only for an operand whose type says GM";
+  }
+  if (scenario.isDualMaster() && !isInDualMaster(call, plan)) {
+    return fmt::format("with enableMixDualMaster, a release has no such {}", specOf(call.op).name);
+  }
+  if (call.op == Op::IterateAll && !liesIn(0, Position::Gm) && usesSsbuf && has(Param::Fake)) {
+    return "in a release, IterateAll to a local tensor takes no fakeMsg";
+  }
+  if (call.op == Op::IterateAll && !liesIn(0, Position::Gm) && !usesSsbuf &&
       (has(Param::Sequential) || has(Param::Wait) || has(Param::Fake))) {
     return "in a release, IterateAll to a local tensor takes no argument after enAtomic";
   }
-  if (call.op == Op::DataCopyNdToNz && scenario.launch.chip == Chip::Ascend3510 && liesIn(0, Position::Tscm) &&
-      liesIn(1, Position::Ub)) {
+  if (call.op == Op::DataCopyNdToNz && scenario.launch.chip == Chip::Ascend3510 && !usesSsbuf &&
+      liesIn(0, Position::Tscm) && liesIn(1, Position::Ub)) {
     return "on chip 3510 a release converts UB to NZ with the vector unit, which kfcheck does not model";
   }
   return std::nullopt;
@@ -80,10 +103,22 @@ std::optional<std::string> ReleaseTarget::objectionTo(const Need& need) const {
   if (!release_.queues().contains(need.build.chip)) {
     return fmt::format("{} has no KFC layer for chip {}", release_.root().string(), profile(need.build.chip).name);
   }
-  const auto sharesBoth = [](const Signature& signature) { return signature.a.ibShare && signature.b.ibShare; };
-  if (std::any_of(need.signatures.begin(), need.signatures.end(), sharesBoth)) {
-    return "on a release, an object whose A and B are both ibShare has a protocol of its own, which kfcheck does not "
-           "model";
+  const auto any = [&](auto has) { return std::any_of(need.signatures.begin(), need.signatures.end(), has); };
+  const std::array<std::pair<bool, const char*>, 6> lacks{{
+      {need.build.transport == TransportKind::Ssbuf && !variants_.ssbuf, "SSBuffer transport"},
+      {need.build.superKernel && !variants_.superKernel, "super-kernel builds"},
+      {!variants_.jointRuns && any([](const Signature& types) { return types.sharesBothInputs(); }),
+       "objects whose A and B are both ibShare"},
+      {!variants_.dualMaster && any([](const Signature& types) { return types.config.enableMixDualMaster; }),
+       "enableMixDualMaster"},
+      {!variants_.partialOutput && any([](const Signature& types) { return types.config.isPartialOutput; }),
+       "isPartialOutput"},
+      {!variants_.staticTiling && any([](const Signature& types) { return types.config.isStatic; }), "static tiling"},
+  }};
+  for (const auto& [isLacking, what] : lacks) {
+    if (isLacking) {
+      return fmt::format("the KFC layer of {} has no {}", release_.root().string(), what);
+    }
   }
   return std::nullopt;
 }
@@ -91,11 +126,21 @@ std::optional<std::string> ReleaseTarget::objectionTo(const Need& need) const {
 std::optional<InputError> ReleaseTarget::objectionTo(const Scenario& scenario, const Plan& plan) const {
   const std::vector<ObjectDecl>& objects = scenario.objects;
   const bool lacksTiling =
-      std::any_of(objects.begin(), objects.end(), [](const ObjectDecl& object) { return !object.registersTiling; });
+      std::any_of(objects.begin(), objects.end(), [](const ObjectDecl& object) { return !object.firstTiling(); });
   if (objects.empty() || objects.size() > table::kMostObjects || (lacksTiling && objects.size() > 1)) {
     return InputError(scenario.file, 0,
                       fmt::format("a kernel on a release registers 1 to {} objects with their tilings, or one without",
                                   table::kMostObjects));
+  }
+  const auto isOdd = [&](const ObjectDecl& object) {
+    const Signature& types = object.signature;
+    return types.config.enableMixDualMaster != scenario.isDualMaster() ||
+           types.sharesBothInputs() != scenario.sharesBothInputs() ||
+           (scenario.isDualMaster() && types.sharesBothInputs() != (scenario.launch.mixNum == kMaxVectorCores));
+  };
+  if (std::any_of(objects.begin(), objects.end(), isOdd)) {
+    return InputError(scenario.file, 0,
+                      "on a release, the objects must agree on enableMixDualMaster and on sharing both A and B");
   }
   std::optional<InputError> objection;
   const CompiledBuild& build = builds_.at(Build::of(scenario));
@@ -176,7 +221,7 @@ void ReleaseTarget::loadKernels(const Build& build, std::span<const CompileCache
   try {
     builds_.emplace(build, CompiledBuild{kernels, {kernels[ordinal(queueSideOf(build.chip))].queue, build.chip}});
   } catch (BrokenTarget& error) {
-    error.finding.code.file = queuePath(build.chip);
+    error.finding.code.file = queuePath(build);
     broken_ = error.finding;
     throw;
   }
@@ -220,7 +265,7 @@ std::vector<Finding> ReleaseTarget::faultyDeclarations() const {
     std::vector<Finding> own =
         seen.insert(build.chip).second ? compiled.queue.faultyDeclarations() : std::vector<Finding>();
     for (Finding& finding : own) {
-      finding.code.file = queuePath(build.chip);
+      finding.code.file = queuePath(build);
       findings.push_back(std::move(finding));
     }
   }

@@ -15,6 +15,9 @@ class ReleaseTarget : public SourceTarget {
 
   [[nodiscard]] std::vector<Chip> chips() const override { return release_.chips(); }
   [[nodiscard]] std::optional<ClientKind> fixedClient() const override { return ClientKind::Shipped; }
+  [[nodiscard]] Dialect dialect(const Scenario& /*scenario*/) const override {
+    return {.countsCoresInQuit = variants_.countsCoresInQuit};
+  }
   [[nodiscard]] bool compilesSlowly() const override { return true; }
   [[nodiscard]] std::optional<std::string> objectionTo(const Need& need) const override;
   [[nodiscard]] std::optional<InputError> objectionTo(const Scenario& scenario, const Plan& plan) const override;
@@ -35,10 +38,14 @@ class ReleaseTarget : public SourceTarget {
  private:
   void loadKernels(const Build& build, std::span<const CompileCache::Result> sides);
   void loadObjects(const InstanceBatch& batch, std::span<const CompileCache::Result> sides);
-  [[nodiscard]] std::string queuePath(Chip chip) const { return release_.root() / release_.queues().at(chip); }
+  [[nodiscard]] std::string queuePath(const Build& build) const {
+    return release_.root() /
+           (build.transport == TransportKind::Ssbuf ? release_.ssbufQueue() : release_.queues().at(build.chip));
+  }
 
   HeaderFiles files_;
   const Release& release_;
+  Release::Variants variants_ = release_.variants();
   CubeAdapter cube_{files_.cubeStructs, std::nullopt};
   ReleaseSources sources_{release_};
   LoadedCode code_{sources_.cache().view()};

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/foreign/rewrite/ssbuf_address.h"
 #include "harness/sim/arena.h"
+#include "model/queue/ssbuf_transport.h"
 
 namespace kfcheck {
 namespace {
@@ -48,6 +50,11 @@ std::byte* moduleBytes(Activation& activation, Range range, Access kind) {
                                  hostRange(bytes, range.bytes));
   }
   return bytes;
+}
+
+/// Whether other cores can reach these bytes too.
+bool isCommon(const Machine& machine, Range range) {
+  return machine.map().isGlobal(range) || machine.map().ssbuf.contains(range);
 }
 
 /// The bytes behind an address that no other core can reach.
@@ -104,6 +111,19 @@ std::optional<Range> resolveUb(const Activation& activation, Range pointed) {
   return std::nullopt;
 }
 
+Address machineAddress(const Machine& machine, Address address) {
+  const Range ssbuf = machine.map().ssbuf;
+  return Range{{kSsbufBase}, ssbuf.bytes}.contains(address) ? ssbuf.begin + (address.value - kSsbufBase) : address;
+}
+
+void requireBehindFlag(Activation& activation, hook::Pipe pipe, std::string_view work) {
+  if (!activation.own.pipes.isBehindOtherCore(pipe)) {
+    activation.report(
+        {"memory.unordered-copy", fmt::format("flag, {}", work),
+         fmt::format("The wait for the other core's flag holds up one pipe, and {} is on another.", work)});
+  }
+}
+
 void useBuffer(Activation& activation, hook::Pipe pipe, Range range, Access kind) {
   // The scenario's own uses of its tensors are in order by definition.
   const std::optional<hook::Pipe> overtaken =
@@ -122,13 +142,18 @@ void useBuffer(Activation& activation, hook::Pipe pipe, Range range, Access kind
 const std::byte* loadElsewhere(Activation& activation, Range range, uint32_t traits) {
   Core& core = activation.context.core;
   activation.reportUnsetLoad();
-  if (!core.machine().map().isGlobal(range)) {
+  range.begin = machineAddress(core.machine(), range.begin);
+  if (!isCommon(core.machine(), range)) {
     return privateBytes(activation, range, Access::Load, traits);
   }
   const Activation::Hook hook;
   activation.own.spins.noteGlobalLoad();
   activation.own.loaded.resize(range.bytes);
-  core.load(range.begin, activation.own.loaded);
+  if (core.machine().map().ssbuf.contains(range)) {
+    loadWords(core, range.begin, activation.own.loaded);
+  } else {
+    core.load(range.begin, activation.own.loaded);
+  }
   return activation.own.loaded.data();
 }
 
@@ -138,10 +163,15 @@ void storeElsewhere(Activation& activation, Range range, const std::byte* value,
     activation.unsetLoad.reset();
   }
   activation.reportUnsetLoad();
-  if (core.machine().map().isGlobal(range)) {
+  range.begin = machineAddress(core.machine(), range.begin);
+  if (isCommon(core.machine(), range)) {
     const Activation::Hook hook;
     activation.noteProgress();
-    core.store(range.begin, {value, range.bytes});
+    if (core.machine().map().ssbuf.contains(range)) {
+      storeWords(core, range.begin, {value, range.bytes});
+    } else {
+      core.store(range.begin, {value, range.bytes});
+    }
     return;
   }
   std::byte* bytes = privateBytes(activation, range, Access::Store, traits);

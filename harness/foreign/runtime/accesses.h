@@ -14,6 +14,12 @@ Range scratchUb(const Activation& activation);
 /// Where a pointer into UB leads in the machine's memory, if it is one.
 std::optional<Range> resolveUb(const Activation& activation, Range pointed);
 
+/// The machine's address for one that foreign code has. Only those of the SSBuffer differ.
+Address machineAddress(const Machine& machine, Address address);
+
+/// Reports work on a pipe that the last wait for another core does not hold up.
+void requireBehindFlag(Activation& activation, hook::Pipe pipe, std::string_view work);
+
 /// Reports a use of a core's own buffer that no flag has put after an earlier one.
 void useBuffer(Activation& activation, hook::Pipe pipe, Range range, Access kind);
 

@@ -3,6 +3,8 @@
 
 #include "harness/foreign/runtime/accesses.h"
 #include "harness/scenario/vocabulary.h"
+#include "harness/sim/arena.h"
+#include "model/service/dual_master.h"
 
 namespace kfcheck::hook {
 namespace {
@@ -30,13 +32,22 @@ TensorView viewOf(const Activation::Hook& call, const View& view) {
   if (comesFromUnsetVariable(view.bytes)) {
     call->report({"memory.undefined", "length", "The engine gets a tensor whose length was never set."});
   }
-  if (view.local && !view.inL1) {
+  // With the SSBuffer, an input whose type says UB has been copied to L1.
+  if (view.local && !view.inL1 && !call->context.core.machine().launch().usesSsbuf()) {
     call->report({"memory.undefined", "position", "The engine gets a local tensor whose position is not in L1."});
   } else if (view.local && call->context.shared.kind == ForeignCase::Kind::LooseHeaders &&
              view.hostAddress != call->context.core.machine().map().l1.begin.value + view.address) {
     call->report({"arith.offset", "absAddr", "The host address of an L1 tensor is not that of its offset."});
   }
   return {view.local ? TensorView::Space::L1 : TensorView::Space::Gm, view.address, view.bytes};
+}
+
+TensorView outputOf(const Activation::Hook& call, const View& view) {
+  if (!view.local || view.inL1 || !call->context.core.machine().launch().usesSsbuf()) {
+    return viewOf(call, view);
+  }
+  requireBehindFlag(*call, Pipe::Fix, "the result for UB");
+  return {TensorView::Space::Ub, Arena::kUbTensors.begin.value + view.address - kUbTensorsOffset, view.bytes};
 }
 
 Setting settingOf(Input input) { return input == Input::A ? Setting::A : Setting::B; }
@@ -74,6 +85,16 @@ void instantiatedWith(const OperandTraits* operands, size_t count) {
 void init(const Tiling* tiling) {
   const Activation::Hook call;
   engineToSet(call, Setting::Tiling).init(keepTiling(*call, tiling));
+}
+
+void initStatically() {
+  const Activation::Hook call;
+  engineToSet(call, Setting::Tiling).init(call->context.shared.staticTilings.at(&engineOf(call)));
+}
+
+uint64_t l1InputOffset(uint32_t index) {
+  const Activation::Hook call;
+  return engineOf(call).l1Inputs()[ordinal(kL1InputRoles.at(index))].begin.value;
 }
 
 void reserveSharedCache(const Tiling* tiling) {
@@ -159,14 +180,19 @@ bool iterate(bool partialSum) {
 void getTensorC(const View& view, uint8_t atomic, bool sequential) {
   const Activation::Hook call;
   call->own.pipes.awaitTurn(call->context.core, Pipe::Fix);
-  engineOf(call).getTensorC(viewOf(call, view), {Atomic{atomic}, sequential});
+  engineOf(call).getTensorC(outputOf(call, view), {Atomic{atomic}, sequential});
+}
+
+void iterateAll(const View& view, uint8_t atomic, bool sequential) {
+  const Activation::Hook call;
+  compute(call, [&](Engine& engine) { computeAllTiles(engine, outputOf(call, view), {Atomic{atomic}, sequential}); });
 }
 
 void iterateBatch(const View& view, bool partialSum, uint8_t atomic, bool sequential, uint32_t strideA,
                   uint32_t strideB, uint32_t strideC) {
   const Activation::Hook call;
   const BatchOptions options{{Atomic{atomic}, sequential}, partialSum, {strideA, strideB, strideC}};
-  compute(call, [&](Engine& engine) { engine.iterateBatch(viewOf(call, view), options); });
+  compute(call, [&](Engine& engine) { engine.iterateBatch(outputOf(call, view), options); });
 }
 
 void end() {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <map>
 #include "harness/checks/watched.h"
 #include "harness/foreign/device/tables.h"
 #include "harness/foreign/runtime/pipe_order.h"
@@ -55,6 +56,8 @@ struct ForeignCase {
   /// Null unless a scenario is running.
   const Watched* watched = nullptr;
   bool assertions = true;
+  /// For a release: what each engine of an object with a static tiling starts from.
+  std::map<const Engine*, Tiling> staticTilings;
   std::array<ForeignCore, kCoreCount> cores{ForeignCore(CoreId::Aiv0), ForeignCore(CoreId::Aiv1),
                                             ForeignCore(CoreId::Aic)};
   /// The model's, for a loose service.

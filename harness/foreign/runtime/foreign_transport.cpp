@@ -19,13 +19,33 @@ uint32_t bounded(std::string_view constant, int64_t value, int64_t least, int64_
   return static_cast<uint32_t>(value);
 }
 
+TransportLimits limitsInSsbuf(const table::Queue& table) {
+  constexpr int64_t kLastFlag = kEventIdCount - 1;
+  return {.kind = TransportKind::Ssbuf,
+          .ringSlots = bounded("the slots of a ring", table.ringSlots, 1, limits::kMaxRingSlots),
+          .ringsPerCore = 1,
+          .vectorCores = bounded("MIX_NUM", table.vectorCores, kMaxVectorCores, kMaxVectorCores),
+          .maxBlocks = kAscend3510.maxBlocks,
+          .maxObjects = bounded("MAX_MATMUL_OBJ", table.maxObjects, 1, kLastFlag),
+          .eventWindow = bounded("INC_PROCESS_CHECK", table.eventWindow, 1, INT32_MAX),
+          .startupEvent = bounded("KFC_SYNC_ID", table.startupEvent, 0, kLastFlag),
+          .ssbufBytes = bounded("sizeof(SsbufWorkspaceDesc)", static_cast<int64_t>(table.ssbuf.bytes), 1, kSsbufBytes),
+          .firstResultFlag = bounded("WAIT_FIXP", table.ssbuf.firstResultFlag, 0, kLastFlag),
+          .l1FreeFlag = bounded("UB_L1_L1_L0AB", table.ssbuf.l1FreeFlag, 0, kLastFlag)};
+}
+
 uint64_t workspaceOf(Core& core) { return core.machine().map().workspace.begin.value; }
 
 }  // namespace
 
 CompiledQueue::CompiledQueue(const table::Queue& described, Chip chip) : table(described) {
-  if (std::optional<Finding> fault = faultOfWireFormat(table.wire)) {
+  const TransportKind kind = table.ssbuf.bytes != 0 ? TransportKind::Ssbuf : TransportKind::Gm;
+  if (std::optional<Finding> fault = faultOfWireFormat(table.wire, kind)) {
     throw BrokenTarget(std::move(*fault));
+  }
+  if (kind == TransportKind::Ssbuf) {
+    limits = limitsInSsbuf(table);
+    return;
   }
   const auto largest = static_cast<int64_t>(Arena::kWorkspace.bytes);
   limits = {
@@ -71,6 +91,24 @@ Head ForeignTransport::unpackHead(Core& core, uint64_t word) {
 
 Address ForeignTransport::region(Core& core, Seat seat, uint64_t (*find)(uint64_t, int)) {
   return {Activation(context(core, seat)).run([&] { return find(workspaceOf(core), static_cast<int>(seat.core)); })};
+}
+
+Address ForeignTransport::ring(Core& core, Seat seat) {
+  const Address found = region(core, seat, table_.ring);
+  return limits().kind == TransportKind::Ssbuf ? core.machine().map().ssbuf.begin + found.value : found;
+}
+
+Range ForeignTransport::mailbox(Core& core, Seat seat) {
+  const uint64_t offset =
+      Activation(context(core, seat)).run([&] { return table_.ssbuf.mailbox(static_cast<int>(seat.core)); });
+  return {core.machine().map().ssbuf.begin + offset, table_.ssbuf.mailboxBytes};
+}
+
+Range ForeignTransport::l1Record(Core& core, Seat seat, InstanceId object) {
+  const uint64_t offset = Activation(context(core, seat)).run([&] {
+    return table_.ssbuf.l1Record(static_cast<int>(seat.core), static_cast<uint16_t>(object));
+  });
+  return {core.machine().map().ssbuf.begin + offset, table_.ssbuf.l1RecordBytes};
 }
 
 std::optional<Address> ForeignTransport::counter(Core& core, Seat seat, InstanceId object) {

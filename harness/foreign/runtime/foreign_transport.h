@@ -29,10 +29,14 @@ class ForeignTransport : public Transport {
   uint64_t packHead(Core& core, FunctionCode function, InstanceId instance) override;
   Head unpackHead(Core& core, uint64_t word) override;
 
-  Address ring(Core& core, Seat seat) override { return region(core, seat, table_.ring); }
+  Address ring(Core& core, Seat seat) override;
   Address stagingArea(Core& core, Seat seat) override { return region(core, seat, table_.stagingArea); }
   Address releaseWord(Core& core, Seat seat) override { return region(core, seat, table_.releaseWord); }
   std::optional<Address> counter(Core& core, Seat seat, InstanceId object) override;
+  Range mailbox(Core& core, Seat seat) override;
+  Range l1Record(Core& core, Seat seat, InstanceId object) override;
+
+  // These are for a queue in GM. In the SSBuffer they are methods of the endpoints, which only a whole kernel runs.
   void clearWorkspace(Core& core, CoreId owner) override;
 
   Address allocate(Core& core, RingCursor& cursor) override;

@@ -37,6 +37,20 @@ void beginWork(Activation& activation, Pipe pipe) {
   activation.own.pipes.awaitTurn(activation.context.core, pipe);
 }
 
+EventId pairFlagOf(const Core& core, uint32_t id) {
+  return pairFlag(id, core.id() == CoreId::Aic ? kVectorCores[id / kEventIdCount % kMaxVectorCores] : core.id());
+}
+
+Transfer transferOf(Memory& memory, Address to, Range source, const Bursts& bursts) {
+  Transfer transfer{.destination = to, .rows = bursts.count, .pitch = bursts.toPitch};
+  transfer.data.reserve(bursts.count * bursts.bytes);
+  for (uint64_t burst = 0; burst < bursts.count; ++burst) {
+    const std::span<const std::byte> bytes = memory.read({source.begin + burst * bursts.fromPitch, bursts.bytes});
+    transfer.data.insert(transfer.data.end(), bytes.begin(), bytes.end());
+  }
+  return transfer;
+}
+
 void copyOut(Activation& activation, Address to, Range source, const Bursts& bursts) {
   Core& core = activation.context.core;
   Machine& machine = core.machine();
@@ -45,13 +59,7 @@ void copyOut(Activation& activation, Address to, Range source, const Bursts& bur
     activation.halt({"memory.out-of-bounds", "copy", "A copy to global memory is larger than the workspace."});
   }
   useBuffer(activation, Pipe::Mte3, source, Access::Load);
-  Transfer transfer{.destination = to, .rows = bursts.count, .pitch = bursts.toPitch};
-  transfer.data.reserve(bursts.count * bursts.bytes);
-  for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-    const std::span<const std::byte> bytes =
-        machine.memory().read({source.begin + burst * bursts.fromPitch, bursts.bytes});
-    transfer.data.insert(transfer.data.end(), bytes.begin(), bytes.end());
-  }
+  Transfer transfer = transferOf(machine.memory(), to, source, bursts);
   if (const Watched* watched = activation.context.shared.watched; watched != nullptr && core.id() != CoreId::Aic) {
     if (Arena::kUbTensors.contains(source)) {
       watched->protocol.copying(core.id(), transfer.extent(), Access::Store);
@@ -66,6 +74,7 @@ template <class Copy>
 void copyIntoL1(uint64_t to, const volatile void* from, const Copy& copy, uint32_t elementBytes) {
   const Activation::Hook call;
   beginWork(*call, Pipe::Mte2);
+  requireBehindFlag(*call, Pipe::Mte2, "the copy from GM into L1");
   const Watched* watched = call->context.shared.watched;
   if (watched == nullptr ||
       L1Copy(call->context.core, watched->protocol, to, addressOf(from).value).run(copy, elementBytes)) {
@@ -151,6 +160,43 @@ void waitEvent(uint16_t id) {
   call->context.core.waitEvent(eventId(id));
 }
 
+void raisePairFlag(Pipe pipe, uint32_t id) {
+  const Activation::Hook call;
+  beginWork(*call, pipe < Pipe::All ? pipe : Pipe::Scalar);
+  call->context.core.raiseFlag(queueOf(pipe).value_or(PipeId::Mte2), pairFlagOf(call->context.core, id));
+}
+
+void awaitPairFlag(Pipe pipe, uint32_t id) {
+  const Activation::Hook call;
+  call->noteProgress();
+  call->own.pipes.waitForOtherCore(pipe < Pipe::All ? pipe : Pipe::Scalar);
+  call->context.core.waitEvent(pairFlagOf(call->context.core, id));
+}
+
+void copyUbToL1(uint64_t to, const volatile void* from, const BlockCopy& copy) {
+  const Activation::Hook call;
+  beginWork(*call, Pipe::Mte3);
+  const uint64_t bytes = copy.blockLen * kCopyBlockBytes;
+  const Bursts bursts{copy.blockCount, bytes, bytes + copy.dstStride * kCopyBlockBytes,
+                      bytes + copy.srcStride * kCopyBlockBytes};
+  if (bursts.empty()) {
+    return;
+  }
+  Core& core = call->context.core;
+  const Range written = bursts.written(core.machine().map().l1.begin + to);
+  const std::optional<Range> source = resolveUb(*call, bursts.read(addressOf(from)));
+  if (!source || !core.machine().map().l1.contains(written)) {
+    call->halt({"memory.out-of-bounds", "copy", "A copy from UB into L1 leaves one of them."});
+  }
+  if (const Watched* watched = call->context.shared.watched;
+      watched != nullptr && !core.machine().launch().usesSsbuf()) {
+    watched->protocol.copyingToL1(written, Access::Store);
+  }
+  requireBehindFlag(*call, Pipe::Mte3, "the copy from UB into L1");
+  useBuffer(*call, Pipe::Mte3, *source, Access::Load);
+  core.issue(PipeId::Mte3, transferOf(core.machine().memory(), written.begin, *source, bursts));
+}
+
 void copyUbToGm(const volatile void* to, const volatile void* from, uint32_t count, uint32_t bytes, uint64_t toPitch,
                 uint64_t fromPitch) {
   const Activation::Hook call;
@@ -184,6 +230,7 @@ void copyGmToUb(const volatile void* to, const volatile void* from, uint32_t cou
   if (const Watched* watched = call->context.shared.watched) {
     watched->protocol.copying(core.id(), source, Access::Load);
   }
+  requireBehindFlag(*call, Pipe::Mte2, "the copy from GM into UB");
   useBuffer(*call, Pipe::Mte2, *destination, Access::Store);
   Memory& memory = core.machine().memory();
   for (uint64_t burst = 0; burst < count && core.machine().map().isGlobal(source); ++burst) {

@@ -12,6 +12,7 @@ std::optional<PipeId> queueOf(hook::Pipe pipe) {
 }
 
 void PipeOrder::Knowledge::add(const Knowledge& other) {
+  flagWaits = std::max(flagWaits, other.flagWaits);
   for (size_t pipe = 0; pipe < periods.size(); ++pipe) {
     periods[pipe] = std::max(periods[pipe], other.periods[pipe]);
   }
@@ -61,6 +62,8 @@ void PipeOrder::barrierOnAll(Core& core) {
     core.drain(queue);
   }
 }
+
+void PipeOrder::waitForOtherCore(hook::Pipe pipe) { known_[ordinal(pipe)].flagWaits = lastFlagWait_ = ++flagWaits_; }
 
 void PipeOrder::awaitTurn(Core& core, hook::Pipe pipe) const {
   for (const PipeId queue : kPipes) {

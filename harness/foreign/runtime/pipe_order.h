@@ -19,6 +19,12 @@ class PipeOrder {
   /// False if the flag is not set, so that the pipe would wait for ever.
   bool waitFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
   void barrierOnAll(Core& core);
+  /// A flag of mode 4 holds up one pipe. Here the whole core waits for it, and these tell what would not have.
+  void waitForOtherCore(hook::Pipe pipe);
+  [[nodiscard]] bool isBehindOtherCore(hook::Pipe pipe) const { return knownTo(pipe).flagWaits >= lastFlagWait_; }
+  /// What follows has nothing to do with the waits so far.
+  void forgetOtherCore() { lastFlagWait_ = 0; }
+
   /// Before work on a pipe: holds the core until all that the pipe waits for has landed.
   void awaitTurn(Core& core, hook::Pipe pipe) const;
   /// Notes a use of the core's own buffers. Returns the pipe of an earlier use that it may overtake and disturb.
@@ -32,6 +38,7 @@ class PipeOrder {
   struct Knowledge {
     std::array<uint64_t, kPipeCount> periods{};
     std::array<Ticket, kPipes.size()> tickets{};
+    uint64_t flagWaits = 0;
 
     void add(const Knowledge& other);
   };
@@ -55,6 +62,8 @@ class PipeOrder {
   std::vector<Flag> flags_;
   std::vector<Use> uses_;
   uint64_t period_ = 1;
+  uint64_t flagWaits_ = 0;
+  uint64_t lastFlagWait_ = 0;
 };
 
 }  // namespace kfcheck

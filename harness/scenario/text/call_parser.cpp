@@ -42,7 +42,7 @@ std::vector<std::string_view> fieldNames(Op op) {
     return {tilingFields().begin(), tilingFields().end()};
   }
   std::vector<std::string_view> names;
-  for (size_t field = 0; field < kFieldCount; ++field) {
+  for (size_t field = 0; field < kGmFieldCount; ++field) {
     names.push_back(name(static_cast<Field>(field)));
   }
   return names;

@@ -13,8 +13,8 @@ namespace kfcheck {
 namespace {
 
 /// Real fields of MatmulConfig that change results or the protocol. Each may be given as off.
-constexpr std::array<std::string_view, 5> kUnmodelledSwitches{
-    "enableMixDualMaster", "isPartialOutput", "intraBlockPartSum", "isEnableChannelSplit", "enableRelu"};
+constexpr std::array<std::string_view, 3> kUnmodelledSwitches{"intraBlockPartSum", "isEnableChannelSplit",
+                                                              "enableRelu"};
 
 OperandType readOperand(const TomlValue& value) {
   OperandType type;
@@ -200,7 +200,7 @@ TilingSpec readTiling(const TomlValue& value) {
 }  // namespace
 
 ObjectDecl readObject(const TomlValue& value) {
-  const TomlTable table(value, {"name", "a", "b", "c", "bias", "config", "tiling", "register_tiling"});
+  const TomlTable table(value, {"name", "a", "b", "c", "bias", "config", "tiling", "register_tiling", "static_tiling"});
   ObjectDecl object{.name = table.required("name").text(), .line = value.line()};
   table.required("name").requireIdentifier(object.name);
   Signature& types = object.signature;
@@ -215,6 +215,7 @@ ObjectDecl readObject(const TomlValue& value) {
   object.tiling = readTiling(table.required("tiling"));
   object.line = table.required("tiling").line();
   table.flag("register_tiling", object.registersTiling);
+  table.flag("static_tiling", types.config.isStatic);
   return object;
 }
 

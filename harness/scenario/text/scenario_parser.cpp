@@ -196,15 +196,11 @@ void defaultBatchNums(Scenario& scenario) {
   }
 }
 
-void refuseUnmodelledBuilds(const TomlTable& table) {
-  if (const TomlValue* transport = table.find("transport");
-      transport != nullptr && !equalIgnoringCase(transport->text(), "gm")) {
-    transport->fail(equalIgnoringCase(transport->text(), "ssbuf")
-                        ? notModelled("transport", transport->text())
-                        : unknownWord("transport", transport->text(), {"gm", "ssbuf"}));
-  }
-  if (const TomlValue* superKernel = table.find("super_kernel"); superKernel != nullptr && superKernel->flag()) {
-    superKernel->fail(notModelled("kind of build", "super_kernel"));
+void readBuild(const TomlTable& table, Scenario& scenario) {
+  table.word("transport", "transport", scenario.launch.transport);
+  table.flag("super_kernel", scenario.launch.superKernel);
+  if (scenario.launch.transport == TransportKind::Ssbuf && scenario.launch.chip != Chip::Ascend3510) {
+    table.required("transport").fail("only chip 3510 has the SSBuffer");
   }
 }
 
@@ -224,7 +220,7 @@ void readSetUp(const TomlTable& table, Scenario& scenario) {
     scenario.launch.chip = readChip(*chip);
     scenario.namesChip = true;
   }
-  refuseUnmodelledBuilds(table);
+  readBuild(table, scenario);
   table.word("client", "client", scenario.client);
   table.integer("ratio", 1, kMaxVectorCores, scenario.launch.ratio);
   scenario.launch.mixNum = scenario.launch.ratio;

@@ -178,6 +178,7 @@ Parts objectLines(const ObjectDecl& object) {
   }
   lines.push_back(fmt::format("tiling = {{ {} }}", joined(tiling)));
   addPlain(lines, "register_tiling", object.registersTiling, true);
+  addPlain(lines, "static_tiling", types.config.isStatic, false);
   return lines;
 }
 
@@ -217,6 +218,8 @@ Parts setUpLines(const Scenario& scenario) {
   if (scenario.namesChip || scenario.launch.chip != plain.launch.chip) {
     lines.push_back("chip = " + tomlString(spell(scenario.launch.chip)));
   }
+  addWord(lines, "transport", scenario.launch.transport, plain.launch.transport);
+  addPlain(lines, "super_kernel", scenario.launch.superKernel, false);
   addPlain(lines, "ratio", scenario.launch.ratio, plain.launch.ratio);
   addPlain(lines, "mix_num", scenario.launch.mixNum, scenario.launch.ratio);
   addPlain(lines, "block", scenario.launch.block, plain.launch.block);

@@ -1,18 +1,11 @@
 // A release's Matmul on a vector core, as a kernel calls it. Included after matmul_intf.h.
 #pragma once
 
-#include "harness/foreign/release/adapters/tensor_arguments.h"
+#include "harness/foreign/release/adapters/global_calls.h"
 
 namespace AscendC::kfcheck_adapter {
 
-template <class Element>
-Element scalarWithBits(uint64_t bits) {
-  Element scalar;
-  __builtin_memcpy(static_cast<void*>(&scalar), &bits, sizeof scalar);
-  return scalar;
-}
-
-template <class A, class B, class C, class Bias, const MatmulConfig& Config>
+template <class A, class B, class C, class Bias, const auto& Config>
 class ClientCalls {
  public:
   using Client = Matmul<A, B, C, Bias, Config>;
@@ -53,9 +46,10 @@ class ClientCalls {
   using InputA = typename A::T;
   using InputB = typename B::T;
   using Output = typename C::T;
+  using Global = GlobalCalls<A, B, C, Bias>;
 
   // The client refuses some calls by a static_assert in their bodies, which cannot be asked about.
-  static constexpr bool kFetchesTiles = Config.enableGetTensorC;
+  static constexpr bool kFetchesTiles = switchesOf(Config).enableGetTensorC;
   static constexpr bool kLoopsBatches = A::layout != LayoutMode::NONE && B::layout != LayoutMode::NONE &&
                                         A::layout != LayoutMode::NORMAL && B::layout != LayoutMode::NORMAL &&
                                         C::layout != LayoutMode::NORMAL;
@@ -67,54 +61,30 @@ class ClientCalls {
   static void set(Client& client, const table::ClientCall& call) {
     const table::TensorArgument& tensor = call.tensors[0];
     switch (call.method) {
-      case Method::Init:
-        return client.Init(static_cast<TCubeTiling*>(call.tiling));
-      case Method::SetOrgShapeMnk:
-        return client.SetOrgShape(call.m, call.n, call.k);
-      case Method::SetOrgShape:
-        return client.SetOrgShape(call.m, call.n, call.k, call.kb, call.kc);
-      case Method::SetSingleShape:
-        return client.SetSingleShape(call.m, call.n, call.k);
-      case Method::SetTail:
-        return client.SetTail(call.m, call.n, call.k);
       case Method::SetTensorA:
-        return isGlobal(tensor) ? client.SetTensorA(globalTensor<InputA>(tensor), call.transpose)
+        return isGlobal(tensor) ? Global::set(client, call)
                                 : client.SetTensorA(localTensor<InputA>(tensor), call.transpose);
       case Method::SetTensorB:
-        return isGlobal(tensor) ? client.SetTensorB(globalTensor<InputB>(tensor), call.transpose)
+        return isGlobal(tensor) ? Global::set(client, call)
                                 : client.SetTensorB(localTensor<InputB>(tensor), call.transpose);
-      case Method::SetScalarA:
-        return client.SetTensorA(scalarWithBits<InputA>(call.word));
-      case Method::SetScalarB:
-        return client.SetTensorB(scalarWithBits<InputB>(call.word));
       case Method::SetBias:
-        return isGlobal(tensor) ? client.SetBias(globalTensor<typename Bias::T>(tensor))
-                                : client.SetBias(localTensor<typename Bias::T>(tensor));
-      case Method::DisableBias:
-        return client.DisableBias();
-      case Method::SetQuantScalar:
-        return client.SetQuantScalar(call.word);
+        return isGlobal(tensor) ? Global::set(client, call) : client.SetBias(localTensor<typename Bias::T>(tensor));
       case Method::SetQuantVector:
-        return setQuantVector(client, tensor);
-      case Method::SetHf32:
-        return client.SetHF32(call.enable, call.mode);
-      case Method::SetSelfDefineData:
-        return client.SetSelfDefineData(call.word);
-      case Method::SetUserDefInfo:
-        return client.SetUserDefInfo(call.word);
+        return isGlobal(tensor) ? Global::set(client, call) : setQuantVector(client, tensor);
       case Method::SetWorkspace:
         return client.SetWorkspace(reinterpret_cast<const uint8_t*>(tensor.address), static_cast<int>(tensor.bytes));
       case Method::SetLocalWorkspace:
         return client.SetLocalWorkspace(localTensor<uint8_t>(tensor));
-      default:
+      case Method::SetTensorAWithCopy:
+      case Method::SetTensorBWithCopy:
         return setWithCopy(client, call);
+      default:
+        return Global::set(client, call);
     }
   }
 
   static void setQuantVector(Client& client, const table::TensorArgument& tensor) {
-    if (isGlobal(tensor)) {
-      client.SetQuantVector(globalTensor<uint64_t>(tensor));
-    } else if constexpr (requires { client.SetQuantVector(localTensor<uint64_t>(tensor)); }) {
+    if constexpr (requires { client.SetQuantVector(localTensor<uint64_t>(tensor)); }) {
       client.SetQuantVector(localTensor<uint64_t>(tensor));
     } else {
       kfcheck::hook::notModelled("SetQuantVector with a local tensor on a release that lacks it");
@@ -141,8 +111,9 @@ class ClientCalls {
         return client.template Iterate<Sync>(call.partialSum);
       case Method::IterateAll:
         if (isGlobal(tensor)) {
-          client.template IterateAll<Sync>(globalTensor<Output>(tensor), call.atomic, call.sequential, call.wait,
-                                           call.fake);
+          Global::template iterateAll<Sync>(client, call);
+        } else if constexpr (kUsesSsbuf) {
+          client.template IterateAll<Sync>(localTensor<Output>(tensor), call.atomic, call.sequential, call.wait);
         } else {
           client.template IterateAll<Sync>(localTensor<Output>(tensor), call.atomic);
         }
@@ -217,15 +188,20 @@ class ClientCalls {
   }
 };
 
-template <class A, class B, class C, class Bias, const MatmulConfig& Config>
+template <class A, class B, class C, class Bias, const auto& Config>
 table::Object describe() {
   using Calls = ClientCalls<A, B, C, Bias, Config>;
   using Client = typename Calls::Client;
-  return {.bytes = sizeof(Client),
-          .construct = [](void* self) { new (table::Place{}, self) Client; },
-          .perform = Calls::setUp,
-          .methods = Calls::methods(),
-          .call = Calls::call};
+  table::Object object{.bytes = sizeof(Client),
+                       .construct = [](void* self) { new (table::Place{}, self) Client; },
+                       .perform = Calls::setUp,
+                       .methods = Calls::methods()};
+  if constexpr (!isDualMaster(Config)) {
+    object.call = Calls::call;
+  } else if constexpr (kCanBeDualMaster<A, B>) {
+    object.call = GlobalCalls<A, B, C, Bias>::template callDualMaster<Client>;
+  }
+  return object;
 }
 
 }  // namespace AscendC::kfcheck_adapter

@@ -22,6 +22,7 @@ kfcheck::hook::View kfcheckView(const LocalTensor<Element>& tensor) {
 }  // namespace AscendC
 
 #include "harness/foreign/device/engine_facade.h"
+#include "harness/foreign/release/adapters/variants.h"
 
 namespace AscendC {
 
@@ -32,9 +33,31 @@ class MatmulImpl : public EngineFacade {
  public:
   MatmulImpl() { kfcheck::hook::instantiatedWith(kOperands, 4); }
 
+  void Init(const TCubeTiling* tiling, TPipe* pipe = nullptr) {
+    if (kfcheck_adapter::kIsStatic<decltype(MM_CFG)> && tiling == nullptr) {
+      kfcheck::hook::initStatically();
+    } else {
+      EngineFacade::Init(tiling, pipe);
+    }
+  }
+
  private:
   static constexpr kfcheck::hook::OperandTraits kOperands[] = {kfcheckTraits<A>, kfcheckTraits<B>, kfcheckTraits<C>,
                                                                kfcheckTraits<Bias>};
 };
+
+#ifdef KFCHECK_SSBUF
+inline MatrixL1Addr KfcGetMatrixL1Addr(EngineFacade& /*engine*/) {
+  MatrixL1Addr offsets{};
+  offsets.l1aAddr = kfcheck::hook::l1InputOffset(0);
+  offsets.l1bAddr = kfcheck::hook::l1InputOffset(1);
+  offsets.l1biasAddr = kfcheck::hook::l1InputOffset(2);
+  return offsets;
+}
+
+// These name the flags of a queue in TSCM. A scenario has no queues, and its copies into TSCM need no flag.
+inline void KfcSetIntraAId(EngineFacade& /*engine*/, uint8_t /*flag*/) {}
+inline void KfcSetIntraBId(EngineFacade& /*engine*/, uint8_t /*flag*/) {}
+#endif
 
 }  // namespace AscendC

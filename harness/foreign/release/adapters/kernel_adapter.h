@@ -1,8 +1,13 @@
 // A kernel that registers stand-ins for its matmul objects. Included after the release's registration and dispatcher.
 #pragma once
 
+#ifdef KFCHECK_SSBUF
+#include "harness/foreign/release/adapters/ssbuf_adapter.h"
+#else
 #include "harness/foreign/device/queue_adapter.h"
+#endif
 #include "harness/foreign/release/adapters/tensor_arguments.h"
+#include "harness/foreign/release/adapters/variants.h"
 
 namespace AscendC::kfcheck_adapter {
 
@@ -28,11 +33,12 @@ class ForwardingService {
   uint16_t GetInstID() { return static_cast<uint16_t>(pass({.method = Method::Instance})); }
   void SetSubBlockIdx(uint8_t subBlock) { pass({.method = Method::SetSubBlock, .subBlock = subBlock}); }
   template <class Tiling>
-  void InitKfc(TPipe* pipe, Tiling* tiling, KfcCommServer* endpoint, int32_t instance, uint8_t* workspace) {
+  void InitKfc(TPipe* pipe, Tiling* tiling, ServerEndpoint* endpoint, int32_t instance, uint8_t* workspace) {
     pass(setUpCall(Method::SetUpService, pipe, tiling, endpoint, instance, workspace));
   }
-  bool Process(KfcMsg* message, KFC_Enum function) {
-    return pass({.method = Method::Process, .message = message, .function = static_cast<uint32_t>(function)}) != 0;
+  bool Process(SlotPointer message, KFC_Enum function) {
+    return pass({.method = Method::Process, .message = (void*)message, .function = static_cast<uint32_t>(function)}) !=
+           0;
   }
   template <uint8_t Poll = 0>
   bool SkipMsg(KFC_Enum function, bool& freeMessage, int& lastServed, int subBlock) {
@@ -40,16 +46,19 @@ class ForwardingService {
                  .function = static_cast<uint32_t>(function),
                  .freeMessage = &freeMessage,
                  .lastServed = &lastServed,
-                 .subBlock = subBlock}) != 0;
+                 .subBlock = subBlock,
+                 .pollMode = Poll}) != 0;
   }
   template <uint8_t Poll = 0>
-  bool LockMsgQueue(KFC_Enum function, bool& freeMessage, int& lastServed, int subBlock, KfcMsg* message = nullptr) {
+  bool LockMsgQueue(KFC_Enum function, bool& freeMessage, int& lastServed, int subBlock,
+                    SlotPointer message = nullptr) {
     return pass({.method = Method::Lock,
-                 .message = message,
+                 .message = (void*)message,
                  .function = static_cast<uint32_t>(function),
                  .freeMessage = &freeMessage,
                  .lastServed = &lastServed,
-                 .subBlock = subBlock}) != 0;
+                 .subBlock = subBlock,
+                 .pollMode = Poll}) != 0;
   }
 
  private:
@@ -64,9 +73,10 @@ class ForwardingService {
 };
 
 /// The registration tells an object from a tiling by its size, which is not that of a pointer.
+template <bool SharesBothInputs, bool IsDualMaster>
 struct ForwardingObject {
-  static constexpr bool enableMixDualMaster = false;
-  static constexpr bool enableABShare = false;
+  static constexpr bool enableMixDualMaster = IsDualMaster;
+  static constexpr bool enableABShare = SharesBothInputs;
 
   explicit ForwardingObject(uint32_t number) : object(number), cubeObj{{{number, 0}, {number, 1}}} {}
 
@@ -76,31 +86,29 @@ struct ForwardingObject {
   } cubeObj;
 };
 
-template <class Tiling>
-void InitKfcClient(ForwardingObject& client, Tiling* tiling, TPipe* pipe, KfcCommClient* endpoint, int instance,
-                   uint8_t* workspace) {
+template <bool SharesBothInputs, bool IsDualMaster, class Tiling>
+void InitKfcClient(ForwardingObject<SharesBothInputs, IsDualMaster>& client, Tiling* tiling, TPipe* pipe,
+                   KfcCommClient* endpoint, int instance, uint8_t* workspace) {
   table::ObjectCall call = setUpCall(Method::SetUpClient, pipe, tiling, endpoint, instance, workspace);
   call.object = client.object;
   kfcheck::hook::callObject(call);
 }
 
-// On the cube core the macro returns. On a vector core it declares the endpoint, whose destructor posts QUIT.
+// On the cube core the macro returns, unless the kernel is a dual master. On a vector core it declares the endpoint,
+// whose destructor posts QUIT.
 template <class... Registered>
 void registerAndRun(TPipe* pipe, uint8_t* workspace, Registered&&... registered) {
   REGIST_CUBE_OBJ(pipe, workspace, registered...);
   kfcheck::hook::runCalls();
 }
 
-inline void runKernel(const table::KernelArguments& arguments) {
+template <class Object>
+void registerObjects(const table::KernelArguments& arguments) {
   uint8_t* const workspace = arguments.workspace;
-#if __CCE_AICORE__ == 220
-  // On this chip it is the generated entry point that clears the rings, before it calls the kernel.
-  AscendC::clearWorkspace(workspace);
-#endif
   TPipe pipe;
-  ForwardingObject first(0), second(1), third(2), fourth(3);
+  Object first(0), second(1), third(2), fourth(3);
   const auto tiling = [&](int object) { return static_cast<TCubeTiling*>(arguments.tilings[object]); };
-  if (tiling(0) == nullptr) {
+  if (!arguments.hasTilingArguments) {
     registerAndRun(&pipe, workspace, first);
   } else if (arguments.objects == 1) {
     registerAndRun(&pipe, workspace, first, tiling(0));
@@ -113,8 +121,24 @@ inline void runKernel(const table::KernelArguments& arguments) {
   }
 }
 
-#ifdef __DAV_VEC__
+inline void runKernel(const table::KernelArguments& arguments) {
+#if __CCE_AICORE__ == 220 && !defined(__ASCENDC_ENABLE_SUPER_KERNEL__)
+  // On this chip it is the generated entry point that clears the rings, before it calls the kernel.
+  if (!arguments.isDualMaster) {
+    AscendC::clearWorkspace(arguments.workspace);
+  }
+#endif
+  if (arguments.isDualMaster) {
+    registerObjects<ForwardingObject<MIX_NUM == 2, true>>(arguments);
+  } else if (arguments.sharesBothInputs) {
+    registerObjects<ForwardingObject<true, false>>(arguments);
+  } else {
+    registerObjects<ForwardingObject<false, false>>(arguments);
+  }
+}
 
+#ifdef __DAV_VEC__
+#ifndef KFCHECK_SSBUF
 static_assert(
     requires(KfcCommClient & endpoint, int32_t mark) { endpoint.AllocUB(0U, mark); },
     "KfcCommClient has no AllocUB(size, mark), at which kfcheck watches the staging ring");
@@ -125,6 +149,7 @@ inline void post(const void* message) {
   __builtin_memcpy(static_cast<void*>(endpoint->ubMsg), message, sizeof(KfcMsg));
   endpoint->PostMessage<false>(slot);
 }
+#endif
 
 template <class Element, class Parameters>
 void copyElements(const table::TensorArgument& to, const table::TensorArgument& from, const Parameters& parameters) {
@@ -161,7 +186,9 @@ KFCHECK_EXPORT void kfcheck_describe(table::Kernel& kernel) {
   describeQueue(kernel.queue);
   kernel.run = runKernel;
 #ifdef __DAV_VEC__
+#ifndef KFCHECK_SSBUF
   kernel.post = post;
+#endif
   kernel.copyToTscm = copyToTscm;
 #endif
 }

@@ -1,16 +1,14 @@
 // A release's Matmul on the cube core, as its dispatcher calls it. Included after matmul_intf.h.
 #pragma once
 
-#include "harness/foreign/device/tables.h"
+#include "harness/foreign/release/adapters/global_calls.h"
 
 namespace AscendC::kfcheck_adapter {
-
-namespace table = kfcheck::table;
 
 template <class Service>
 void setUp(Service& service, const table::ObjectCall& call) {
   auto* pipe = static_cast<TPipe*>(call.pipe);
-  auto* endpoint = static_cast<KfcCommServer*>(call.endpoint);
+  auto* endpoint = static_cast<ServerEndpoint*>(call.endpoint);
   if (call.hasTilingArgument) {
     service.InitKfc(pipe, static_cast<TCubeTiling*>(call.tiling), endpoint, call.instance, call.workspace);
   } else {
@@ -18,13 +16,26 @@ void setUp(Service& service, const table::ObjectCall& call) {
   }
 }
 
-template <class Service>
+template <uint8_t Poll, class Service>
+bool skips(Service& service, const table::ObjectCall& call) {
+  const auto function = static_cast<KFC_Enum>(call.function);
+  if constexpr (kUsesSsbuf) {
+    return service.template SkipMsg<Poll>(function, *call.freeMessage, *call.lastServed, call.subBlock);
+  } else {
+    return service.SkipMsg(function, *call.freeMessage, *call.lastServed, call.subBlock);
+  }
+}
+
+template <uint8_t Poll, class Service>
 bool locks(Service& service, const table::ObjectCall& call) {
   const auto function = static_cast<KFC_Enum>(call.function);
-  auto* message = static_cast<KfcMsg*>(call.message);
-  if constexpr (requires {
-                  service.LockMsgQueue(function, *call.freeMessage, *call.lastServed, call.subBlock, message);
-                }) {
+  // Only a C cast changes the address space.
+  auto* message = (SlotPointer)call.message;
+  if constexpr (kUsesSsbuf) {
+    return service.template LockMsgQueue<Poll>(function, *call.freeMessage, *call.lastServed, call.subBlock, message);
+  } else if constexpr (requires {
+                         service.LockMsgQueue(function, *call.freeMessage, *call.lastServed, call.subBlock, message);
+                       }) {
     return service.LockMsgQueue(function, *call.freeMessage, *call.lastServed, call.subBlock, message);
   } else {
     return service.LockMsgQueue(function, *call.freeMessage, *call.lastServed, call.subBlock);
@@ -48,25 +59,29 @@ uint64_t perform(void* self, const table::ObjectCall& call) {
       service.SetSubBlockIdx(static_cast<uint8_t>(call.subBlock));
       break;
     case Method::Skip:
-      return service.SkipMsg(function, *call.freeMessage, *call.lastServed, call.subBlock);
+      return call.pollMode == 1 ? skips<1>(service, call) : skips<0>(service, call);
     case Method::Process:
-      return service.Process(static_cast<KfcMsg*>(call.message), function);
+      return service.Process((SlotPointer)call.message, function);
     case Method::Lock:
-      return locks(service, call);
+      return call.pollMode == 1 ? locks<1>(service, call) : locks<0>(service, call);
     case Method::SetUpClient:
       break;
   }
   return 0;
 }
 
-template <class A, class B, class C, class Bias, const MatmulConfig& Config>
+template <class A, class B, class C, class Bias, const auto& Config>
 table::Object describe() {
   using Object = Matmul<A, B, C, Bias, Config>;
   using Services = decltype(Object().cubeObj.cubeObj);
-  return {.bytes = sizeof(Object),
-          .services = std::extent_v<Services>,
-          .construct = [](void* self) { new (table::Place{}, self) Object; },
-          .perform = perform<Object>};
+  table::Object object{.bytes = sizeof(Object),
+                       .services = std::extent_v<Services>,
+                       .construct = [](void* self) { new (table::Place{}, self) Object; },
+                       .perform = perform<Object>};
+  if constexpr (isDualMaster(Config)) {
+    object.call = GlobalCalls<A, B, C, Bias>::template callDualMaster<Object>;
+  }
+  return object;
 }
 
 }  // namespace AscendC::kfcheck_adapter

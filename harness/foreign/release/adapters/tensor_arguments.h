@@ -21,9 +21,21 @@ LocalTensor<Element> localTensor(const table::TensorArgument& argument) {
   address.bufferAddr = static_cast<uint32_t>(argument.address);
   address.logicPos =
       static_cast<uint8_t>(argument.memory == table::TensorArgument::Memory::Ub ? TPosition::VECIN : TPosition::TSCM);
+#ifdef KFCHECK_SSBUF
+  // The client looks up the flag of the queue that a tensor in TSCM came from.
+  static TBufType queueEntry{};
+  address.bufferHandle = reinterpret_cast<TBufHandle>(&queueEntry);
+#endif
   LocalTensor<Element> tensor;
   tensor.SetAddr(address);
   return tensor;
+}
+
+template <class Element>
+Element scalarWithBits(uint64_t bits) {
+  Element scalar;
+  __builtin_memcpy(static_cast<void*>(&scalar), &bits, sizeof scalar);
+  return scalar;
 }
 
 inline bool isGlobal(const table::TensorArgument& argument) {

@@ -1,0 +1,3 @@
+#include "fuzz/entry/standalone.h"
+
+KFCHECK_STANDALONE_FUZZER("variant")

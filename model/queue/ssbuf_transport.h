@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/queue/model_transport.h"
+#include "model/queue/ssbuf_layout.h"
+
+namespace kfcheck {
+
+/// The ring of the GM transport, in the SSBuffer. Nothing is cached there, so the ends' dcci finds nothing to do.
+class SsbufTransport : public ModelTransport {
+ public:
+  SsbufTransport();
+
+  [[nodiscard]] const WireFormat& wire() const override;
+
+  Address ring(Core& core, Seat seat) override;
+  Address stagingArea(Core& /*core*/, Seat /*seat*/) override { return {}; }
+  Address releaseWord(Core& /*core*/, Seat /*seat*/) override { return {}; }
+  std::optional<Address> counter(Core& /*core*/, Seat /*seat*/, InstanceId /*object*/) override { return std::nullopt; }
+  Range mailbox(Core& core, Seat seat) override;
+  Range l1Record(Core& core, Seat seat, InstanceId object) override;
+  void clearWorkspace(Core& core, CoreId owner) override;
+};
+
+/// Stores bytes in the SSBuffer, or loads them, a word at a time and in rising order.
+void storeWords(Core& core, Address address, std::span<const std::byte> bytes);
+void loadWords(Core& core, Address address, std::span<std::byte> into);
+
+// The word that a mailbox or an L1 record begins with.
+void setValid(Core& core, Range record, bool valid);
+void awaitValid(Core& core, Range record, bool valid);
+
+}  // namespace kfcheck
