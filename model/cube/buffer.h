@@ -97,6 +97,7 @@ class Buffer {
 
   [[nodiscard]] Space space() const { return space_; }
   [[nodiscard]] int64_t size() const { return size_; }
+  void extendBy(int64_t bytes) { size_ += bytes; }
   [[nodiscard]] UnwrittenBytes unwritten() const { return unwritten_; }
   /// `origin` starts a block, and the footprint, counted from there, lies inside the buffer.
   ByteWindow open(int64_t origin, Footprint footprint);

@@ -22,6 +22,9 @@ Block::Block(Device& shared, uint32_t index, Address ssbufPlace)
   for (const CoreId id : kCores) {
     buffers_[ordinal(id)] = std::make_unique<CubeState>(
         shared.request.chip, id, UnwrittenBytes{.garbage = garbageByte(shared.conditions.garbage), .usable = true});
+    // Above the part for kernels, chip 3510 has some UB for the vendor's own code, which builds its messages there.
+    const int64_t reservedUb = shared.request.chip == Chip::Ascend3510 ? 8 * kKiB : 0;
+    buffersOf(id).view(Space::Ub, DataType::Uint8).buffer->extendBy(reservedUb);
     if (shared.request.task.has(id)) {
       cores_.push_back(std::make_unique<KernelCore>(*this, id));
     }
