@@ -6,7 +6,8 @@ namespace kfcheck {
 
 std::vector<std::string> includedNames(std::string_view text) {
   std::vector<std::string> names;
-  std::istringstream lines{std::string(text)};
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::istringstream lines{std::string(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0))};
   for (std::string line; std::getline(lines, line);) {
     const size_t hash = line.find('#');
     const size_t word = hash == std::string::npos ? hash : line.find_first_not_of(" \t", hash + 1);
