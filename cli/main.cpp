@@ -166,17 +166,17 @@ class CommandLine {
   Options& options_;
 };
 
-void addKernelOptions(CommandLine& run, Options& options) {
-  run.withChip("The chip that a kernel's source is built for (default 2201)");
-  run.app()
+void addKernelOptions(CommandLine& command, Options& options) {
+  command.withChip("The chip that a kernel's source is built for (default 2201)");
+  command.app()
       .add_option("-I", options.includeFolders, "A folder with headers of a kernel's source")
       ->type_name("DIR")
       ->allow_extra_args(false);
-  run.app()
+  command.app()
       .add_option("--golden", options.golden, "Compare a file that the kernel's program writes with one that is right")
       ->type_name("OUT=FILE")
       ->allow_extra_args(false);
-  run.app()
+  command.app()
       .add_option("--blocks", options.blocks, "Run only the first N blocks of a kernel")
       ->check(CLI::Range(1, UINT16_MAX).description(""))
       ->type_name("N");
@@ -243,10 +243,11 @@ void addCommands(CLI::App& program, Options& options, CommandLine::Handler& chos
                              .withTarget()
                              .withClient();
   minimize.app()
-      .add_option("FILE", options.operands, "A scenario, or an input that a fuzzer saved")
+      .add_option("FILE", options.operands, "A scenario, an input that a fuzzer saved, or a kernel's source")
       ->required()
       ->expected(1)
       ->type_name("");
+  addKernelOptions(minimize, options);
   minimize.outputFile("-o,--output", options.output, "Where to write it; - is standard output")->required();
 
   CommandLine prove =

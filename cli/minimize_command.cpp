@@ -4,6 +4,7 @@
 
 #include "cli/case_file.h"
 #include "cli/commands.h"
+#include "cli/run_kernel.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/sim/seeded_chooser.h"
@@ -64,13 +65,12 @@ std::vector<Finding> pinRichestSchedule(Runner& runner, Scenario& scenario, uint
   return richest;
 }
 
-}  // namespace
-
-int minimizeCommand(const Options& options) {
+/// `calls` stands in for the file, if that is a kernel.
+int minimize(const Options& options, std::optional<Scenario> calls) {
   constexpr Effort kBudget = 30 * kEffortOfASecond;
   const auto start = std::chrono::steady_clock::now();
   const std::unique_ptr<Target> target = openTarget(options.target);
-  Scenario scenario = loadCase(options.operands.front(), *target, options);
+  Scenario scenario = calls ? std::move(*calls) : loadCase(options.operands.front(), *target, options);
   Runner runner(*target);
   const Trial trial = runTrial(runner, scenario, {.seed = options.seed});
   if (trial.findings.empty() || trial.schedules == 0) {
@@ -117,6 +117,18 @@ int minimizeCommand(const Options& options) {
   // The finding was the input. The command's own job is done.
   publish(report, options);
   return report.interrupted ? static_cast<int>(Verdict::Undecided) : 0;
+}
+
+}  // namespace
+
+int minimizeCommand(const Options& options) {
+  if (!namesKernels(options)) {
+    return minimize(options, std::nullopt);
+  }
+  // The release and the macros belong to the kernel. Its calls are minimised on the model.
+  Options onModel = options;
+  onModel.target = {};
+  return minimize(onModel, failedCallsOf(options));
 }
 
 }  // namespace kfcheck

@@ -9,8 +9,10 @@
 #include "harness/report/escape.h"
 #include "harness/report/html_report.h"
 #include "harness/report/trace_report.h"
+#include "harness/scenario/text/scenario_parser.h"
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
+#include "harness/triage/trial.h"
 
 namespace kfcheck {
 namespace {
@@ -69,6 +71,50 @@ std::string kernelReplayCommand(const Options& options, Chip chip) {
   return options.blocks ? fmt::format("{} --blocks {}", command, *options.blocks) : command;
 }
 
+/// Nothing unless the model gives one of the kernel's errors for these calls alone.
+std::optional<Scenario> reproduced(const std::string& calls, const Options& options, const Report& report) {
+  try {
+    const Scenario scenario = parseScenario(calls, options.operands.front());
+    ModelTarget model;
+    Runner runner(model);
+    const Trial trial = runTrial(runner, scenario, {.seed = options.seed, .schedules = 2});
+    const bool agrees = std::any_of(report.findings.begin(), report.findings.end(), [&](const ReportedFinding& entry) {
+      return entry.finding.isError() && trial.found(entry.finding.check);
+    });
+    return agrees ? std::optional(scenario) : std::nullopt;
+  } catch (const InputError&) {
+    // The calls are past what a scenario can say, or past its limits.
+    return std::nullopt;
+  }
+}
+
+struct KernelRun {
+  Chip chip{};
+  std::filesystem::path source;
+  Timeline timeline;
+  std::optional<Scenario> failedCalls;
+};
+
+KernelRun runFile(const Options& options, Report& report) {
+  kernel::KernelSource source = kernelSourceOf(options);
+  std::optional<kernel::OperatorDescription> description;
+  if (kernel::isOperatorFile(source.file)) {
+    description = kernel::loadOperator(source.file);
+    source.chip = description->chip.value_or(source.chip);
+    if (source.chip != options.target.chip.value_or(source.chip)) {
+      throw InputError(source.file.string(), 0,
+                       fmt::format("it is for chip {}, which --chip leaves out", profile(source.chip).name));
+    }
+  }
+  kernel::KernelSettings settings = kernelSettingsOf(options);
+  std::string calls;
+  settings.takeFailedCalls = [&](const std::string& scenario) { calls = scenario; };
+  Timeline timeline = description ? kernel::runOperator(*description, source, settings, report)
+                                  : kernel::runKernel(source, settings, report);
+  return {source.chip, description ? description->source : source.file, std::move(timeline),
+          calls.empty() ? std::nullopt : reproduced(calls, options, report)};
+}
+
 }  // namespace
 
 bool namesKernels(const Options& options) {
@@ -85,31 +131,34 @@ bool namesKernels(const Options& options) {
   return any;
 }
 
+Scenario failedCallsOf(const Options& options) {
+  Report ignored;
+  const KernelRun run = runFile(options, ignored);
+  if (!run.failedCalls) {
+    throw InputError(options.operands.front(), 0,
+                     "it has no error that its Matmul calls give by themselves, so there is no scenario to minimise");
+  }
+  return *run.failedCalls;
+}
+
 int runKernelCommand(const Options& options) {
   limitTimeAfterInterrupt(std::chrono::seconds(2));
-  kernel::KernelSource source = kernelSourceOf(options);
-  std::optional<kernel::OperatorDescription> description;
-  if (kernel::isOperatorFile(source.file)) {
-    description = kernel::loadOperator(source.file);
-    source.chip = description->chip.value_or(source.chip);
-    if (source.chip != options.target.chip.value_or(source.chip)) {
-      throw InputError(source.file.string(), 0,
-                       fmt::format("it is for chip {}, which --chip leaves out", profile(source.chip).name));
-    }
-  }
   Report report = newReport(options);
   report.target = options.operands.front();
-  const kernel::KernelSettings settings = kernelSettingsOf(options);
-  const Timeline timeline = description ? kernel::runOperator(*description, source, settings, report)
-                                        : kernel::runKernel(source, settings, report);
+  const KernelRun run = runFile(options, report);
   for (ReportedFinding& entry : report.findings) {
-    entry.replay = kernelReplayCommand(options, source.chip);
+    entry.replay = kernelReplayCommand(options, run.chip);
+  }
+  if (run.failedCalls) {
+    report.notes.emplace_back(
+        "The Matmul calls fail by themselves too. For a small scenario that shows it, give the same file and options "
+        "to kfcheck minimize, with -o small.toml.");
   }
   const int status = publish(report, options);
   Scenario listed;
-  listed.file = description ? description->source : source.file;
-  deliver(options.reports.trace, [&] { return formatTrace(timeline, source.file); });
-  deliver(options.reports.html, [&] { return formatHtml(report, timeline, listed); });
+  listed.file = run.source;
+  deliver(options.reports.trace, [&] { return formatTrace(run.timeline, options.operands.front()); });
+  deliver(options.reports.html, [&] { return formatHtml(report, run.timeline, listed); });
   return status;
 }
 

@@ -1,1 +1,1 @@
-kfcheck_test(kernel kfcheck_kernel_operator)
+kfcheck_test(kernel kfcheck_kernel_operator kfcheck_triage)

@@ -28,8 +28,8 @@ namespace kfcheck::kernel {
 template <class Archive>
 void serialize(Archive& archive, KernelOutcome& outcome) {
   archive(outcome.findings, outcome.undecided, outcome.notes, outcome.summaries, outcome.launches, outcome.schedules,
-          outcome.products.compared, outcome.products.unchecked, outcome.matchedGolden, outcome.timeline.moments,
-          outcome.coverage, outcome.neededMixNum, outcome.inputError, outcome.isComplete);
+          outcome.products.compared, outcome.products.unchecked, outcome.failedCalls, outcome.matchedGolden,
+          outcome.timeline.moments, outcome.coverage, outcome.neededMixNum, outcome.inputError, outcome.isComplete);
 }
 
 bool KernelOutcome::hasError() const {

@@ -15,6 +15,8 @@ struct KernelOutcome {
   uint64_t launches = 0;
   uint64_t schedules = 0;
   ProductTally products;
+  /// A scenario of the Matmul calls in which the first failure lies, if one does.
+  std::string failedCalls;
   bool matchedGolden = false;
   /// Of the block and the schedule that tell most.
   Timeline timeline;

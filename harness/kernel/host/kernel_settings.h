@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct KernelSettings {
   std::optional<uint32_t> blocks;
   std::vector<Golden> golden;
   bool keepsTimeline = false;
+  /// Gets a scenario of one core's Matmul calls, if they have broken a rule or given a wrong result.
+  std::function<void(const std::string&)> takeFailedCalls;
 };
 
 }  // namespace kfcheck::kernel

@@ -62,6 +62,9 @@ std::unique_ptr<LaunchRun> LaunchTrial::runOnce(Conditions conditions) {
     for (const Finding& finding : run->log().findings.all()) {
       outcome_.add(finding);
     }
+    if (const auto& print = run->log().products.failedCalls; print && outcome_.failedCalls.empty()) {
+      outcome_.failedCalls = print();
+    }
     if (settings_.keepsTimeline && !hadError && (outcome_.hasError() || outcome_.timeline.moments.empty())) {
       outcome_.timeline = run->log().timeline(file_);
     }

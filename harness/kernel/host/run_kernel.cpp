@@ -98,6 +98,9 @@ Timeline runKernel(const KernelSource& source, const KernelSettings& settings, R
     build = buildKernel(source, intrinsicNames(), outcome.neededMixNum);
     outcome = runProgram(source, build, settings);
   }
+  if (settings.takeFailedCalls && !outcome.failedCalls.empty()) {
+    settings.takeFailedCalls(outcome.failedCalls);
+  }
   judgeCoverage(outcome, source.isOperator);
   linkEffects(outcome.findings);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

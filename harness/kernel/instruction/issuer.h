@@ -19,6 +19,8 @@ struct ProductTally {
   int64_t compared = 0;
   /// By the reason, which completes "because ...".
   std::map<std::string, int64_t> unchecked;
+  /// Prints a scenario of the calls of the first core whose calls broke a rule or gave a wrong result.
+  std::function<std::string()> failedCalls;
 };
 
 /// The memories as a pipe finds them when its work takes place.
@@ -67,6 +69,8 @@ class Issuer {
   /// It gets the kernel's present line, unless it has a site.
   virtual void report(Finding finding) = 0;
   [[nodiscard]] virtual CodeSite site() const = 0;
+  /// Of that site, or 0 if it is not known.
+  [[nodiscard]] virtual int line() const { return 0; }
 
   template <class State>
   State& unit() {

@@ -142,6 +142,8 @@ CodeSite KernelCore::site() const {
   return CodeSite{reinterpret_cast<uint64_t>(current == this ? kfcheckRtSite : pausedSite_)};
 }
 
+int KernelCore::line() const { return block_.device.request.locate(site()).line; }
+
 bool KernelCore::isOnHostStack(Range range) const {
   const LaunchRequest& request = block_.device.request;
   return hostRange(fiber_->stack().data(), fiber_->stack().size()).contains(range) ||

@@ -47,6 +47,7 @@ class KernelCore : public Issuer, public KernelRuntime {
   [[nodiscard]] Chip chip() const override { return block_.device.request.chip; }
   [[nodiscard]] CoreId id() const override { return number_.id; }
   [[nodiscard]] CodeSite site() const override;
+  [[nodiscard]] int line() const override;
   void issue(CorePipe pipe, Work work, std::optional<CorePipe> after) override;
   void issueAndWait(CorePipe pipe, const Work& work) override;
   /// On the scalar unit, it returns when the item is done.

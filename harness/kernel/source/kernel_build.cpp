@@ -28,6 +28,13 @@ constexpr std::array kReleaseFolders{
 std::string includeLine(std::string_view name) { return fmt::format("#include \"{}\"\n", name); }
 std::string includeOwn(std::string_view name) { return includeLine(fmt::format("harness/kernel/device/{}", name)); }
 
+/// Renames the release's Matmul, so that one which records its calls can take the name.
+std::string withRecordedMatmul(const std::string& header) {
+  return fmt::format("#pragma once\n#line 1\n{}\n{}",
+                     std::regex_replace(header, std::regex(R"(\busing Matmul\b)"), "using ReleaseMatmul"),
+                     includeOwn("recorded_matmul.h"));
+}
+
 class KernelBuilder {
  public:
   KernelBuilder(const KernelSource& source, std::span<const std::string> intrinsics) : source_(source) {
@@ -116,6 +123,8 @@ class KernelBuilder {
         replace(file, includeOwn("printing.h"));
       } else if (file.filename() == "host_log.h") {
         replace(file, includeOwn("host_log.h"));
+      } else if (path.ends_with("matmul/matmul_intf.h")) {
+        view_.texts[SourceView::nameIn(0, file)] = withRecordedMatmul(release.read(file));
       }
       // An installed toolkit has the high-level API under lib/, and its host side under tiling/.
       if (constexpr std::string_view kHighLevel = "include/adv_api/"; path.starts_with(kHighLevel)) {

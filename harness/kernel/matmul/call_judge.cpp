@@ -1,0 +1,80 @@
+#include "harness/kernel/matmul/call_judge.h"
+
+#include <utility>
+
+#include "harness/checks/rules/call_rules.h"
+#include "harness/checks/rules/request_rules.h"
+#include "model/queue/wire_structs.h"
+
+namespace kfcheck::kernel {
+
+CallJudge::CallJudge(const Scenario& scenario, const Plan& plan, const Intent& intent, CoreId core)
+    : limits_{.eventWindow = wire::kEventWindow},
+      book_{scenario, plan, limits_},
+      intent_(intent),
+      core_(core),
+      sequence_(book_, intent),
+      tilings_(scenario.objects.size()) {}
+
+void CallJudge::beforeCall(const MatmulObject& object, const Call& call, CallNumber number, bool registers) {
+  book_.place = {core_, call.line, number};
+  if (call.op == Op::Init) {
+    tilings_[ordinal(call.object)] = {book_.place};
+  }
+  if (registers) {
+    return;
+  }
+  const ObjectIntent& before = intent_.object(call.object);
+  if (object.isClient) {
+    checkCall(book_, call, &before);
+    sequence_.check(call);
+  } else if (object.doubt.empty() && kindOf(call.op) == CallKind::Setter) {
+    // Of the rules on single calls, only the one on the operands' types is about the engine.
+    RuleBook all{book_.scenario, book_.plan, limits_, {}, book_.place};
+    checkCall(all, call, &before);
+    for (Finding& finding : all.findings.take()) {
+      if (finding.check == "contract.C18") {
+        book_.findings.add(std::move(finding));
+      }
+    }
+  }
+}
+
+void CallJudge::afterCall(const MatmulObject& object, const Call& call, const Effect& effect) {
+  const RequestPtr& request = effect.request;
+  if (!object.doubt.empty() || !request || !request->asked.tiling || request->fake) {
+    return;
+  }
+  if (call.flag(Param::Pad)) {
+    checkPaddedFetch(book_, call, effect);
+  }
+  checkRequest(book_, *request);
+  judgeTiling(*request);
+  checkRunShape(book_, *request);
+  if (request->isBatch() && request->signature->isBatch()) {
+    checkBatchCall(book_, *request);
+  }
+}
+
+std::vector<Finding> CallJudge::takeFindings() {
+  std::vector<Finding> findings = book_.findings.take();
+  // A kernel shares out its work among the blocks as it likes, and the engine never asks how.
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.check == "tiling.T3" || finding.check == "tiling.T4" || finding.subject == "usedCoreNum";
+  });
+  return findings;
+}
+
+void CallJudge::judgeTiling(const Request& request) {
+  TilingState& tiling = tilings_[ordinal(request.object)];
+  const Transposes transposes{request.asked.a.transposed, request.asked.b.transposed};
+  if (tiling.judgedWith != transposes) {
+    tiling.judgedWith = transposes;
+    const Place now = std::exchange(book_.place, tiling.origin);
+    checkTypes(book_, request.object);
+    checkTiling(book_, request.object, *request.asked.tiling, transposes);
+    book_.place = now;
+  }
+}
+
+}  // namespace kfcheck::kernel
