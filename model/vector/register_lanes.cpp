@@ -91,6 +91,29 @@ Lanes ramp(DataType type, long double first, bool descends) {
   return result;
 }
 
+LanePair multiplyWide(const LanePair& factors) {
+  LanePair halves = factors;
+  for (size_t lane = 0; lane < factors[0].count(); ++lane) {
+    const auto product =
+        static_cast<uint64_t>(factors[0].integerAt(lane)) * static_cast<uint64_t>(factors[1].integerAt(lane));
+    const bool isDefined = factors[0].isDefined(lane) && factors[1].isDefined(lane);
+    halves[0].set(lane, product, isDefined);
+    halves[1].set(lane, product >> 32, isDefined);
+  }
+  return halves;
+}
+
+LanePair addWithCarry(const LanePair& terms, const Lanes& carries) {
+  LanePair results{terms[0], Lanes{}};
+  for (size_t lane = 0; lane < terms[0].count(); ++lane) {
+    const uint64_t sum = terms[0].bitsAt(lane) + terms[1].bitsAt(lane) + carries.bitsAt(lane);
+    const bool isDefined = terms[0].isDefined(lane) && terms[1].isDefined(lane) && carries.isDefined(lane);
+    results[0].set(lane, sum, isDefined);
+    results[1].set(lane, sum >> 32, isDefined);
+  }
+  return results;
+}
+
 Lanes convertPart(const Lanes& source, DataType type, const Lanes& predicate, size_t part, Conversion conversion) {
   const bool widens = laneBits(type) > laneBits(source.type);
   const DataType narrow = widens ? source.type : type;

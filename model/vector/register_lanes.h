@@ -34,6 +34,11 @@ Lanes permute(const Lanes& source, const Lanes& indices);
 /// The lowest value is `first`.
 Lanes ramp(DataType type, long double first, bool descends);
 
+/// Of lanes of 32 bits: the low halves of the products, and the high halves.
+LanePair multiplyWide(const LanePair& factors);
+/// Of lanes of 32 bits and flags: the sums, and flags for the carries out of them.
+LanePair addWithCarry(const LanePair& terms, const Lanes& carries);
+
 /// The narrower type has one lane for each of the wider, and `part` says which of the places in it that lane takes.
 /// Lanes that the predicate leaves out, by their source, are zero, and so are the other places.
 Lanes convertPart(const Lanes& source, DataType type, const Lanes& predicate, size_t part, Conversion conversion);

@@ -41,6 +41,13 @@ __global__ __aicore__ void scale(__gm__ uint64_t* list, __gm__ uint8_t* bias, in
   wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);
   copy_ubuf_to_gm(y + first, floats, 0, 1, 2, 0, 0);  // STORE
 }
+
+// A name in a template means what it meant there.
+namespace later { int bias; }
+int bias;
+template <class T> int early() { return bias; }
+using namespace later;
+int late() { return early<int>(); }
 )";
 
 constexpr std::string_view kScaleHeader = R"(#include "missing/framework.h"

@@ -127,6 +127,23 @@ TEST_F(RegisterCode, ShufflesAndGathers) {
   EXPECT_EQ(lanesOf(even, 17).back(), 0);
 }
 
+TEST_F(RegisterCode, CarriesAndWideProductsMakeLongerIntegers) {
+  put<int32_t>(0, {-1, 3});
+  put<int32_t>(256, {8, 5});
+  const Argument first32 = loaded(Element::Int32, 0);
+  const Argument second32 = loaded(Element::Int32, 256);
+  const Argument low = variable(Element::Int32);
+  const Argument high = variable(Element::Int32);
+  const Argument carries = variable(Element::Uint8);
+  run("vsubc", carries, low, first32, second32, first(2));
+  EXPECT_THAT(lanesOf<int32_t>(low, 2), ElementsAre(-9, -2));
+  run("vaddcs", carries, high, second32, second32, carries, first(2));
+  EXPECT_THAT(lanesOf<int32_t>(high, 2), ElementsAre(17, 10));
+  run("vmull", low, high, first32, second32, first(2));
+  EXPECT_THAT(lanesOf<int32_t>(low, 2), ElementsAre(-8, 15));
+  EXPECT_THAT(lanesOf<int32_t>(high, 2), ElementsAre(-1, 0));
+}
+
 TEST_F(RegisterCode, UpdatesAPointerAndChecksIt) {
   int64_t place = 0;
   Argument pointer = floatsAt(256);

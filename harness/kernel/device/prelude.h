@@ -35,6 +35,14 @@
 #define ASSERT(...) \
   (__builtin_is_constant_evaluated() || (__VA_ARGS__) ? (void)0 : (void)kfcheck_assertion_failed(+#__VA_ARGS__))
 
+// The compiler has these as variables. Kernels give the same names to variables of their own, so they are no macros.
+inline constexpr struct {
+  operator int64_t() const { return static_cast<int64_t>(get_block_idx()); }
+} block_idx;
+inline constexpr struct {
+  operator int64_t() const { return static_cast<int64_t>(get_block_num()); }
+} block_num;
+
 namespace kfcheck::device {
 inline uint8_t* systemWorkspace = nullptr;
 }

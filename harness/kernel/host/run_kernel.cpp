@@ -78,6 +78,10 @@ void describeSources(const KernelBuild& build, KernelOutcome& outcome, SourceSum
   }
   for (const auto& [file, lines] : outcome.coverage) {
     sources.testedProtocol.push_back(file);
+    // Generated code may name a file that the compiler has not read.
+    if (std::count(sources.tested.begin(), sources.tested.end(), file) == 0) {
+      sources.tested.emplace_back(file);
+    }
   }
   sources.coverage.merge(outcome.coverage);
   sources.stoodIn.insert(sources.stoodIn.end(), build.stoodIn.begin(), build.stoodIn.end());

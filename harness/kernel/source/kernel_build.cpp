@@ -52,8 +52,7 @@ class KernelBuilder {
   KernelBuild build(std::optional<uint32_t> mixNum) {
     KernelBuild build{.view = view_, .mixNum = mixNum.value_or(guessMixNum())};
     const CompileCache cache(view_, kernelSupportFiles());
-    std::vector<CompileCache::Result> results =
-        cache.compile({side(Code::Device, build.mixNum), side(Code::DeviceAndHost, build.mixNum)});
+    std::vector<CompileCache::Result> results = compileSides(cache, build.mixNum);
     std::for_each(results.rbegin(), results.rend(), [&](const auto& result) { requireCompiled(cache, result); });
     build.cube = std::move(results[0]);
     build.vector = std::move(results[1]);
@@ -187,10 +186,7 @@ class KernelBuilder {
                   fmt::format("-D__CCE_AICORE__={}", family), fmt::format("-D__DAV_{}__", core),
                   fmt::format("-D__DAV_C{}__", family), fmt::format("-D__DAV_C{}_{}__", family, core),
                   // Some warnings are errors by default, such as that for narrowing, which the device compiler allows.
-                  "-Wno-everything", "-fexceptions", "-frtti",
-                  // Most of the basic API is templates that nothing instantiates, and that only the device compiler
-                  // could parse.
-                  "-fdelayed-template-parsing", "-Xclang", "-fnative-half-type", "-Xclang",
+                  "-Wno-everything", "-fexceptions", "-frtti", "-Xclang", "-fnative-half-type", "-Xclang",
                   KFCHECK_LLVM_RELEASE < 16 ? "-fallow-half-arguments-and-returns"
                                             : "-fnative-half-arguments-and-returns"},
         .folders = folders(),
@@ -206,6 +202,36 @@ class KernelBuilder {
       unit.flags.push_back(fmt::format("-D{}={}", macro, value));
     }
     return unit;
+  }
+
+  /// A release may have templates that nothing instantiates, and that only the device compiler could parse. Parsing
+  /// bodies late gets round those, and is quicker. But a body then sees names that are declared after it, and many
+  /// operators trip over that. So where one way fails, the other is tried.
+  [[nodiscard]] std::vector<CompileCache::Result> compileSides(const CompileCache& cache, uint32_t mixNum) const {
+    const auto compile = [&](const char* parsing) {
+      std::vector<CompileCache::Unit> units{side(Code::Device, mixNum), side(Code::DeviceAndHost, mixNum)};
+      for (CompileCache::Unit& unit : units) {
+        unit.flags.emplace_back(parsing);
+      }
+      return cache.compile(units);
+    };
+    const auto fails = [&](const std::vector<CompileCache::Result>& results, bool inOwnFile) {
+      return std::any_of(results.begin(), results.end(), [&](const CompileCache::Result& result) {
+        return result.output.empty() && view_.testedPath(result.failedIn).has_value() == inOwnFile;
+      });
+    };
+    std::vector<CompileCache::Result> late;
+    if (!source_.isOperator) {
+      late = compile("-fdelayed-template-parsing");
+      if (!fails(late, true)) {
+        return late;
+      }
+    }
+    std::vector<CompileCache::Result> early = compile("-fno-delayed-template-parsing");
+    if (!fails(early, false)) {
+      return early;
+    }
+    return late.empty() ? compile("-fdelayed-template-parsing") : late;
   }
 
   [[nodiscard]] std::vector<std::string> platformFlags() const {

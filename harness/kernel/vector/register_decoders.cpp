@@ -186,6 +186,34 @@ void decodeScaleAndNarrow(RegisterCall& call) {
                                   {simd::Rounding::NearestAway, arithmeticSaturates(call.core, DataType::Half)}));
 }
 
+Lanes wordsOf(RegisterCall& call, size_t index) {
+  if (call.typeOf(index) != DataType::Int32 && call.typeOf(index) != DataType::Uint32) {
+    call.in.refuse(fmt::format("operands of type {}", name(call.typeOf(index))));
+  }
+  return call.read(index);
+}
+
+void decodeWideProduct(RegisterCall& call) {
+  call.in.requireCount(5);
+  const simd::LanePair halves = simd::multiplyWide({wordsOf(call, 2), wordsOf(call, 3)});
+  call.writeSelected(0, halves[0], 4);
+  call.writeSelected(1, halves[1], 4);
+}
+
+// Carries out, result, two sources, perhaps carries in, predicate. A difference carries unless it borrows.
+void decodeCarryingSum(bool subtracts, bool takesCarries, RegisterCall& call) {
+  const size_t predicate = takesCarries ? 5 : 4;
+  call.in.requireCount(predicate + 1);
+  simd::LanePair terms{wordsOf(call, 2), wordsOf(call, 3)};
+  if (subtracts) {
+    terms[1] = simd::compute(Operation::Not, {&terms[1], 1}, terms[1].type, terms[1].count(), false);
+  }
+  const Lanes carries = takesCarries ? call.read(4) : Lanes::filled(DataType::Uint8, subtracts ? 1 : 0);
+  const simd::LanePair results = simd::addWithCarry(terms, simd::flagsOfLanes(carries, DataType::Uint32));
+  call.writeSelected(1, results[0], predicate);
+  call.writeSelected(0, simd::predicateOf(results[1], DataType::Uint32), predicate);
+}
+
 enum class Group : uint8_t { Pair, Block, Register };
 
 void decodeRegisterReduction(Reduction reduction, Group group, RegisterCall& call) {
@@ -302,6 +330,11 @@ std::vector<Decoder> registerDecoders() {
       registerDecoder("vdup", decodeDuplicate),
       registerDecoder("vsel", decodeRegisterSelect),
       registerDecoder("psel", decodeRegisterSelect),
+      registerDecoder("vmull", decodeWideProduct),
+      registerDecoder("vaddc", bind_front(decodeCarryingSum, false, false)),
+      registerDecoder("vaddcs", bind_front(decodeCarryingSum, false, true)),
+      registerDecoder("vsubc", bind_front(decodeCarryingSum, true, false)),
+      registerDecoder("vsubcs", bind_front(decodeCarryingSum, true, true)),
       registerDecoder("vtrc", decodeRoundToWhole),
       registerDecoder("vexpdif", decodeExpOfDifference),
       registerDecoder("vmulscvt", decodeScaleAndNarrow),
