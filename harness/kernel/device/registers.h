@@ -51,6 +51,9 @@ KFCHECK_MODE(RS_ENABLE, RoundingSaturation, 1)
 #undef KFCHECK_MODE
 inline constexpr Spr SPR_AR_VALUE = Spr::SPR_AR_VALUE;
 
+/// The API also calls it in constant expressions.
+constexpr int32_t get_repeat_ceiling(int32_t count, int32_t perRepeat) { return (count + perRepeat - 1) / perRepeat; }
+
 namespace kfcheck::device {
 
 template <class Enum>
