@@ -23,7 +23,8 @@ constexpr const char* kSliceSource = R"(#include <fstream>
 enum Fault {
   kNone, kNoLoadFlag, kNoSet, kNoBarrier, kHalfABarrier, kWrongSlice, kPastTheEnd, kShortLoad, kShortStore, kStaleLine,
   kDirtyLine, kSharedLine, kEndlessLoop, kEndlessPoll, kAssertion, kUnknownIntrinsic, kHostPointer, kNoBlocks, kNoLaunch,
-  kWrongSum, kCrash, kException, kEarlyFree, kPastUb, kManyEvents, kWaitFirst, kPollsWell, kMissingFunction
+  kWrongSum, kCrash, kException, kEarlyFree, kPastUb, kManyEvents, kWaitFirst, kPollsWell, kMissingFunction,
+  kLongSum, kUncachedPoll, kWildPointer, kSameWork
 };
 constexpr int kSlice = 64;
 constexpr int kTotal = 4 * kSlice;
@@ -39,6 +40,7 @@ __global__ __mix__(1, 2) void slices(__gm__ T* in, __gm__ T* doubled, __gm__ T* 
   const int first = core * shape.slice;
   T* x = (T*)0x100;
   T* y = (T*)(fault == kPastUb ? 192 * 1024 - 32 : 0x400);
+  for (int i = 0; fault == kSameWork && i < 8; ++i) ((volatile int*)0)[i] = 0;
   set_mask_norm();
   set_vector_mask(0, ~0ULL);
   if (fault == kWaitFirst) wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID0);
@@ -67,6 +69,11 @@ __global__ __mix__(1, 2) void slices(__gm__ T* in, __gm__ T* doubled, __gm__ T* 
     if (core == 3 && fault == kPollsWell) { *mail = 1; dcci(mail, SINGLE_CACHE_LINE); }
     do dcci(mail, SINGLE_CACHE_LINE); while (*mail == 0);  // poll
   }
+  if (fault == kLongSum) dcci(in, ENTIRE_DATA_CACHE);
+  for (int i = 0; fault == kLongSum && i < 6000; ++i) seen = seen + in[i % kTotal];
+  while (fault == kUncachedPoll && ((volatile int*)words)[16] == 0) {}
+  if (fault == kWildPointer) seen = *(T*)0x7000000;
+  if (fault == kSameWork) copy_ubuf_to_gm(words + 24, nullptr, 0, 1, 1, 0, 0);  // same work
   ASSERT(fault != kAssertion);
   if (fault == kUnknownIntrinsic) rare_instruction(x);
   for (int i = 0; fault == kManyEvents && i < 20; ++i) ffts_cross_core_sync(PIPE_MTE3, 0x311);  // flood
@@ -119,17 +126,20 @@ class KernelFaults : public testing::Test {
     return check + ":" + std::to_string(program_.lineOf(line));
   }
 
-  [[nodiscard]] std::string line(std::string_view text) const { return "line " + std::to_string(program_.lineOf(text)); }
+  [[nodiscard]] std::string line(std::string_view text) const {
+    return "line " + std::to_string(program_.lineOf(text));
+  }
 
   KernelProgram program_{kSliceSource};
 };
 
 TEST_F(KernelFaults, NoneInTheRightKernel) {
-  for (const char* variant : {"kNone", "kWaitFirst", "kPollsWell"}) {
+  for (const char* variant : {"kNone", "kWaitFirst", "kPollsWell", "kLongSum"}) {
     const Report report = run(variant);
     EXPECT_EQ(report.verdict(), Verdict::Pass) << variant;
     EXPECT_THAT(report.findings, IsEmpty()) << variant;
-    EXPECT_THAT(report.stages.at(0).summary, HasSubstr("2 blocks, each with a cube core and 2 vector cores; 8 schedules"));
+    EXPECT_THAT(report.stages.at(0).summary,
+                HasSubstr("2 blocks, each with a cube core and 2 vector cores; 8 schedules"));
   }
 }
 
@@ -146,6 +156,12 @@ TEST_F(KernelFaults, RacesBetweenCoresAndBlocks) {
   EXPECT_THAT(placesOf(run("kWrongSlice")), Contains(at("kernel.race", "// publish")));
 }
 
+TEST_F(KernelFaults, ARaceThatChangesNoByteIsAWarning) {
+  const Report report = run("kSameWork");
+  EXPECT_THAT(placesOf(report), IsEmpty());
+  EXPECT_THAT(placesOf(report, Severity::Warning), ElementsAre(at("kernel.race", "// same work")));
+}
+
 TEST_F(KernelFaults, AHangSaysWhatEachCoreAndPipeWaitsFor) {
   const Report unset = run("kNoSet");
   ASSERT_THAT(placesOf(unset), ElementsAre(at("liveness.deadlock", "// await the load")));
@@ -154,6 +170,7 @@ TEST_F(KernelFaults, AHangSaysWhatEachCoreAndPipeWaitsFor) {
                                                        HasSubstr("aic of block 0 and 1 more: it has ended")));
   EXPECT_THAT(placesOf(run("kHalfABarrier")), ElementsAre(at("liveness.deadlock", "// barrier")));
   EXPECT_THAT(placesOf(run("kEndlessPoll")), ElementsAre(at("liveness.deadlock", "// poll")));
+  EXPECT_THAT(placesOf(run("kUncachedPoll")), ElementsAre(at("liveness.deadlock", "fault == kUncachedPoll")));
   EXPECT_THAT(placesOf(run("kEndlessLoop")), ElementsAre(at("liveness.livelock", "int tile")));
   EXPECT_THAT(placesOf(run("kManyEvents")), ElementsAre(at("event.overflow", "// flood")));
 }
@@ -162,6 +179,7 @@ TEST_F(KernelFaults, AccessesOutsideABuffer) {
   for (const char* fault : {"kPastTheEnd", "kHostPointer", "kEarlyFree"}) {
     EXPECT_THAT(placesOf(run(fault)), ElementsAre(at("cube.bounds", "// load"))) << fault;
   }
+  EXPECT_THAT(placesOf(run("kWildPointer")), ElementsAre(at("memory.wild-access", "0x7000000")));
   EXPECT_THAT(placesOf(run("kPastUb")), ElementsAre(at("cube.bounds", "// double")));
 }
 
@@ -188,7 +206,8 @@ TEST_F(KernelFaults, OfTheProgram) {
 
 TEST_F(KernelFaults, WhatCannotBeJudgedIsUndecided) {
   EXPECT_THAT(run("kUnknownIntrinsic").undecided,
-              ElementsAre(HasSubstr(":" + std::to_string(program_.lineOf("rare_instruction(x)")) + ": The kernel executes rare_instruction")));
+              ElementsAre(HasSubstr(":" + std::to_string(program_.lineOf("rare_instruction(x)")) +
+                                    ": The kernel executes rare_instruction")));
   EXPECT_THAT(run("kMissingFunction").undecided, ElementsAre(HasSubstr("vendor_library_call")));
   EXPECT_THAT(run("kNoLaunch").undecided, ElementsAre(HasSubstr("launched no kernel")));
   EXPECT_THAT(run("kNone", {.blocks = 1}).undecided, ElementsAre(HasSubstr("synchronises across blocks")));
@@ -209,7 +228,8 @@ TEST_F(KernelFaults, AgainstAGoldenFile) {
   std::filesystem::remove(golden.output);
   EXPECT_THAT(placesOf(run("kWrongSum", {.golden = {golden}})), ElementsAre(at("result.mismatch", "// result")));
   std::filesystem::remove(golden.output);
-  EXPECT_EQ(run("kNone", {.golden = {{golden.output, golden.expected, DataType::Float, 0.0}}}).verdict(), Verdict::Fail);
+  EXPECT_EQ(run("kNone", {.golden = {{golden.output, golden.expected, DataType::Float, 0.0}}}).verdict(),
+            Verdict::Fail);
   unsetenv("KFCHECK_TEST_OUTPUT");
 }
 
@@ -223,7 +243,8 @@ TEST_F(KernelFaults, TheTimelineShowsWhereAHangEnds) {
 
 TEST(KernelSources, ACompileErrorNamesItsLine) {
   KernelProgram program("int main() {\n  return missing;\n}\n");
-  EXPECT_THAT([&] { program.run(); }, testing::ThrowsMessage<InputError>(HasSubstr("kernel.asc:2:10: error: use of undeclared")));
+  EXPECT_THAT([&] { program.run(); },
+              testing::ThrowsMessage<InputError>(HasSubstr("kernel.asc:2:10: error: use of undeclared")));
 }
 
 }  // namespace

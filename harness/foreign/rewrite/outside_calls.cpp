@@ -77,7 +77,8 @@ Author authorOf(const llvm::Function& function, const RewriteSettings& settings)
 
 namespace {
 
-void replaceCompilerChecks(llvm::Module& module, const std::function<bool(const llvm::Function&)>& isChecked) {
+void replaceCompilerChecks(llvm::Module& module,
+                           const std::function<bool(const llvm::Function&, Undefined)>& isChecked) {
   for (uint32_t what = 0; what < kCompilerChecks.size(); ++what) {
     llvm::Function* handler = module.getFunction(std::string("__ubsan_handle_") + kCompilerChecks[what]);
     if (handler == nullptr) {
@@ -85,7 +86,7 @@ void replaceCompilerChecks(llvm::Module& module, const std::function<bool(const 
     }
     for (llvm::User* user : llvm::make_early_inc_range(handler->users())) {
       auto* call = llvm::cast<llvm::CallInst>(user);
-      if (isChecked(*call->getFunction())) {
+      if (isChecked(*call->getFunction(), Undefined{what})) {
         llvm::IRBuilder<> builder(call);
         llvm::Value* divisor = Undefined{what} == Undefined::Quotient ? call->getArgOperand(2) : builder.getInt64(0);
         callRuntime(builder, "kfcheckRtUndefined", nullptr, {builder.getInt32(what), divisor});
@@ -106,12 +107,17 @@ void replaceCompilerChecks(llvm::Module& module, const std::function<bool(const 
 }  // namespace
 
 void redirectCompilerChecks(llvm::Module& module, const RewriteSettings& settings) {
-  replaceCompilerChecks(
-      module, [&](const llvm::Function& function) { return authorOf(function, settings) != Author::Kfcheck; });
+  replaceCompilerChecks(module, [&](const llvm::Function& function, Undefined what) {
+    const Author author = authorOf(function, settings);
+    // A kernel's author can do nothing about an overflow in the vendor's library, whose results are checked anyway.
+    const bool isVendorsOverflow =
+        settings.code != Code::Protocol && author == Author::Library && what < Undefined::Quotient;
+    return author != Author::Kfcheck && !isVendorsOverflow;
+  });
 }
 
 void dropCompilerChecks(llvm::Module& module) {
-  replaceCompilerChecks(module, [](const llvm::Function&) { return false; });
+  replaceCompilerChecks(module, [](const llvm::Function&, Undefined) { return false; });
 }
 
 void defineOutsideVariables(llvm::Module& module) {

@@ -43,7 +43,7 @@ LaunchTrial::LaunchTrial(const LaunchRequest& request, const KernelSettings& set
       global_(global),
       outcome_(outcome),
       file_(std::move(file)),
-      ssbufs_(global.allocate(request.blocksRun * kSsbufRoom, "the SSBuffer")) {
+      ssbufs_(global.allocate(request.blocksRun * kSsbufBytes, "the SSBuffer")) {
   if (ssbufs_ == nullptr) {
     throw NotModelled("The program's allocations and launches have used up the 4 GiB of simulated memory.");
   }

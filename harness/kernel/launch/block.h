@@ -8,8 +8,6 @@ namespace kfcheck::kernel {
 
 class KernelCore;
 
-constexpr uint64_t kSsbufRoom = 3 * kKiB;
-
 /// What the cores of all blocks share during one run of a launch.
 struct Device {
   Device(const LaunchRequest& given, Conditions chosen, GlobalMemory& global, bool keepsTimeline)

@@ -97,7 +97,7 @@ void CrossCoreFlags::reportLeftOvers() {
     if (!counter.flag->raised.empty() && counter.flag->raised.front().site != CodeSite::None) {
       log_.report(counter.owner, counter.flag->raised.front().site,
                   {.check = "event.left-over",
-                   .subject = counter.flag->name,
+                   .subject = "flag",
                    .message = fmt::format("When the kernel ends, {} is still raised on {}.", counter.flag->name,
                                           log_.describe(counter.owner)),
                    .severity = Severity::Warning});

@@ -64,7 +64,7 @@ struct PipeFlags : UnitState {
     for (const auto& [key, tally] : flags) {
       if (tally.outstanding > 0) {
         core.report({.check = "cube.flag",
-                     .subject = tally.flag->name,
+                     .subject = "left set",
                      .message = fmt::format("Nothing waits for {}, so the next kernel finds it set.", tally.flag->name),
                      .advice = "Match each SetFlag with a WaitFlag, and each EnQue with a DeQue.",
                      .severity = Severity::Warning,

@@ -18,7 +18,7 @@ LaunchRun::LaunchRun(const LaunchRequest& request, Conditions conditions, Global
     ofCore[ordinal(CorePipe::Scalar)] *= conditions.schedule == 1 ? kFarAhead : 1;
   }
   for (uint32_t index = 0; index < request.blocksRun; ++index) {
-    blocks_.push_back(std::make_unique<Block>(device_, index, ssbufs + index * kSsbufRoom));
+    blocks_.push_back(std::make_unique<Block>(device_, index, ssbufs + index * kSsbufBytes));
     for (const auto& core : blocks_.back()->cores()) {
       core->isEager = conditions.schedule == 0;
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "harness/foreign/rewrite/ssbuf_address.h"
 #include "harness/foreign/runtime/private_memory.h"
@@ -42,10 +43,14 @@ std::byte* ScalarMemory::privateBytes(Range range, Use use) {
 std::byte* ScalarMemory::unifiedBuffer(Range range, Use use) {
   Buffer& buffer = *core_.block().buffersOf(core_.id()).view(Space::Ub, DataType::Uint8).buffer;
   if (core_.id() == CoreId::Aic || !Range{{}, static_cast<uint64_t>(buffer.size())}.contains(range)) {
-    refuse(CubeFault::Kind::Bounds, "scalar",
-           range.begin.value < 4 * kKiB
-               ? "the pointer is null, or leads to UB on a core that has none"
-               : "the pointer leads neither into UB, nor to a variable, nor to memory of the device");
+    core_.halt(
+        {"memory.wild-access", use == Use::Read ? "reads" : "writes",
+         fmt::format("Scalar code on {} {} through a pointer that {}.", core_.log().describe(core_.number()),
+                     use == Use::Read ? "reads" : "writes",
+                     range.begin.value < 4 * kKiB
+                         ? "is null, or leads to UB on a core that has none"
+                         : "leads neither into UB, nor to a variable, nor to memory of the device"),
+         "Inside the vendor's API, this is often a DeQue with no EnQue before it, or a queue with no InitBuffer."});
   }
   core_.letPipesCatchUp();
   const auto offset = static_cast<int64_t>(range.begin.value);
@@ -66,7 +71,7 @@ std::byte* ScalarMemory::unifiedBuffer(Range range, Use use) {
 }
 
 std::optional<Range> ScalarMemory::inSsbuf(Range range) const {
-  const bool isInside = core_.chip() == Chip::Ascend3510 && Range{{kSsbufBase}, kSsbufRoom}.contains(range);
+  const bool isInside = core_.chip() == Chip::Ascend3510 && Range{{kSsbufBase}, kSsbufBytes}.contains(range);
   return isInside ? std::optional(Range{core_.block().ssbuf + (range.begin.value - kSsbufBase), range.bytes})
                   : std::nullopt;
 }
@@ -92,7 +97,8 @@ const std::byte* ScalarMemory::load(Range range) {
 
 // A poll is how cores pass messages: what its writer had done by then comes before all that the reader does next.
 void ScalarMemory::noteLoad(Range range, bool isPoll) {
-  core_.loops().noteGlobalLoad();
+  // A loop that only reads its cache computes, however long it takes, and is no spin.
+  std::exchange(hasInvalidated_, false) ? core_.loops().noteGlobalLoad() : core_.loops().noteOutsideValue();
   LaunchMemory::Region& region = memory_.regionOf(range);
   const int64_t offset = offsetIn(region, range.begin);
   if (!isPoll) {
@@ -109,7 +115,7 @@ void ScalarMemory::noteLoad(Range range, bool isPoll) {
 void ScalarMemory::loadDirectly(Range range, std::byte* into) {
   (void)memory_.regionOf(range);
   for (Address line = range.begin.line(); line < range.end(); line = line + kCacheLineBytes) {
-    cached_.dcci(line);
+    dcci(line);
   }
   wasStale_ = false;
   cached_.load(range.begin, {into, range.bytes});
@@ -158,12 +164,16 @@ void ScalarMemory::record(LaunchMemory::Region& region, int64_t offset, uint64_t
 }
 
 void ScalarMemory::dcci(Address address) {
-  polledLines_.insert(address.line().value);
+  if (polledLines_.insert(address.line().value).second) {
+    core_.loops().noteProgress();
+  }
+  hasInvalidated_ = true;
   cached_.dcci(address);
 }
 
 void ScalarMemory::dcciAll() {
   pollsEveryLine_ = true;
+  hasInvalidated_ = true;
   while (!cached_.cache().lines().empty()) {
     cached_.dcci(cached_.cache().lines().back().address);
   }

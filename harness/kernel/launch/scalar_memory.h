@@ -49,6 +49,8 @@ class ScalarMemory {
   /// Code that invalidates a line expects another core to write it.
   std::unordered_set<uint64_t> polledLines_;
   bool pollsEveryLine_ = false;
+  /// Since the last load.
+  bool hasInvalidated_ = false;
   /// By line: the first store that has not been written back.
   std::map<Address, std::pair<Tick, CodeSite>> dirty_;
 };
