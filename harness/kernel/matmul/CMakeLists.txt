@@ -1,1 +1,1 @@
-kfcheck_library(kfcheck_kernel_matmul . kfcheck_instruction)
+kfcheck_library(kfcheck_kernel_matmul . kfcheck_instruction kfcheck_cube)

@@ -8,18 +8,23 @@
 
 namespace kfcheck::kernel {
 
+// A core may make its objects many times over, so their count says nothing.
 CallJudge::CallJudge(const Scenario& scenario, const Plan& plan, const Intent& intent, CoreId core)
-    : limits_{.eventWindow = wire::kEventWindow},
+    : limits_{.maxObjects = UINT32_MAX, .eventWindow = wire::kEventWindow},
       book_{scenario, plan, limits_},
       intent_(intent),
       core_(core),
       sequence_(book_, intent),
+      variants_(book_),
       tilings_(scenario.objects.size()) {}
 
 void CallJudge::beforeCall(const MatmulObject& object, const Call& call, CallNumber number, bool registers) {
   book_.place = {core_, call.line, number};
   if (call.op == Op::Init) {
     tilings_[ordinal(call.object)] = {book_.place};
+  }
+  if (registers && object.isClient) {
+    checkVariantOfObject(book_, call.object);
   }
   if (registers) {
     return;
@@ -41,6 +46,9 @@ void CallJudge::beforeCall(const MatmulObject& object, const Call& call, CallNum
 }
 
 void CallJudge::afterCall(const MatmulObject& object, const Call& call, const Effect& effect) {
+  if (object.isClient) {
+    variants_.check(call, effect);
+  }
   const RequestPtr& request = effect.request;
   if (!object.doubt.empty() || !request || !request->asked.tiling || request->fake) {
     return;

@@ -2,6 +2,7 @@
 
 #include "harness/checks/rules/sequence_rules.h"
 #include "harness/checks/rules/tiling_rules.h"
+#include "harness/checks/rules/variant_rules.h"
 #include "harness/kernel/matmul/matmul_object.h"
 
 namespace kfcheck::kernel {
@@ -34,6 +35,7 @@ class CallJudge {
   const Intent& intent_;
   CoreId core_;
   SequenceRules sequence_;
+  VariantRules variants_;
   std::vector<TilingState> tilings_;
 };
 

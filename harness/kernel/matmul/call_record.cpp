@@ -98,7 +98,7 @@ size_t CallRecord::declare(const RecordedObject& object) {
   }
   if (object.isClient) {
     scenario_->launch.ratio = scenario_->launch.mixNum = object.mixNum;
-    isJudged_ = isJudged_ && !object.usesSsbuf;
+    scenario_->launch.transport = object.usesSsbuf ? TransportKind::Ssbuf : TransportKind::Gm;
   }
   return number;
 }
@@ -165,6 +165,9 @@ std::optional<Call> CallRecord::callOf(Issuer& core, size_t object, const Record
   for (size_t i = 0; i < spec->templateParams.size(); ++i) {
     call.values[ordinal(spec->templateParams[i].param)] = recorded.switches[i] ? 1 : 0;
   }
+  if (setsInput(call.op) && declared.forms.columnMajor[ordinal(call.inputRole())]) {
+    call.values[ordinal(Param::Transpose)] ^= 1;
+  }
   // The engine itself is always synchronous.
   if (!declared.isClient && !spec->templateParams.empty()) {
     call.values[ordinal(Param::Sync)] = 1;
@@ -219,6 +222,8 @@ std::optional<Effect> CallRecord::follow(Issuer& core, const Call& call, bool re
   const MatmulObject& object = objects_[ordinal(call.object)];
   const CallNumber number{std::ssize(sites_)};
   sites_.push_back(core.site());
+  // The rules would judge the types that stand in for the real ones.
+  isJudged_ = isJudged_ && !(object.isClient && object.forms != OperandForms{});
   judge(core, [&] { judge_.beforeCall(object, call, number, registers); });
   Effect effect;
   try {
@@ -239,6 +244,10 @@ void CallRecord::judge(Issuer& core, const std::function<void()>& rules) {
     rules();
   } catch (const InputError&) {
     isJudged_ = false;
+    for (MatmulObject& object : objects_) {
+      object.doubt =
+          object.doubt.empty() ? "the core makes a form of call that the reference does not know" : object.doubt;
+    }
   }
   for (Finding& finding : judge_.takeFindings()) {
     if (finding.isError()) {

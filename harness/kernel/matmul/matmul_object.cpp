@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace kfcheck::kernel {
 namespace {
 
@@ -21,6 +23,15 @@ std::optional<ElementType> matmulTypeOf(Element element) {
   return std::nullopt;
 }
 
+std::optional<DataType> eightBitFloatOf(Element element) {
+  if (element == Element::Fp8E4m3 || element == Element::Fp8E5m2) {
+    return element == Element::Fp8E4m3 ? DataType::Fp8E4m3 : DataType::Fp8E5m2;
+  }
+  return element == Element::Hifloat8 ? std::optional(DataType::Hifloat8) : std::nullopt;
+}
+
+constexpr uint8_t kColumnMajorFormat = 8;
+
 }  // namespace
 
 MatmulObject::MatmulObject(const RecordedObject& recorded)
@@ -30,7 +41,7 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
     if (!element) {
       obstacle = "the reference lacks an element type of the object";
     } else if (operand.format > ordinal(Format::Vector)) {
-      obstacle = "an operand is column-major";
+      obstacle = "the reference lacks a format of the object";
     } else if (operand.memory == RecordedMemory::Other) {
       obstacle = "an operand lies in a buffer of the cube unit";
     } else {
@@ -44,7 +55,25 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
     }
     return {};
   };
-  signature = {operandOf(recorded.a), operandOf(recorded.b), operandOf(recorded.c), operandOf(recorded.bias)};
+  std::array operands{recorded.a, recorded.b, recorded.c};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    RecordedOperand& operand = operands[i];
+    const bool isInput = i < forms.columnMajor.size();
+    if (operand.format == kColumnMajorFormat) {
+      doubt = "an operand is column-major";
+      operand.format = ordinal(Format::Nd);
+      if (isInput) {
+        forms.columnMajor[i] = true;
+      } else {
+        forms.outputColumns = 1;
+      }
+    }
+    if (isInput && eightBitFloatOf(operand.element)) {
+      doubt = "its inputs are 8-bit floats";
+      forms.minifloats[i] = eightBitFloatOf(std::exchange(operand.element, Element::Int8));
+    }
+  }
+  signature = {operandOf(operands[0]), operandOf(operands[1]), operandOf(operands[2]), operandOf(recorded.bias)};
   if (obstacle.empty() && signature.a.element != signature.b.element) {
     obstacle = "A and B have different types";
   }
@@ -52,8 +81,6 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
     doubt = "the object has a policy of its own";
   } else if (recorded.hasCallback) {
     doubt = "the object has a callback";
-  } else if (usesSsbuf) {
-    doubt = "it goes through the SSBuffer";
   }
 }
 
@@ -83,6 +110,7 @@ void MatmulObject::configure(std::string_view field, int64_t value) {
     config.options.set(static_cast<ConfigOption>(option - options.begin()), static_cast<uint32_t>(value));
   } else {
     doubt = fmt::format("the configuration has {}", field);
+    forms.outputColumns = field == "isEnableChannelSplit" ? kFractalSide / 2 : forms.outputColumns;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/kernel/copies/location.h"
+#include "harness/kernel/matmul/matmul_object.h"
 #include "harness/reference/pieces.h"
 #include "harness/reference/reference_matmul.h"
 
@@ -22,6 +23,7 @@ struct RecordedRequest {
   RequestPtr request;
   /// By role.
   std::array<std::optional<TensorSource>, kRoleCount> tensors;
+  OperandForms forms;
   Chip chip{};
   bool mayUseHf32 = false;
 };

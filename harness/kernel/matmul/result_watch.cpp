@@ -17,8 +17,10 @@ TensorSource ResultWatch::sourceOf(TensorId id) const {
   return {tensors_.startOf(id), static_cast<int64_t>(plan_.instances[ordinal(id)].bytes())};
 }
 
-RecordedRequestPtr ResultWatch::describe(const Issuer& core, const RequestPtr& request) const {
+RecordedRequestPtr ResultWatch::describe(const Issuer& core, const MatmulObject& object,
+                                         const RequestPtr& request) const {
   RecordedRequest recorded{.request = request,
+                           .forms = object.forms,
                            .chip = core.chip(),
                            .mayUseHf32 = setsHf32_ || bitField(core.control, kHf32ControlBit, 1) != 0};
   for (const Role role : {Role::A, Role::B, Role::C, Role::Bias, Role::Quant}) {
@@ -53,7 +55,7 @@ std::string ResultWatch::doubtAbout(const MatmulObject& object, const Request& r
   if (request.isBatch() && summedProducts(*request.asked.tiling) > 1) {
     return "the batch sums its G axis";
   }
-  if (types.quantises() != (request.asked.quantMode != QuantMode::Off)) {
+  if (object.forms.quantises(types) != (request.asked.quantMode != QuantMode::Off)) {
     return "the reference lacks this quantisation";
   }
   if (request.function != Function::IterateAll &&
@@ -66,7 +68,7 @@ std::string ResultWatch::doubtAbout(const MatmulObject& object, const Request& r
   }
   // The cube core copies into L1 when it comes to that message, so a vector core cannot tell when an input is there.
   const bool readsLate = object.isClient && (readsL1(request) || (usesSsbuf && types.stagesInputs()));
-  if (readsLate && (request.partialSum || (request.asynchronous && request.function != Function::GetTensorC))) {
+  if (readsLate && (request.partialSum || (request.asynchronous && request.computes()))) {
     return "its input on the chip may be replaced before it is awaited";
   }
   return {};
@@ -81,19 +83,21 @@ void ResultWatch::onCall(Issuer& core, const MatmulObject& object, const Call& c
 
 void ResultWatch::predict(Issuer& core, const MatmulObject& object, const RequestPtr& request) {
   ObjectState& state = objects_[ordinal(request->object)];
-  const RecordedRequestPtr recorded = describe(core, request);
+  const RecordedRequestPtr recorded = describe(core, object, request);
   const std::string doubt = request->asked.tiling ? doubtAbout(object, *request) : "";
-  state.doubt =
-      request->function != Function::GetTensorC && (!request->partialSum || !doubt.empty()) ? doubt : state.doubt;
+  state.doubt = request->computes() && (!request->partialSum || !doubt.empty()) ? doubt : state.doubt;
   Pending pending{.request = request, .written = {INT64_MAX, 0}};
   std::vector<std::shared_ptr<Product>> products;
   for (int64_t index = 0; index < request->results; ++index) {
     auto result = std::make_shared<Result>(recorded);
     bool hasOutput = false;
     bool isComputed = true;
-    forEachPiece(*request, index, [&](const Piece& piece) {
+    forEachPiece(*request, index, [&](Piece piece) {
+      if (std::optional<Region>& output = piece.regions[ordinal(Role::C)]; output && object.forms.outputColumns != 0) {
+        output->placement = {output->placement.origin, 0, object.forms.outputColumns, request->asked.org.m};
+      }
       if (piece.computes) {
-        work_ += capped(capped(piece.tile.height, piece.tile.width), request->asked.shape.k);
+        work_ += capped(capped(piece.tile.height, piece.tile.width), piece.depth);
         const bool continues = request->partialSum && !request->isBatch();
         const bool canCompute = work_ <= kMostReferenceWork && (!continues || state.held);
         state.held =
