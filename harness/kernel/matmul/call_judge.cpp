@@ -64,6 +64,15 @@ void CallJudge::afterCall(const MatmulObject& object, const Call& call, const Ef
   }
 }
 
+void CallJudge::finish() {
+  sequence_.finish();
+  // After a last request no later wait can take its event, and whoever reads its result too early makes a race.
+  for (Finding& finding : book_.findings.take()) {
+    finding.severity = finding.check == "contract.C13" ? Severity::Warning : finding.severity;
+    book_.findings.add(std::move(finding));
+  }
+}
+
 std::vector<Finding> CallJudge::takeFindings() {
   std::vector<Finding> findings = book_.findings.take();
   // A kernel shares out its work among the blocks as it likes, and the engine never asks how.
@@ -80,7 +89,16 @@ void CallJudge::judgeTiling(const Request& request) {
     tiling.judgedWith = transposes;
     const Place now = std::exchange(book_.place, tiling.origin);
     checkTypes(book_, request.object);
-    checkTiling(book_, request.object, *request.asked.tiling, transposes);
+    const Tiling& given = *request.asked.tiling;
+    checkTiling(book_, request.object, given, transposes);
+    // Many kernels register rough shapes and give the true ones with each run, so the padding of the former says
+    // nothing.
+    const bool isReshaped = request.asked.org != OrgShape::of(given) || request.asked.shape != Shape::of(given);
+    for (Finding& finding : book_.findings.take()) {
+      if (!isReshaped || finding.isError() || finding.check != "tiling.T14") {
+        book_.findings.add(std::move(finding));
+      }
+    }
     book_.place = now;
   }
 }

@@ -17,7 +17,7 @@ class CallJudge {
   /// the rules do not know.
   void beforeCall(const MatmulObject& object, const Call& call, CallNumber number, bool registers);
   void afterCall(const MatmulObject& object, const Call& call, const Effect& effect);
-  void finish() { sequence_.finish(); }
+  void finish();
 
   std::vector<Finding> takeFindings();
 
