@@ -96,7 +96,11 @@ LanePair loadRegisters(CubeState& state, int64_t offset, Distribution distributi
 
 void storeRegisters(CubeState& state, int64_t offset, Distribution distribution, const LanePair& sources,
                     const Lanes& predicate) {
-  const Operand to = placedAt(offset, distribution);
+  Operand to = placedAt(offset, distribution);
+  // Outputs are compared by the type with which they were written.
+  if (bitsOf(sources[0].type) == bitsOf(to.type)) {
+    to.type = sources[0].type;
+  }
   const Lanes first = sources[0].as(to.type);
   if (distribution.kind == Kind::Repeated) {
     return storeBytes(state, offset, first, distribution.bytes(), to.alignment);

@@ -51,11 +51,13 @@ void PipeWork::perform(const Work& work) {
       continue;
     }
     const bool isCopy = origin_.instruction.starts_with("copy_") && origin_.pipe != CorePipe::Fix;
-    if (isCopy && access.use == Use::Read && !access.walk.empty()) {
+    // The API also moves elements of any type through the vector unit as unsigned integers.
+    const bool isMoved = isCopy || operand.type == DataType::Uint16 || operand.type == DataType::Uint32;
+    if (isMoved && access.use == Use::Read && !access.walk.empty()) {
       const SharedUse source = region.history.lastWriter(operand.offset + access.walk.origin);
       copied = source != nullptr ? source->type : std::nullopt;
     }
-    const bool isTyped = !isCopy || isFloating(operand.type);
+    const bool isTyped = !isMoved || isFloating(operand.type);
     const auto use = std::make_shared<MemoryUse>(MemoryUse{tick, clock_, access.use, origin_.site, origin_.instruction,
                                                            origin_.issued, isTyped ? operand.type : copied});
     if (region.allocation != nullptr) {

@@ -14,7 +14,7 @@ using simd::Lanes;
 
 /// What a pointer points to, with elements of four bits in pairs.
 DataType pointeeOf(const RegisterCall& call, size_t pointer) {
-  return simd::integerOf(std::max<size_t>(8, simd::laneBits(call.in.type(pointer))));
+  return bitsOf(call.in.type(pointer)) < 8 ? DataType::Uint8 : call.in.type(pointer);
 }
 
 int64_t elementBytes(const RegisterCall& call, size_t pointer) { return bitsOf(pointeeOf(call, pointer)) / 8; }
