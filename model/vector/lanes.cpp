@@ -1,6 +1,7 @@
 #include "model/vector/lanes.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace kfcheck::simd {
 namespace {
@@ -26,6 +27,34 @@ template <class Stored>
 void storeAt(Lanes& lanes, size_t lane, uint64_t bits) {
   const auto value = static_cast<Stored>(bits);
   std::memcpy(&lanes.bytes[lane * sizeof value], &value, sizeof value);
+}
+
+struct LaneMove {
+  size_t to;
+  size_t from;
+};
+
+/// Into a vector that is wholly defined. Nearly always the source is too, and then only bytes need to move.
+template <class MoveAt>
+void copyLanes(Lanes& result, const Lanes& source, size_t count, MoveAt moveAt) {
+  const auto copyAs = [&](auto stored) {
+    for (size_t i = 0; i < count; ++i) {
+      const LaneMove move = moveAt(i);
+      storeAt<decltype(stored)>(result, move.to, storedAt<decltype(stored)>(source, move.from));
+    }
+  };
+  switch (source.defined == kEveryByte ? laneBits(source.type) : 0) {
+    case 8:
+      return copyAs(uint8_t{});
+    case 16:
+      return copyAs(uint16_t{});
+    case 32:
+      return copyAs(uint32_t{});
+    default:
+      for (size_t i = 0; i < count; ++i) {
+        result.copyLane(moveAt(i).to, source, moveAt(i).from);
+      }
+  }
 }
 
 }  // namespace
@@ -128,9 +157,9 @@ Lanes takeEvery(const Lanes& source, size_t step, size_t first) {
     return source;
   }
   Lanes result{source.type};
-  for (size_t lane = 0; first + lane * step < source.count(); ++lane) {
-    result.copyLane(lane, source, first + lane * step);
-  }
+  copyLanes(result, source, ceilDiv(source.count() - first, step), [&](size_t i) {
+    return LaneMove{i, first + i * step};
+  });
   return result;
 }
 
@@ -139,17 +168,16 @@ Lanes spreadOut(const Lanes& source, size_t step, size_t first) {
     return source;
   }
   Lanes result{source.type};
-  for (size_t lane = 0; first + lane * step < source.count(); ++lane) {
-    result.copyLane(first + lane * step, source, lane);
-  }
+  copyLanes(result, source, ceilDiv(source.count() - first, step), [&](size_t i) {
+    return LaneMove{first + i * step, i};
+  });
   return result;
 }
 
 Lanes repeatEach(const Lanes& source, size_t times) {
   Lanes result{source.type};
-  for (size_t lane = 0; lane < result.count(); ++lane) {
-    result.copyLane(lane, source, lane / times);
-  }
+  const int shift = std::countr_zero(times);
+  copyLanes(result, source, result.count(), [&](size_t i) { return LaneMove{i, i >> shift}; });
   return result;
 }
 
@@ -163,8 +191,12 @@ Lanes flagsOf(const LaneSet& lanes) {
 
 LaneSet raisedIn(const Lanes& flags) {
   LaneSet lanes;
-  for (size_t lane = 0; lane < kVectorBytes; ++lane) {
-    lanes[lane] = flags.bytes[lane] != std::byte{};
+  for (size_t first = 0; first < kVectorBytes; first += 64) {
+    uint64_t word = 0;
+    for (size_t bit = 0; bit < 64; ++bit) {
+      word |= uint64_t{flags.bytes[first + bit] != std::byte{}} << bit;
+    }
+    lanes |= LaneSet(word) << first;
   }
   return lanes;
 }

@@ -83,7 +83,7 @@ struct Lanes {
 Lanes takeEvery(const Lanes& source, size_t step, size_t first = 0);
 /// The reverse: lanes first, first + step... of the result are lanes 0, 1, 2... of the source.
 Lanes spreadOut(const Lanes& source, size_t step, size_t first = 0);
-/// Each lane from the first, so many times over.
+/// Each lane from the first, so many times over: a power of two.
 Lanes repeatEach(const Lanes& source, size_t times);
 
 // Flags are bytes that are 0 or 1. Memory holds them as bits.
