@@ -276,7 +276,7 @@ Reduced reduce(Reduction reduction, const Lanes& source, const LaneSet& selected
   if (reduction == Reduction::Sum) {
     result.value = treeSum(source, selected, first, count, saturates);
   } else {
-    result.value = reduction == Reduction::Max ? -INFINITY : INFINITY;
+    result.value = reduction == Reduction::Max ? -HUGE_VALL : HUGE_VALL;
   }
   const bool allDefined = source.defined == kEveryByte;
   bool isFirst = true;

@@ -64,7 +64,7 @@ TEST_F(VectorMove, Transposes) {
   }
   put(512, counting<float>(128));
   run("scatter_vnchwconv_b32", 0, 2, 1, 0, 0);
-  EXPECT_THAT(get<float>(4 * 14, 4), ElementsAre(112, 120, 1, 9));
+  EXPECT_THAT(get<float>(56, 4), ElementsAre(112, 120, 1, 9));
   put(512, counting<uint8_t>(512));
   run("scatter_vnchwconv_b8", 0, 2, 1, 32, 0, false, true);
   EXPECT_THAT(get<uint8_t>(1024 + 32, 3), ElementsAre(17, 49, 81));
