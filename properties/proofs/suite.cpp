@@ -31,6 +31,7 @@ std::vector<SuiteEntry> suiteEntries(const HeaderFiles& files, const Defines& de
   entries.push_back({"tiles", Subject::Model, {}});
   entries.push_back({"cube", Subject::Model, {}});
   entries.push_back({"staging", Subject::Model, {}});
+  entries.push_back({"ssbuf", Subject::Model, {}});
   std::set<uint32_t> rings{given.ringSlots};
   if (!defines.contains("MAX_MSG_COUNT")) {
     sweep ? rings.insert(kSweptRings.begin(), kSweptRings.end()) : rings.insert({kSmallRing});
