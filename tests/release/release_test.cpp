@@ -103,6 +103,24 @@ TEST(Release, ShowsFaultsOfEachPart) {
   }
 }
 
+TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
+  const EditedHeaders tree({}, smallRelease());
+  std::filesystem::copy(smallRelease().parent_path() / "ssbuf", tree.path(),
+                        std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
+  const Scenario scenario = fromCorpus("variants/ssbuf-ub-to-ub");
+  EXPECT_THAT(trialOnEdit(tree, scenario), Gives("pass"));
+
+  const auto expectFault = [&](const char* check, const char* subject, const HeaderEdit& edit) {
+    EXPECT_THAT(findingOf(trialOnEdit(EditedHeaders({edit}, tree.path()), scenario), check).subject, HasSubstr(subject))
+        << check;
+  };
+  expectFault("queue.unwritten", "MMFUN_ITERATE_ALL", {kClient, "", "kWords = 4", "kWords = 3"});
+  expectFault("queue.corrupted", "after the head",
+              {kClient, "", "(function, 0);", "(function, 0); slot->body.cAddr = 0;"});
+  expectFault("memory.unordered-copy", "into L1", {kClient, "", "wait_intra_block(PIPE_MTE3", "// (PIPE_MTE3"});
+  expectFault("memory.unordered-copy", "into UB", {kService, "", "wait_intra_block(PIPE_FIX", "// (PIPE_FIX"});
+}
+
 TEST(Release, TakesALoopThatCountsItsPollsForASpin) {
   const EditedHeaders edited({{kDispatcher, "", "int lastServed = 1;", "int lastServed = 1; uint64_t idle = 0;"},
                               {kDispatcher, "", "continue;", "++idle; continue;"}},

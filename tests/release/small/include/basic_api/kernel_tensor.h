@@ -25,10 +25,13 @@ class GlobalTensor {
   uint64_t elements_;
 };
 
+using TBufHandle = uint8_t*;
+
 struct TBuffAddr {
   uint32_t dataLen;
   uint32_t bufferAddr;
   uint8_t logicPos;
+  TBufHandle bufferHandle;
 };
 
 template <class T>
