@@ -80,7 +80,9 @@ void Dispatcher::startUp() {
     return;
   }
   for (const CoreId core : kVectorCores) {
-    if (ordinal(core) < transport_.limits().vectorCores) { transport_.clearWorkspace(aic_, core); }
+    if (ordinal(core) < transport_.limits().vectorCores) {
+      transport_.clearWorkspace(aic_, core);
+    }
   }
   aic_.notify(PipeId::Mte3, {ready, Audience::VectorCores});
 }

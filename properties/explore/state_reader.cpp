@@ -121,9 +121,7 @@ Digest StateReader::circumstances(PinnedMove move) {
   const Range next = pending(move.core).range;
   const bool isShared = watched_.machine.map().isGlobal(next) || watched_.machine.map().ssbuf.contains(next.begin);
   return Digest::of(move.core, histories_.recent(move.core), core.wait().index(),
-                    isShared
-                        ? memory_.ofLine(next.begin.line())
-                        : Digest());
+                    isShared ? memory_.ofLine(next.begin.line()) : Digest());
 }
 
 }  // namespace kfcheck

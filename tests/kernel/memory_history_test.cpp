@@ -16,7 +16,8 @@ struct PlainHistory {
       for (int64_t byte = 0; byte < walk.pieceBytes; ++byte) {
         std::vector<SharedUse>& uses = bytes[static_cast<size_t>(offset + walk.at(piece) + byte)];
         for (const SharedUse& earlier : uses) {
-          races = races || (!use->clock.includes(earlier->tick) && (use->use == Use::Write || use->use != earlier->use));
+          races =
+              races || (!use->clock.includes(earlier->tick) && (use->use == Use::Write || use->use != earlier->use));
         }
         uses.push_back(use);
       }
@@ -31,8 +32,11 @@ TEST(MemoryHistories, FindTheFirstRaceThatAPlainListFinds) {
   int raced = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
     uint64_t draws = seed << 20;
-    const auto below = [&](int64_t bound) { return static_cast<int64_t>(scramble(draws++) % static_cast<uint64_t>(bound)); };
-    std::array clocks{Clock({0, CoreId::Aiv0}), Clock({0, CoreId::Aiv0}), Clock({0, CoreId::Aic}), Clock({5, CoreId::Aiv1})};
+    const auto below = [&](int64_t bound) {
+      return static_cast<int64_t>(scramble(draws++) % static_cast<uint64_t>(bound));
+    };
+    std::array clocks{Clock({0, CoreId::Aiv0}), Clock({0, CoreId::Aiv0}), Clock({0, CoreId::Aic}),
+                      Clock({5, CoreId::Aiv1})};
     MemoryHistory history(kHistoryBytes);
     PlainHistory plain;
     bool races = false;

@@ -70,7 +70,7 @@ TEST(Obligations, HaveNamesThatAreChecked) {
 TEST(Obligations, AreUndecidedWhenTheTimeRunsOut) {
   ProofSettings settings = settingsFor({"message.layout"});
   // An audit takes no result from the cache, where another test may have left this one.
-  settings.audit = Audit::Yes;
+  settings.audit = proof::Audit::Yes;
   settings.deadline = ProofSettings::Clock::now();
   EXPECT_THAT(describeUndecided(proveTarget({}, settings)), ElementsAre(HasSubstr("the time ran out")));
 }

@@ -15,7 +15,8 @@ void WrittenOutput::addWriters(const MemoryHistory& history) {
   std::vector<std::pair<Footprint, ByteWriter>> runs;
   history.forEachWrittenBlock([&](size_t block, BlockMask /*bytes*/, const MemoryUse& use) {
     const int64_t offset = static_cast<int64_t>(block) * kBlockBytes;
-    if (const ByteWriter writer{use.site, use.type}; runs.empty() || runs.back().first.end != offset || runs.back().second != writer) {
+    if (const ByteWriter writer{use.site, use.type};
+        runs.empty() || runs.back().first.end != offset || runs.back().second != writer) {
       runs.emplace_back(Footprint{offset, offset}, writer);
     }
     runs.back().first.end += kBlockBytes;

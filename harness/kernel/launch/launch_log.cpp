@@ -44,7 +44,8 @@ void LaunchLog::reportRace(const MemoryUse& earlier, const MemoryUse& later, Spa
   // Two vector cores often do the same work, and the second then writes what the first has written and may be reading.
   // Neither order changes a byte. A write over other values, in any schedule, is an error.
   const bool isHarmless = !(later.use == Use::Read ? earlier : later).changesBytes;
-  if (!races_.emplace(std::min(earlier.site, later.site), std::max(earlier.site, later.site), space, isHarmless).second) {
+  if (!races_.emplace(std::min(earlier.site, later.site), std::max(earlier.site, later.site), space, isHarmless)
+           .second) {
     return;
   }
   // The schedule chose which came first. The finding goes where the author can add a wait: at the later of one core's
@@ -56,16 +57,18 @@ void LaunchLog::reportRace(const MemoryUse& earlier, const MemoryUse& later, Spa
   const bool isSwapped = weight(earlier) > weight(later);
   const MemoryUse& first = isSwapped ? later : earlier;
   const MemoryUse& second = isSwapped ? earlier : later;
-  report(second.tick.core, second.site,
-         {.check = "kernel.race",
-          .subject = fmt::format("{} of {} on {} against a {} on {}", verbOf(second.use), name(space),
-                                 name(second.tick.pipe), verbOf(first.use), name(first.tick.pipe)),
-          .message = fmt::format(
-              "On {}, {} ({}) {}s {} at byte {}. Nothing orders that with the {} of the same bytes by {} ({}) at {}{}.{}",
-              describe(second.tick.core), second.instruction, name(second.tick.pipe), verbOf(second.use), memory,
-              offset, verbOf(first.use), first.instruction, name(first.tick.pipe), describe(first.site, second.site),
-              isOneCore ? "" : " on " + describe(first.tick.core), isHarmless ? " Here the write changes no byte." : ""),
-.advice = adviseOnRace(first, second, space), .severity = isHarmless ? Severity::Warning : Severity::Error});
+  report(
+      second.tick.core, second.site,
+      {.check = "kernel.race",
+       .subject = fmt::format("{} of {} on {} against a {} on {}", verbOf(second.use), name(space),
+                              name(second.tick.pipe), verbOf(first.use), name(first.tick.pipe)),
+       .message = fmt::format(
+           "On {}, {} ({}) {}s {} at byte {}. Nothing orders that with the {} of the same bytes by {} ({}) at {}{}.{}",
+           describe(second.tick.core), second.instruction, name(second.tick.pipe), verbOf(second.use), memory, offset,
+           verbOf(first.use), first.instruction, name(first.tick.pipe), describe(first.site, second.site),
+           isOneCore ? "" : " on " + describe(first.tick.core), isHarmless ? " Here the write changes no byte." : ""),
+       .advice = adviseOnRace(first, second, space),
+       .severity = isHarmless ? Severity::Warning : Severity::Error});
 }
 
 std::string LaunchLog::adviseOnRace(const MemoryUse& first, const MemoryUse& second, Space space) const {
