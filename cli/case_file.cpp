@@ -1,7 +1,10 @@
 #include "cli/case_file.h"
 
+#include <regex>
+
 #include "cli/output_checks.h"
 #include "fuzz/fuzzers/fuzzer.h"
+#include "harness/foreign/function_ids.h"
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/input_error.h"
@@ -9,6 +12,21 @@
 #include "harness/support/streams.h"
 
 namespace kfcheck {
+namespace {
+
+/// The parser knows kfcheck's function ids alone, and PostRaw may name those of the target too.
+std::string withFunctionsNumbered(std::string text, Target& target) {
+  if (text.find("PostRaw") == std::string::npos) {
+    return text;
+  }
+  for (const auto& [vendorName, code] : unknownFunctionIds(target)) {
+    const std::regex use(R"((PostRaw\s*\(\s*(function\s*=\s*)?))" + vendorName + R"(\b)");
+    text = std::regex_replace(text, use, "$1 " + std::to_string(static_cast<uint32_t>(code)));
+  }
+  return text;
+}
+
+}  // namespace
 
 Scenario loadCase(const std::string& file, Target& target, const Options& options) {
   // A pipe can be read only once, and a fuzzer saves its inputs as plain files.
@@ -18,7 +36,7 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
   const std::string contents = couldBeInput ? readFile(file, limits::kFileBytes) : "";
   const Fuzzer* fuzzer = couldBeInput ? fuzzerOfInput(file, contents) : nullptr;
   if (fuzzer == nullptr) {
-    Scenario scenario = loadScenario(file);
+    Scenario scenario = parseScenario(withFunctionsNumbered(readText(file), target), file);
     checkOutputsSpareDataFiles(options, scenario);
     applyDefines(scenario, options.target.defines);
     target.adopt(scenario);

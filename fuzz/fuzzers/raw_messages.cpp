@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "harness/scenario/raw_fields.h"
 #include "model/queue/wire_structs.h"
 #include "properties/generate/palette.h"
 #include "properties/generate/program_writer.h"
@@ -14,6 +15,11 @@ constexpr uint64_t kFirstTensorAddress = 0x100;
 constexpr uint64_t kLastTensorAddress = 0xFFFF;
 /// The dispatcher reads only the low byte of the instance id, and the valid bit. This spare bit picks the sender.
 constexpr uint32_t kFromSecondCore = 1 << 8;
+/// The function's number then picks one of the ids that only the target knows.
+constexpr uint32_t kUnknownFunction = 1 << 9;
+/// Bits of the target's message that belong to no known field are then taken from the input, or from its complement.
+constexpr uint32_t kUnknownBits = 1 << 10;
+constexpr uint32_t kUnknownBitsInverted = 1 << 11;
 constexpr std::array kRawAddresses{Field::AddressA,    Field::AddressB,     Field::AddressC,
                                    Field::AddressBias, Field::AddressQuant, Field::AddressTiling};
 
@@ -45,11 +51,28 @@ FieldArgument argumentFor(ProgramWriter& out, const Signature& types, Field fiel
   return {ordinal(field), Expr::constant(static_cast<int64_t>(value & 0xFF)), tensor.tensor};
 }
 
-void post(Scenario& scenario, const Message& message) {
+void addUnknownBits(std::vector<FieldArgument>& fields, const Message& input, const WireFormat& wire, bool inverted) {
+  Message known(wire);
+  for (size_t field = 0; field < kGmFieldCount; ++field) {
+    known.set(static_cast<Field>(field), ~uint64_t{0});
+  }
+  for (size_t word = 0; word < kRawWordCount; ++word) {
+    const uint32_t given = inverted ? ~wordOf(input, word) : wordOf(input, word);
+    if (const uint32_t bits = given & ~wordOf(known, word); bits != 0) {
+      fields.push_back({rawFieldOfWord(word), Expr::constant(bits)});
+    }
+  }
+}
+
+void post(Scenario& scenario, const Message& message, const Terrain& terrain) {
   const auto head = static_cast<uint32_t>(message.get(Field::Head));
-  const std::optional<Function> function = functionWithCode(modelWireFormat(), FunctionCode{wire::functionOf(head)});
+  const std::span<const FunctionCode> unknown = terrain.unknownFunctions();
+  const bool isUnknown = (head & kUnknownFunction) != 0 && !unknown.empty();
+  const FunctionCode code =
+      isUnknown ? unknown[wire::functionOf(head) % unknown.size()] : FunctionCode{wire::functionOf(head)};
+  const std::optional<Function> function = isUnknown ? std::nullopt : functionWithCode(modelWireFormat(), code);
   // A scenario names known functions by their position, so the smallest numbers cannot be written as they are.
-  const size_t id = function ? ordinal(*function) : std::max<size_t>(wire::functionOf(head), kFunctionCount);
+  const size_t id = function ? ordinal(*function) : std::max(static_cast<size_t>(code), kFunctionCount);
   ProgramWriter out(scenario, (head & kFromSecondCore) != 0 && scenario.launch.ratio > 1 ? CoreId::Aiv1 : CoreId::Aiv0);
   std::vector<FieldArgument> fields;
   if (message.mark() != Mark::None) {
@@ -60,6 +83,9 @@ void post(Scenario& scenario, const Message& message) {
     if (const uint64_t value = message.get(static_cast<Field>(field)); value != 0) {
       fields.push_back(argumentFor(out, scenario.objects[0].signature, static_cast<Field>(field), value));
     }
+  }
+  if ((head & kUnknownBits) != 0) {
+    addUnknownBits(fields, message, terrain.wire(scenario), (head & kUnknownBitsInverted) != 0);
   }
   out.call(Op::PostRaw, {}, {{Param::Id, id}, {Param::Instance, wire::instanceOf(head)}}).fields = std::move(fields);
 }
@@ -76,7 +102,11 @@ uint64_t plausibleValue(Field field, Choices& choices) {
 void setFunction(Message& message, Choices& choices) {
   const auto code = static_cast<uint16_t>(modelWireFormat().functions[choices.below(kFunctionCount - 1)]);
   const auto near = static_cast<uint16_t>(choices.oneIn(8) ? code + choices.below(256) : code);
-  message.set(Field::Head, wire::packHead(near, choices.oneIn(16) ? 1 : 0) | (choices.oneIn(3) ? kFromSecondCore : 0));
+  uint32_t head = wire::packHead(near, choices.oneIn(16) ? 1 : 0) | (choices.oneIn(3) ? kFromSecondCore : 0);
+  if (choices.oneIn(6)) {
+    head ^= kUnknownFunction | static_cast<uint32_t>(choices.below(256)) << 16;
+  }
+  message.set(Field::Head, head);
 }
 
 /// A request that a client might have made.
@@ -106,7 +136,7 @@ Scenario decodeRawMessages(Bytes input, const Terrain& terrain) {
   for (size_t at = kRawPreambleBytes; at < std::min(input.size(), kLongestRawInput); at += kMessageBytes) {
     Message message(modelWireFormat());
     std::memcpy(message.bytes().data(), &input[at], std::min(kMessageBytes, input.size() - at));
-    post(scenario, message);
+    post(scenario, message, terrain);
   }
   return scenario;
 }
@@ -132,7 +162,14 @@ size_t mutateRawMessages(std::span<uint8_t> room, size_t size, Choices& choices,
   } else {
     std::memcpy(message.bytes().data(), slot(chosen), kMessageBytes);
     const auto field = static_cast<Field>(choices.between(ordinal(Field::Mark), kGmFieldCount - 1));
-    kind < 9 ? setFunction(message, choices) : message.set(field, plausibleValue(field, choices));
+    if (kind < 9) {
+      setFunction(message, choices);
+    } else if (kind == 9) {
+      message.set(Field::Head,
+                  message.get(Field::Head) ^ (kUnknownBits | (choices.oneIn(4) ? 0 : kUnknownBitsInverted)));
+    } else {
+      message.set(field, plausibleValue(field, choices));
+    }
     std::memcpy(slot(chosen), message.bytes().data(), kMessageBytes);
   }
   return kRawPreambleBytes + count * kMessageBytes;

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "harness/reference/copies.h"
+#include "harness/scenario/raw_fields.h"
 #include "model/client/user_flags.h"
 
 namespace kfcheck {
@@ -146,7 +147,7 @@ void VectorCore::postRaw(const Call& call) {
   Message message(wire_);
   message.setMark(Mark::None);
   for (const FieldValue& field : call.fields) {
-    message.set(static_cast<Field>(field.field),
+    setRawField(message, field.field,
                 field.tensor ? wireAddress(core_.machine(), tensors_.view({*field.tensor, 0}, core_.id())) +
                                    bytesOf(tensors_.plan().type({*field.tensor}), field.value)
                              : static_cast<uint64_t>(field.value));

@@ -42,7 +42,12 @@ PendingRequest::PendingRequest(ClientEndpoint& endpoint, InstanceId instance, co
                                uint64_t garbage)
     : endpoint_(endpoint), instance_(instance), signature_(signature), message_(endpoint.transport().wire()) {
   if (endpoint_.shipped()) {
-    fillFromSeed(message_.bytes(), garbage);  // Q9
+    // Q9. A field that this client does not know stays zero, since whoever added it would have the client set it.
+    Message uninitialised = message_;
+    fillFromSeed(uninitialised.bytes(), garbage);
+    for (size_t field = 0; field < kFieldCount; ++field) {
+      message_.set(static_cast<Field>(field), uninitialised.get(static_cast<Field>(field)));
+    }
   }
   resetHeader();
 }

@@ -1,1 +1,1 @@
-kfcheck_library(kfcheck_generate . kfcheck_sim)
+kfcheck_library(kfcheck_generate . kfcheck_foreign)

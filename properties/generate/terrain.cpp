@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/foreign/function_ids.h"
 #include "harness/support/input_error.h"
 #include "properties/generate/palette.h"
 
@@ -55,6 +56,10 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
   }
   for (const Target::Need& need : needs(hasSmallRing_)) {
     limits_[need.build] = target.limits(need.build);
+    wires_[need.build] = target.wire(need.build);
+  }
+  for (const auto& [vendorName, code] : unknownFunctionIds(target)) {
+    unknownFunctions_.push_back(code);
   }
   copiesInputs_ = target.offers(Op::SetTensorAWithCopy);
 }

@@ -41,6 +41,9 @@ class Terrain {
   [[nodiscard]] const TransportLimits& limits(const Scenario& scenario) const {
     return limits_.at(Build::of(scenario));
   }
+  [[nodiscard]] const WireFormat& wire(const Scenario& scenario) const { return wires_.at(Build::of(scenario)); }
+  /// The function ids that the target declares, and that no call of a scenario posts.
+  [[nodiscard]] std::span<const FunctionCode> unknownFunctions() const { return unknownFunctions_; }
   /// Whether an object can be run at all with the settings given.
   [[nodiscard]] bool admits(const Signature& signature) const;
   /// Whether it has been compiled for a scenario's machine.
@@ -73,6 +76,8 @@ class Terrain {
   Dialect dialect_;
   std::vector<Variant> variants_;
   std::map<Build, TransportLimits> limits_;
+  std::map<Build, WireFormat> wires_;
+  std::vector<FunctionCode> unknownFunctions_;
 };
 
 }  // namespace kfcheck

@@ -7,6 +7,8 @@
 #include <csignal>
 
 #include "fuzz/fuzzers/raw_messages.h"
+#include "harness/foreign/function_ids.h"
+#include "harness/scenario/raw_fields.h"
 #include "harness/support/limits.h"
 #include "harness/support/not_modelled.h"
 #include "tests/support/header_edits.h"
@@ -159,6 +161,44 @@ TEST(Campaign, FailsFastOnAFaultThatOnlyGeneratedCasesShow) {
   EXPECT_EQ(rig.report.findings[0].finding.check, "arith.truncation");
   EXPECT_TRUE(runTrial(rig.runner, loadScenario(rig.report.findings[0].reproducer), {.schedules = 1})
                   .found("arith.truncation"));
+}
+
+TEST(FunctionIds, AreReadFromTheEnumeration) {
+  const FunctionIds ids = declaredFunctionIds(
+      "enum class KFC_Enum : uint16_t;\nenum class KFC_Enum : uint16_t {\n  FIRST = 0x300,  // Not, this.\n  NEXT,\n"
+      "#if A\n  ALIAS = FIRST, /* nor = 1, */\n#endif\n  SUM = FIRST + 7, AFTER_SUM,\n  LAST = 9u\n};\nenum Other { X "
+      "};");
+  EXPECT_EQ(ids, (FunctionIds{{"FIRST", FunctionCode{0x300}},
+                              {"NEXT", FunctionCode{0x301}},
+                              {"ALIAS", FunctionCode{0x300}},
+                              {"LAST", FunctionCode{9}}}));
+}
+
+TEST(MessageFuzzer, ReachesAFunctionAndAFlagThatOnlyTheNewCodeHas) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders edited(
+      {inQueue("", "CONVFUNC_END,", "CONVFUNC_END, MMFUN_PROBE = 0x0777,"),
+       inQueue("", "uint32_t iterateFakeMsg : 1;", "uint32_t iterateFakeMsg : 1; uint32_t probes : 1;")});
+  HeaderTarget target(headerAlone(edited.path(), kQueueHeaderName));
+  const Terrain terrain(target, {}, ClientKind::Intended, Chip::Ascend3510);
+  const BitSpan last = spanOf(target.wire({}), Field::Fake);
+  const Fuzzer& fuzzer = fuzzerNamed("message");
+  const auto setsTheFlag = [&](const FieldArgument& field) {
+    const uint32_t bit = last.first + 1;
+    return field.field == rawFieldOfWord(bit / 32) && (field.value.value >> (bit % 32) & 1) != 0;
+  };
+  bool isReached = false;
+  std::vector<uint8_t> room(fuzzer.maxBytes + kInputTagBytes);
+  size_t size = 0;
+  for (uint64_t seed = 0; seed < 50000 && !isReached; ++seed) {
+    size = mutateInput(fuzzer, room, size, seed, [](uint8_t*, size_t unchanged, size_t) { return unchanged; });
+    const Scenario scenario = decodeInput(fuzzer, Bytes(room).first(size), terrain);
+    forEachCall(scenario.program(CoreId::Aiv0), [&](const CallSyntax& call, int) {
+      isReached = isReached || (call.find(Param::Id)->value == 0x777 &&
+                                std::any_of(call.fields.begin(), call.fields.end(), setsTheFlag));
+    });
+  }
+  EXPECT_TRUE(isReached);
 }
 
 }  // namespace

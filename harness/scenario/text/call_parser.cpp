@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "harness/scenario/raw_fields.h"
 #include "harness/scenario/unmodelled.h"
 
 namespace kfcheck {
@@ -41,11 +42,7 @@ std::vector<std::string_view> fieldNames(Op op) {
   if (op == Op::Init) {
     return {tilingFields().begin(), tilingFields().end()};
   }
-  std::vector<std::string_view> names;
-  for (size_t field = 0; field < kGmFieldCount; ++field) {
-    names.push_back(name(static_cast<Field>(field)));
-  }
-  return names;
+  return {rawFieldNames().begin(), rawFieldNames().end()};
 }
 
 }  // namespace

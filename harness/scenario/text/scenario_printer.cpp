@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/scenario/raw_fields.h"
+
 namespace kfcheck {
 namespace {
 
@@ -257,7 +259,7 @@ std::string printCall(const Scenario& scenario, const CallSyntax& call, Indices 
   parts.insert(parts.end(), values.begin(), values.end());
   for (const FieldArgument& field : call.fields) {
     parts.push_back(fmt::format(
-        "{}={}", call.op == Op::Init ? tilingFields()[field.field] : name(static_cast<Field>(field.field)),
+        "{}={}", call.op == Op::Init ? tilingFields()[field.field] : std::string_view(rawFieldNames()[field.field]),
         field.tensor ? printTensor(scenario, *field.tensor, field.value, indices) : printExpr(field.value, indices)));
   }
   return fmt::format("{}{}{}({})", spec.onObject() ? scenario.object(call.object).name + "." : "", spec.name,
