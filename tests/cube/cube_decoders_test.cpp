@@ -16,7 +16,9 @@ DecoderBench::Given signedBytes(uint64_t at) { return DecoderBench::pointer(Elem
 void fillSums(DecoderBench& core) {
   const std::span<float> sums = core.at<float>(Space::L0c, 0, 512);
   for (size_t i = 0; i < sums.size(); ++i) {
-    sums[i] = static_cast<float>(i % 256 / 16 * 100) + static_cast<float>(i / 256 * 16 + i % 16);
+    const size_t row = i % 256 / 16;
+    const size_t column = i / 256 * 16 + i % 16;
+    sums[i] = static_cast<float>(row * 100 + column);
   }
 }
 
@@ -139,11 +141,11 @@ TEST(CubeDecoders, Chip3510WritesColumnsEightBitFloatsAndBothUbs) {
   EXPECT_EQ(core.read<uint8_t>(Space::Gm, 100, 1)[0], 0x7E) << "500 saturates";
 
   core.run("copy_matrix_cc_to_ub", newerFixpipe(floats(0), 32, 6, 32, {1, 0}, 0, false));
-  EXPECT_EQ(core.read<float>(Space::Ub, 4 * 81, 1, CoreId::Aiv0)[0], 217);
-  EXPECT_EQ(core.read<float>(Space::Ub, 4 * 81, 1, CoreId::Aiv1)[0], 517);
+  EXPECT_EQ(core.read<float>(Space::Ub, 4L * 81, 1, CoreId::Aiv0)[0], 217);
+  EXPECT_EQ(core.read<float>(Space::Ub, 4L * 81, 1, CoreId::Aiv1)[0], 517);
   core.run("copy_matrix_cc_to_ub", newerFixpipe(floats(0), 32, 6, 16, {2, 0}, 0, false));
-  EXPECT_EQ(core.read<float>(Space::Ub, 4 * 81, 1, CoreId::Aiv0)[0], 501);
-  EXPECT_EQ(core.read<float>(Space::Ub, 4 * 81, 1, CoreId::Aiv1)[0], 517);
+  EXPECT_EQ(core.read<float>(Space::Ub, 4L * 81, 1, CoreId::Aiv0)[0], 501);
+  EXPECT_EQ(core.read<float>(Space::Ub, 4L * 81, 1, CoreId::Aiv1)[0], 517);
 }
 
 }  // namespace

@@ -78,9 +78,8 @@ Mmad(c0, a2, b2, MmadParams{m=16, n=48, k=16})
         "Fixpipe(h, c0, FixpipeParamsV220(16, 16, 16, 16, false, QuantMode_t::F322F16, 0, 3, 1, 300, 0))",
         "Fixpipe<float, float, CFG_NZ>(f, c0, FixpipeParamsV220{nSize=48, mSize=9, srcStride=16, dstStride=20})",
         "Fixpipe<float, float, CFG_NZ>(f, c0, FixpipeParamsV220(24, 16, 16, 16, false, NoQuant, 0, 1, 0, 0, 0, true))",
-        "Fixpipe<int8_t, float, CFG_NZ>(q, c0, FixpipeParamsV220(48, 16, 16, 16, false, QF322B8_PRE, 0x40003F800000, "
-        "1, "
-        "0, 0, 0))"}) {
+        ("Fixpipe<int8_t, float, CFG_NZ>(q, c0, "
+         "FixpipeParamsV220(48, 16, 16, 16, false, QF322B8_PRE, 0x40003F800000, 1, 0, 0, 0))")}) {
     EXPECT_EQ(checksOf(output), "5 executed") << output;
   }
   EXPECT_EQ(checksOf("Fixpipe(h, c0, FixpipeParamsV220(48, 16, 16, 48, false))"), "cube.type");

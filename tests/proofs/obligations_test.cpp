@@ -54,7 +54,7 @@ TEST(Obligations, AreAllProvedOnTheModel) {
   const std::vector<ObligationResult> results = proveTarget({}, settingsFor());
   expectAllDecided(results);
   EXPECT_THAT(newSubjects({results, {}}), IsEmpty());
-  EXPECT_EQ(byObligation(results).size(), 29);
+  EXPECT_EQ(byObligation(results).size(), 32);
   for (const ObligationResult& result : results) {
     for (const LabelResult& label : result.labels) {
       EXPECT_TRUE(label.check.empty() || findCheck(label.check) != nullptr) << label.check;

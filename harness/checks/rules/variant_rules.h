@@ -6,7 +6,7 @@
 
 namespace kfcheck {
 
-void checkVariantOfObject(RuleBook& book, InstanceId object);
+void checkVariantOfObject(RuleBook& book, InstanceId id);
 
 /// Follows one core's calls.
 class VariantRules {

@@ -26,7 +26,7 @@ class CrossCoreFlags {
   CrossCoreFlags(const LaunchRequest& request, LaunchLog& log) : request_(request), log_(log) {}
 
   /// Throws NotModelled.
-  void set(CoreNumber sender, Mode mode, int64_t id, const Flag::Raise& raise);
+  void set(CoreNumber sender, Mode mode, int64_t id, const Flag::Raise& sent);
   /// The first three modes share their counters.
   const std::shared_ptr<Flag>& counter(CoreNumber owner, Mode mode, int64_t id);
   /// When every core has ended.
@@ -42,7 +42,7 @@ class CrossCoreFlags {
 
   Counter& counterOf(CoreNumber owner, Mode mode, int64_t id);
   [[nodiscard]] std::vector<CoreNumber> coresOfKind(bool areCubeCores, std::optional<uint32_t> block) const;
-  void raise(CoreNumber owner, Mode mode, int64_t id, const Flag::Raise& raise);
+  void raise(CoreNumber owner, Mode mode, int64_t id, const Flag::Raise& sent);
 
   const LaunchRequest& request_;
   LaunchLog& log_;
