@@ -23,6 +23,8 @@ enum MatmulVariant : uint8_t {
   kCubeAlone,
   kWrongTile,
   kOtherConfiguration,
+  kOddTiling,
+  kOddTilingAndWrongProduct,
 };
 
 KernelProgram& matmulProgram() {
@@ -34,8 +36,9 @@ using Tensor = GlobalTensor<float>;
 __global__ __vector__ void client(float* a, float* b, float* c, int variant) {
   Matmul<Floats, Floats, Floats> mm;
   TCubeTiling tiling;
+  tiling.depthA1 = variant >= 8 ? 4096 : tiling.depthA1;
   REGIST_MATMUL_OBJ(nullptr, nullptr, mm, &tiling);
-  mm.error = variant == 1 ? 0.01f : 0;
+  mm.error = variant == 1 || variant == 9 ? 0.01f : 0;
   mm.SetTensorA(Tensor{a});
   mm.SetTensorB(Tensor{variant == 4 ? b + 4 : b});
   mm.IterateAll<false>(Tensor{c}, 0, false, variant != 3);
@@ -83,7 +86,7 @@ int main() {
   float* a = upload(256, variant() == 2 ? 0 : 1);
   float* b = upload(128, 0.5f);
   float* c = upload(768, 1);
-  if (variant() < 5) {
+  if (variant() < 5 || variant() >= 8) {
     client<<<1, nullptr, nullptr>>>(a, b, c, variant());
   } else {
     cube<<<1, nullptr, nullptr>>>(a, b, c, variant());
@@ -145,6 +148,19 @@ TEST(MatmulRecord, ABrokenRuleHasItsLineAndBecomesAScenario) {
   const Trial trial = runTrial(runner, parseScenario(calls, "calls.toml"), {.schedules = 1});
   EXPECT_TRUE(trial.found("contract.C13")) << calls;
   EXPECT_TRUE(trial.found("liveness.deadlock")) << calls;
+}
+
+TEST(MatmulRecord, ABrokenTilingRuleIsAnErrorOnlyIfTheRunGoesWrong) {
+  const auto severityOfRule = [](MatmulVariant variant) -> std::optional<Severity> {
+    for (const ReportedFinding& entry : runMatmul(variant).findings) {
+      if (entry.finding.check == "tiling.T13") {
+        return entry.finding.severity;
+      }
+    }
+    return std::nullopt;
+  };
+  EXPECT_EQ(severityOfRule(kOddTiling), Severity::Warning);
+  EXPECT_EQ(severityOfRule(kOddTilingAndWrongProduct), Severity::Error);
 }
 
 }  // namespace

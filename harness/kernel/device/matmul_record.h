@@ -26,6 +26,7 @@ struct RecordedObject {
   bool usesSsbuf;
   bool hasCallback;
   bool hasPolicy;
+  bool hasSparseB;
   uint8_t mixNum;
 };
 

@@ -35,6 +35,12 @@
 #define ASSERT(...) \
   (__builtin_is_constant_evaluated() || (__VA_ARGS__) ? (void)0 : (void)kfcheck_assertion_failed(+#__VA_ARGS__))
 
+// Names for the small numbers that the cube's intrinsics take.
+enum unit_flag_t { UFMode0, UFMode2 = 2, UFMode3 };
+enum bm_t { BM_DISABLE, BM_ENABLE };
+enum csize_t { CSIZE0, CSIZE1 };
+enum Relu_t { NoRELU, NormalRELU, LeakyRELU, PRELU };
+
 // The compiler has these as variables. Kernels give the same names to variables of their own, so they are no macros.
 inline constexpr struct {
   operator int64_t() const { return static_cast<int64_t>(get_block_idx()); }
@@ -42,6 +48,18 @@ inline constexpr struct {
 inline constexpr struct {
   operator int64_t() const { return static_cast<int64_t>(get_block_num()); }
 } block_num;
+
+/// Gives a constant its value from a tiling's bytes.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t bytes[sizeof(T)];
+  } copy{};
+  for (size_t i = 0; i < sizeof(T); ++i) {
+    copy.bytes[i] = bytes[i];
+  }
+  return __builtin_bit_cast(T, copy);
+}
 
 namespace kfcheck::device {
 inline uint8_t* systemWorkspace = nullptr;

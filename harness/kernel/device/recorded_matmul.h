@@ -185,15 +185,19 @@ class Recorded : public Base {
 #endif
         .hasCallback = !std::is_same_v<Callback, AscendC::MatmulCallBackFunc<nullptr, nullptr, nullptr>>,
         .hasPolicy = !std::is_same_v<PolicyTag<Policy>, PolicyTag<AscendC::Impl::Detail::MatmulPolicy>>,
-        .mixNum = AscendC::MIX_NUM};
-    constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
-    number_ = kfcheck_matmul_declare(kObject);
-    recordConfig(number_, kConfig);
+        .hasSparseB = requires {B::indexPosition;
   }
-
-  static constexpr uint64_t kUndeclared = ~uint64_t{0};
-  uint64_t number_ = kUndeclared;
+  , .mixNum = AscendC::MIX_NUM
 };
+constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
+number_ = kfcheck_matmul_declare(kObject);
+recordConfig(number_, kConfig);
+}  // namespace kfcheck::device
+
+static constexpr uint64_t kUndeclared = ~uint64_t{0};
+uint64_t number_ = kUndeclared;
+}
+;
 
 #undef KFCHECK_RECORDED
 

@@ -59,6 +59,23 @@ void judgeCoverage(KernelOutcome& outcome, bool isOperator) {
   }
 }
 
+/// A rule on tilings foretells what the engine would do. Here the release's engine has done it, and been watched. Such
+/// a rule is broken without harm by a kernel whose tiling has room for a bias that it never sets, for example.
+void judgeTilingsByTheirRun(KernelOutcome& outcome) {
+  const auto isOfTiling = [](const Finding& finding) { return finding.check.starts_with("tiling."); };
+  if (!outcome.undecided.empty() ||
+      std::any_of(outcome.findings.begin(), outcome.findings.end(),
+                  [&](const Finding& finding) { return finding.isError() && !isOfTiling(finding); })) {
+    return;
+  }
+  for (Finding& finding : outcome.findings) {
+    if (finding.isError()) {
+      finding.severity = Severity::Warning;
+      finding.message += " With this kernel's calls, the release's engine ran it without a fault.";
+    }
+  }
+}
+
 /// A wrong output is most likely the effect of an error that came before it.
 void linkEffects(std::vector<Finding>& findings) {
   const auto cause = std::find_if(findings.begin(), findings.end(), std::mem_fn(&Finding::isError));
@@ -102,10 +119,11 @@ Timeline runKernel(const KernelSource& source, const KernelSettings& settings, R
     build = buildKernel(source, intrinsicNames(), outcome.neededMixNum);
     outcome = runProgram(source, build, settings);
   }
-  if (settings.takeFailedCalls && !outcome.failedCalls.empty()) {
+  judgeCoverage(outcome, source.isOperator);
+  judgeTilingsByTheirRun(outcome);
+  if (settings.takeFailedCalls && !outcome.failedCalls.empty() && outcome.hasError()) {
     settings.takeFailedCalls(outcome.failedCalls);
   }
-  judgeCoverage(outcome, source.isOperator);
   linkEffects(outcome.findings);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   report.seconds += seconds;

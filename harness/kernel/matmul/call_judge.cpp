@@ -65,6 +65,9 @@ void CallJudge::afterCall(const MatmulObject& object, const Call& call, const Ef
 }
 
 void CallJudge::finish() {
+  if (core_ == CoreId::Aic) {
+    return;  // It calls the engine directly, so no run of its own keeps a service waiting.
+  }
   sequence_.finish();
   // After a last request no later wait can take its event, and whoever reads its result too early makes a race.
   for (Finding& finding : book_.findings.take()) {

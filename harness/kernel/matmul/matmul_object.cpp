@@ -77,6 +77,9 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
   if (obstacle.empty() && signature.a.element != signature.b.element) {
     obstacle = "A and B have different types";
   }
+  if (recorded.hasSparseB) {
+    obstacle = "B is sparse";
+  }
   if (recorded.hasPolicy) {
     doubt = "the object has a policy of its own";
   } else if (recorded.hasCallback) {

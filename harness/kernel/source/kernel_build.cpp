@@ -293,9 +293,6 @@ class KernelBuilder {
       throw InputError(source_.file.string(), 0,
                        "it includes kernel_operator.h. Name the release that has it with --headers");
     }
-    if (std::getenv("KFCHECK_DEBUG") != nullptr) {
-      fmt::print(stderr, "{}", text);
-    }
     (void)cache.blameFailure(result);
     throw NotModelled(
         fmt::format("kfcheck cannot compile what {} uses of the release on this host. The compiler said:\n{}",
