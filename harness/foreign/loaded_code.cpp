@@ -14,7 +14,10 @@ const Module& LoadedCode::load(const CompileCache::Result& compiled) {
 SourceLocation LoadedCode::locate(CodeSite site) const {
   for (const Module& module : modules_) {
     if (const Module::Site* found = module.find(site)) {
-      const std::optional<std::filesystem::path> path = view_.testedPath(found->file);
+      if (!testedPaths_.contains(found->file)) {
+        testedPaths_.emplace(found->file, view_.testedPath(found->file));
+      }
+      const std::optional<std::filesystem::path>& path = testedPaths_.at(found->file);
       return path ? SourceLocation{*path, found->line, std::string(found->function)} : SourceLocation{};
     }
   }

@@ -27,6 +27,8 @@ class LoadedCode {
   std::list<Module> modules_;
   /// By path: the name in the view.
   std::map<std::string, std::string> read_;
+  /// By name in the view: what testedPath() gives. Most cases have a finding to locate.
+  mutable std::map<std::string_view, std::optional<std::filesystem::path>> testedPaths_;
 };
 
 }  // namespace kfcheck

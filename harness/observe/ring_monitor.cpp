@@ -128,6 +128,10 @@ void RingMonitor::onTransfer(Core& core, PipeId /*pipe*/, const Transfer& transf
   if (!machine_.map().workspace.contains(transfer.destination) && !starting_[ordinal(core.id())]) {
     return;
   }
+  if (starting_[ordinal(core.id())] && transfer.pitch == transfer.rowBytes()) {
+    startUpWrite(core, transfer.extent());
+    return;
+  }
   for (uint64_t row = 0; row < transfer.rows; ++row) {
     const Range range = transfer.row(row);
     const auto data = std::span(transfer.data).subspan(row * range.bytes, range.bytes);

@@ -1,5 +1,9 @@
 #include "harness/reference/claims.h"
 
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
 namespace kfcheck {
 
 void TensorClaims::write(CoreId core, int64_t first, int64_t count, int change) {
@@ -11,8 +15,8 @@ void TensorClaims::write(CoreId core, int64_t first, int64_t count, int change) 
 
 bool TensorClaims::isWrittenBy(CoreId core, int64_t first, int64_t count) const {
   const auto begin = writers_[ordinal(core)].begin();
-  return written_[ordinal(core)] != 0 &&
-         std::any_of(begin + first, begin + first + count, [](int32_t claims) { return claims != 0; });
+  // Without an early exit it vectorises.
+  return written_[ordinal(core)] != 0 && std::accumulate(begin + first, begin + first + count, 0, std::bit_or()) != 0;
 }
 
 bool TensorClaims::isBusy(int64_t first, int64_t count) const {

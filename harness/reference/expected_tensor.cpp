@@ -54,11 +54,12 @@ Bounds ExpectedTensor::added(int64_t index, Bounds value) {
       all.whole = all.whole && whole;
     }
     ++all.terms;
-    const double lastPlace = std::ldexp(all.magnitude, -fractionBits(type_));
+    const double lastPlace = all.magnitude / static_cast<double>(1 << fractionBits(type_));
     const double error = all.whole && lastPlace <= 2 ? 0 : static_cast<double>(all.terms) * lastPlace;
     sum = {all.exact.low - error, all.exact.high + error};
   }
-  const Bounds result{rounded(type_, sum.low), rounded(type_, sum.high)};
+  const double low = rounded(type_, sum.low);
+  const Bounds result{low, sum.isExact() ? low : rounded(type_, sum.high)};
   return result.low <= result.high ? result : kAnything;
 }
 

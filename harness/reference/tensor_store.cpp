@@ -82,8 +82,9 @@ std::optional<int64_t> TensorStore::damagedGuard(size_t instance) const {
   const uint64_t guardBytes = plan_.instances[instance].guardBytes;
   for (const Address begin : {inside.end(), Address{inside.begin.value - guardBytes}}) {
     const std::span<const std::byte> guard = memory_.touchedBytes({begin, guardBytes});
-    const auto changed = std::find_if(guard.begin(), guard.end(), [](std::byte byte) { return byte != kSentinel; });
-    if (changed != guard.end()) {
+    const auto addChange = [](std::byte changes, std::byte byte) { return changes | (byte ^ kSentinel); };
+    if (std::accumulate(guard.begin(), guard.end(), std::byte{0}, addChange) != std::byte{0}) {
+      const auto changed = std::find_if(guard.begin(), guard.end(), [](std::byte byte) { return byte != kSentinel; });
       return static_cast<int64_t>(begin - inside.begin) + (changed - guard.begin());
     }
   }

@@ -20,10 +20,16 @@ void Machine::land(CoreId owner, PipeId pipe) {
 
 void Machine::write(CoreId owner, const Transfer& transfer) {
   const uint64_t rowBytes = transfer.rowBytes();
+  const Writer writer{.core = owner, .byDma = true};
+  // Each line is then written once either way.
+  if (transfer.combine == nullptr && transfer.pitch == rowBytes && rowBytes % kCacheLineBytes == 0 &&
+      transfer.destination.alignedTo(kCacheLineBytes)) {
+    memory_.write(transfer.destination, transfer.data, writer);
+    return;
+  }
   for (uint64_t row = 0; row < transfer.rows; ++row) {
     const auto arriving = std::span(transfer.data).subspan(row * rowBytes, rowBytes);
     const Range target{transfer.destination + row * transfer.pitch, rowBytes};
-    const Writer writer{.core = owner, .byDma = true};
     if (transfer.combine != nullptr) {
       transfer.combine(memory_.modify(target, writer), arriving);
     } else {

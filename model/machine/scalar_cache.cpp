@@ -12,6 +12,9 @@ constexpr size_t kScannedLines = 8;
 }  // namespace
 
 CachedLine* ScalarCache::find(Address line) {
+  if (!lines_.empty() && lines_.back().address == line) {
+    return &lines_.back();
+  }
   for (CachedLine& cached : std::span(lines_).first(std::min(lines_.size(), kScannedLines))) {
     if (cached.address == line) {
       return &cached;

@@ -16,6 +16,13 @@ uint64_t extract(FieldBits window, BitSpan span) {
   return static_cast<uint64_t>((window & maskOf(span)) >> (span.first % 8));
 }
 
+// A copy of a fixed size is a single move.
+bool fitsInWord(BitSpan span) {
+  return span.bits != 0 && span.first % 8 + span.bits <= 64 && span.first / 8 + sizeof(uint64_t) <= kMessageBytes;
+}
+
+uint64_t wordMaskOf(BitSpan span) { return ~uint64_t{0} >> (64 - span.bits) << (span.first % 8); }
+
 Mark toMark(uint64_t value, BitSpan span) {
   const bool isNone = span.bits == 0 || (value >> (span.bits - 1) & 1) != 0;
   return isNone ? Mark::None : static_cast<Mark>(value);
@@ -54,6 +61,11 @@ std::optional<Function> functionWithCode(const WireFormat& format, FunctionCode 
 uint64_t Message::get(Field field) const {
   const BitSpan span = spanOf(*format_, field);
   const Range where = bytesOf(span, {});
+  if (fitsInWord(span)) {
+    uint64_t word = 0;
+    std::memcpy(&word, &bytes_[where.begin.value], sizeof word);
+    return (word & wordMaskOf(span)) >> (span.first % 8);
+  }
   FieldBits window = 0;
   std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
   return extract(window, span);
@@ -62,6 +74,13 @@ uint64_t Message::get(Field field) const {
 void Message::set(Field field, uint64_t value) {
   const BitSpan span = spanOf(*format_, field);
   const Range where = bytesOf(span, {});
+  if (fitsInWord(span)) {
+    uint64_t word = 0;
+    std::memcpy(&word, &bytes_[where.begin.value], sizeof word);
+    word = (word & ~wordMaskOf(span)) | (value << (span.first % 8) & wordMaskOf(span));
+    std::memcpy(&bytes_[where.begin.value], &word, sizeof word);
+    return;
+  }
   FieldBits window = 0;
   std::memcpy(&window, &bytes_[where.begin.value], where.bytes);
   window = (window & ~maskOf(span)) | (FieldBits{value} << (span.first % 8) & maskOf(span));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace kfcheck {
 namespace {
@@ -163,10 +164,12 @@ void ClearingCheck::requireOwn(Core& core, Range range) {
   }
   // One copy may run on from the first core's region into the second's.
   Address next = range.begin;
-  for (const CoreId owner : kVectorCores) {
-    for (const Range own : {watched_.regionsOf(owner).rings, watched_.regionsOf(owner).releaseRecord}) {
-      if ((clearsFor(core.id(), owner) || !watched_.machine.launch().launches(owner)) && own.contains(next)) {
-        next = own.end();
+  for (Address reached; next < range.end() && std::exchange(reached, next) != next;) {
+    for (const CoreId owner : kVectorCores) {
+      for (const Range own : {watched_.regionsOf(owner).rings, watched_.regionsOf(owner).releaseRecord}) {
+        if ((clearsFor(core.id(), owner) || !watched_.machine.launch().launches(owner)) && own.contains(next)) {
+          next = own.end();
+        }
       }
     }
   }
@@ -174,8 +177,8 @@ void ClearingCheck::requireOwn(Core& core, Range range) {
     watched_.reportHere(core.id(), {"workspace.over-cleared", "bytes",
                                     fmt::format("Clearing on {} of block {} writes {} bytes at offset {} of the "
                                                 "workspace, outside the rings and release words that are its to clear.",
-                                                name(core.id()), watched_.machine.launch().block, range.bytes,
-                                                range.begin - watched_.machine.map().workspace.begin)});
+                                                name(core.id()), watched_.machine.launch().block, range.end() - next,
+                                                next - watched_.machine.map().workspace.begin)});
   }
 }
 

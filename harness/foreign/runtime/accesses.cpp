@@ -63,6 +63,9 @@ std::byte* privateBytes(Activation& activation, Range range, Access kind, uint32
     useMember(activation, range, kind);
     return hostBytes(range.begin);
   }
+  if (activation.isOnHostStack(range)) {
+    return hostBytes(range.begin);
+  }
   if (const std::optional<Range> ub = resolveUb(activation, range)) {
     const Activation::Hook hook;
     useBuffer(activation, hook::Pipe::Scalar, *ub, kind);
@@ -80,7 +83,7 @@ std::byte* privateBytes(Activation& activation, Range range, Access kind, uint32
   if (std::byte* bytes = moduleBytes(activation, range, kind)) {
     return bytes;
   }
-  if ((traits & kTrustedAccess) == 0 && !activation.isOnHostStack(range)) {
+  if ((traits & kTrustedAccess) == 0) {
     haltForWildAccess(range, kind);
   }
   return hostBytes(range.begin);

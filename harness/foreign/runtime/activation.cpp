@@ -24,6 +24,14 @@ void catchSignals(void (*handler)(int, siginfo_t*, void*)) {
   }
 }
 
+// Out of line, since every access to memory asks whether to call it.
+[[gnu::noinline]] void reportUnsetMember(const Activation& activation, CodeSite site) {
+  activation.report({.check = "memory.undefined",
+                     .subject = "member",
+                     .message = "The service reads a member that it has not set.",
+                     .site = site});
+}
+
 /// Holds the frames of code that runs outside any case, as it does while a module is loaded and described.
 alignas(4096) std::array<std::byte, PrivateMemory::kStackBytes> idleStack;
 
@@ -72,11 +80,8 @@ void Activation::suspend() {
 }
 
 void Activation::reportUnsetLoad() {
-  if (const auto load = std::exchange(unsetLoad, std::nullopt)) {
-    report({.check = "memory.undefined",
-            .subject = "member",
-            .message = "The service reads a member that it has not set.",
-            .site = load->second});
+  if (unsetLoad) [[unlikely]] {
+    reportUnsetMember(*this, std::exchange(unsetLoad, std::nullopt)->second);
   }
 }
 

@@ -43,10 +43,13 @@ EventId pairFlagOf(const Core& core, uint32_t id) {
 
 Transfer transferOf(Memory& memory, Address to, Range source, const Bursts& bursts) {
   Transfer transfer{.destination = to, .rows = bursts.count, .pitch = bursts.toPitch};
-  transfer.data.reserve(bursts.count * bursts.bytes);
+  transfer.data.resize(bursts.count * bursts.bytes);
+  std::span<const std::byte> bytes;
   for (uint64_t burst = 0; burst < bursts.count; ++burst) {
-    const std::span<const std::byte> bytes = memory.read({source.begin + burst * bursts.fromPitch, bursts.bytes});
-    transfer.data.insert(transfer.data.end(), bytes.begin(), bytes.end());
+    if (burst == 0 || bursts.fromPitch != 0) {
+      bytes = memory.read({source.begin + burst * bursts.fromPitch, bursts.bytes});
+    }
+    std::memcpy(&transfer.data[burst * bursts.bytes], bytes.data(), bytes.size());
   }
   return transfer;
 }

@@ -41,11 +41,20 @@ Range imageOf(const void* symbol) {
   return image;
 }
 
-/// By the start of their images. One file that is loaded twice has two entries.
-std::multimap<Address, const Module*>& loadedModules() {
-  static auto* modules =
-      new std::multimap<Address, const Module*>;  // Static targets may be destroyed after it would be.
-  return *modules;
+struct LoadedImage {
+  Range image;
+  const Module* module;
+};
+
+/// By their starts. One file that is loaded twice has two entries.
+std::vector<LoadedImage>& loadedImages() {
+  static auto* images = new std::vector<LoadedImage>;  // Static targets may be destroyed after it would be.
+  return *images;
+}
+
+std::vector<LoadedImage>::iterator firstImageAfter(Address address) {
+  return std::upper_bound(loadedImages().begin(), loadedImages().end(), address,
+                          [](Address wanted, const LoadedImage& each) { return wanted < each.image.begin; });
 }
 
 size_t idOfStatic(std::string_view record) {
@@ -69,11 +78,11 @@ Module::Module(const std::filesystem::path& path) : handle_(dlopen(path.c_str(),
   }
   image_ = imageOf(describe_);
   readMap();
-  loadedModules().emplace(image_.begin, this);
+  loadedImages().insert(firstImageAfter(image_.begin), {image_, this});
 }
 
 Module::~Module() {
-  std::erase_if(loadedModules(), [&](const auto& entry) { return entry.second == this; });
+  std::erase_if(loadedImages(), [&](const LoadedImage& each) { return each.module == this; });
   dlclose(handle_);
 }
 
@@ -104,6 +113,9 @@ void Module::readMap() {
 void* Module::symbol(const std::string& name) const { return dlsym(handle_, name.c_str()); }
 
 const Module::Site* Module::find(CodeSite site) const {
+  if (!image_.contains(Address{static_cast<uint64_t>(site)})) {
+    return nullptr;
+  }
   const auto found =
       std::lower_bound(sites_.begin(), sites_.end(), site, [](const Site& each, CodeSite id) { return each.id < id; });
   return found != sites_.end() && found->id == site ? &*found : nullptr;
@@ -116,11 +128,12 @@ const Module::Static* Module::staticHolding(Range range) const {
 }
 
 const Module* Module::holding(Range range) {
-  const auto after = loadedModules().upper_bound(range.begin);
-  if (after == loadedModules().begin() || !std::prev(after)->second->image_.contains(range)) {
+  // Most questions are about a core's stack, which is mapped after the modules and so lies below them all.
+  if (loadedImages().empty() || range.begin < loadedImages().front().image.begin) {
     return nullptr;
   }
-  return std::prev(after)->second;
+  const LoadedImage& candidate = *(firstImageAfter(range.begin) - 1);
+  return candidate.image.contains(range) ? candidate.module : nullptr;
 }
 
 }  // namespace kfcheck

@@ -48,6 +48,9 @@ Tiling* PrivateMemory::lend(const Tiling& tiling) {
 }
 
 Variable* PrivateMemory::variableHolding(Range range) {
+  if (!hostRange(storage_.data(), taken_).contains(range)) {
+    return nullptr;
+  }
   const auto found = std::find_if(variables_.begin(), variables_.end(),
                                   [&](const Variable& each) { return each.range.contains(range); });
   return found != variables_.end() ? &*found : nullptr;
