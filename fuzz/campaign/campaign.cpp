@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "fuzz/campaign/engine.h"
+#include "fuzz/campaign/feature_set.h"
 #include "fuzz/fuzzers/state_feedback.h"
 #include "harness/foreign/source_target.h"
 #include "harness/scenario/text/scenario_parser.h"
@@ -206,7 +207,7 @@ void Campaign::reportStage(const std::string& stage, std::string_view slices, co
   (earlier != report_.stages.end() ? *earlier : report_.stages.emplace_back()) = latest;
 }
 
-void Campaign::generate(Budget budget) {
+void Campaign::generate(Budget budget, std::string_view stage) {
   // The old code gets a share of the cases too, which shows what the change repaired.
   constexpr uint64_t kCasesPerOldRun = 7;
   SlicePlan plan = planFor(budget, settings_.jobs);
@@ -231,9 +232,9 @@ void Campaign::generate(Budget budget) {
                    sendCoverage(worker);
                  }};
   };
-  runStage(kGenerated, plan, nullptr);
+  runStage(stage, plan, nullptr);
   const Tally& tally = tallies_[kGenerated];
-  reportStage(std::string(kGenerated), kGenerated,
+  reportStage(std::string(stage), kGenerated,
               fmt::format("{} cases; {} more broke a rule and were dropped", tally.cases, tally.dropped));
 }
 
@@ -261,8 +262,6 @@ void Campaign::runLongHistories(std::optional<Seconds> time) {
 void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolder& corpus, uint64_t seed, Effort effort,
                          bool outlastsReplay) {
   constexpr uint64_t kCasesPerOldRun = 32;
-  // Mutations of a slow input are slow too, and would take most of the time. It is judged, but not kept.
-  constexpr Effort kMostEffortOfKeptInput = 40 * kEffortOfEmptyCase;
   const Effort start = triage_.effort();
   Effort end = start + effort;
   uint64_t tried = 0;
@@ -272,16 +271,13 @@ void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolde
     const Effort before = triage_.effort();
     const bool goesOn =
         examine(worker, decodeInput(fuzzer, input, terrain_), &feedback, ++tried % kCasesPerOldRun == 0);
-    if (triage_.effort() - before > kMostEffortOfKeptInput) {
-      FeatureSet::clearCounters();
-    }
     if (isReplay) {
       const Effort replayed = triage_.effort() - start;
       end = triage_.effort() + std::max(effort, outlastsReplay ? 3 * replayed : 0);
     }
-    return goesOn && triage_.effort() < end;
+    return TriedInput{triage_.effort() - before, goesOn && triage_.effort() < end};
   };
-  runLibFuzzer(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
+  fuzzFrom(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
     worker.send({WorkerMessage::Kind::Input, input.name, input.bytes});
   });
   sendCoverage(worker);

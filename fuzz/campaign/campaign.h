@@ -39,7 +39,7 @@ class Campaign {
       : triage_(triage), terrain_(terrain), report_(report), settings_(std::move(settings)) {}
 
   /// Scenarios from the seed, with no feedback. A second call goes on with new ones.
-  void generate(Budget budget);
+  void generate(Budget budget, std::string_view stage = "generated scenarios");
   void runLongHistories(std::optional<Seconds> time);
   /// The slices take turns at the fuzzers.
   void fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, CorpusFolder& corpus);

@@ -3,15 +3,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
 #include <csetjmp>
-#include <utility>
 
-#include "fuzz/fuzzers/state_feedback.h"
-#include "harness/foreign/instrumentation.h"
-#include "harness/support/limits.h"
+#include "fuzz/campaign/feature_set.h"
+#include "fuzz/campaign/input_queue.h"
 #include "harness/support/temporary_folder.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*tryInput)(const uint8_t*, size_t));
@@ -20,62 +18,94 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 namespace kfcheck {
 namespace {
 
-/// libFuzzer's callbacks carry no context.
-struct FuzzingSession {
-  const Fuzzer& fuzzer;
-  std::span<const CorpusFolder::Input> toReplay;
-  const InputTrial& tryInput;
-  const std::function<void(const CorpusFolder::Input&)>& keep;
-  /// libFuzzer tells of a new input only by writing it here.
-  std::filesystem::path found;
+/// libFuzzer's own loop can weigh inputs by their cost only with the clock, which a seed does not repeat.
+class FuzzingLoop {
+ public:
+  FuzzingLoop(const Fuzzer& fuzzer, uint64_t seed, const InputTrial& tryInput,
+              const std::function<void(const CorpusFolder::Input&)>& keep)
+      : fuzzer_(fuzzer),
+        tryInput_(tryInput),
+        keep_(keep),
+        nextSeed_(scramble(seed)),
+        queue_(seed),
+        room_(kInputTagBytes + fuzzer.maxBytes) {}
 
-  bool isReplay = false;
-  uint64_t tried = 0;
-  std::exception_ptr error;
-  /// libFuzzer has no way back but exit(), and no exception may pass through it.
-  std::jmp_buf leave{};
-
-  void handOverNewInputs() const {
-    std::set<std::filesystem::path> files;
-    for (const auto& entry : std::filesystem::directory_iterator(found)) {
-      files.insert(entry.path());
-    }
-    for (const std::filesystem::path& file : files) {
-      keep({file.filename(), readFile(file, limits::kFileBytes)});
-      std::filesystem::remove(file);
-    }
-  }
-
-  bool goesOnAfter(Bytes input) {
-    constexpr uint64_t kInputsPerLook = 32;
-    try {
-      if (++tried % kInputsPerLook == 0) {
-        handOverNewInputs();
+  void run(std::span<const CorpusFolder::Input> inputs) {
+    FeatureSet::clearCounters();
+    for (const CorpusFolder::Input& input : inputs) {
+      if (const Verdict verdict = judge(asBytes(input.bytes), true); verdict.isNews) {
+        queue_.addOld(input.bytes, verdict.effort);
       }
-      return tryInput(input, std::exchange(isReplay, false));
-    } catch (...) {
-      error = std::current_exception();
-      return false;
+      if (!goesOn_) {
+        return;
+      }
+    }
+    if (queue_.empty()) {
+      queue_.addNew("", kEffortOfEmptyCase);
+    }
+    while (goesOn_) {
+      takeTurn();
     }
   }
-};
 
-FuzzingSession* session = nullptr;
+ private:
+  struct Verdict {
+    Effort effort;
+    bool isNews;
+  };
+
+  // Mutations of a slow input are slow too. It is judged, but not kept.
+  static constexpr Effort kMostEffortOfKeptInput = 40 * kEffortOfEmptyCase;
+  static constexpr int64_t kMutationsPerTurn = 5;
+
+  Verdict judge(Bytes input, bool isReplay) {
+    const TriedInput tried = tryInput_(input, isReplay);
+    goesOn_ = tried.goesOn;
+    if (tried.effort > kMostEffortOfKeptInput) {
+      FeatureSet::clearCounters();
+    }
+    return {tried.effort, reached_.absorbCounters()};
+  }
+
+  /// Each mutation of a turn builds on the one before, until one reaches something new.
+  void takeTurn() {
+    const Bytes parent = asBytes(queue_.beginTurn());
+    size_t size = std::min(parent.size(), room_.size());
+    std::copy_n(parent.begin(), size, room_.begin());
+    Effort spent = 0;
+    int64_t mutations = 0;
+    Verdict verdict{};
+    do {
+      size = mutateInput(fuzzer_, room_, size, nextSeed_++, LLVMFuzzerMutate);
+      verdict = judge({room_.data(), size}, false);
+      spent += verdict.effort;
+    } while (++mutations < kMutationsPerTurn && goesOn_ && !verdict.isNews && verdict.effort <= kMostEffortOfKeptInput);
+    queue_.endTurn(std::min(spent / mutations, kMostEffortOfKeptInput), verdict.isNews);
+    if (verdict.isNews) {
+      std::string bytes(reinterpret_cast<const char*>(room_.data()), size);
+      keep_({fmt::format("{:016x}", XXH3_64bits(bytes.data(), size)), bytes});
+      queue_.addNew(std::move(bytes), verdict.effort);
+    }
+  }
+
+  const Fuzzer& fuzzer_;
+  const InputTrial& tryInput_;
+  const std::function<void(const CorpusFolder::Input&)>& keep_;
+  uint64_t nextSeed_;
+  InputQueue queue_;
+  FeatureSet reached_;
+  std::vector<uint8_t> room_;
+  bool goesOn_ = true;
+};
 
 std::vector<std::string> libFuzzerArguments(const Fuzzer& fuzzer, uint64_t seed, const std::filesystem::path& scratch) {
   // Signals, time and memory are the harness's to watch. Nothing that libFuzzer decides may depend on the clock.
   std::vector<std::string> arguments{"kfcheck",
-                                     session->found,
                                      "-verbosity=0",
                                      "-timeout=0",
                                      "-rss_limit_mb=0",
                                      "-malloc_limit_mb=0",
                                      "-detect_leaks=0",
-                                     "-reduce_inputs=0",
-                                     "-len_control=0",
-                                     "-reload=0",
-                                     "-entropic_feature_frequency_threshold=1",
-                                     "-report_slow_units=3600",
                                      fmt::format("-seed={}", seed % INT32_MAX + 1),
                                      fmt::format("-max_len={}", kInputTagBytes + fuzzer.maxBytes),
                                      "-artifact_prefix=" + (scratch / "").string()};
@@ -89,37 +119,33 @@ std::vector<std::string> libFuzzerArguments(const Fuzzer& fuzzer, uint64_t seed,
   return arguments;
 }
 
+/// libFuzzer's callback carries no context.
+struct LibFuzzerCall {
+  const std::function<void()>& body;
+  std::exception_ptr error;
+  /// libFuzzer has no way back but exit(), and no exception may pass through it.
+  std::jmp_buf leave{};
+};
+
+LibFuzzerCall* libFuzzerCall = nullptr;
+
+int enterFromLibFuzzer(const uint8_t* /*data*/, size_t /*size*/) {
+  try {
+    libFuzzerCall->body();
+  } catch (...) {
+    libFuzzerCall->error = std::current_exception();
+  }
+  std::longjmp(libFuzzerCall->leave, 1);
+}
+
 void driveLibFuzzer(int count, char** arguments) {
-  if (setjmp(session->leave) == 0) {
-    LLVMFuzzerRunDriver(&count, &arguments, [](const uint8_t* data, size_t size) {
-      if (!session->goesOnAfter({data, size})) {
-        std::longjmp(session->leave, 1);
-      }
-      return 0;
-    });
+  if (setjmp(libFuzzerCall->leave) == 0) {
+    LLVMFuzzerRunDriver(&count, &arguments, enterFromLibFuzzer);
   }
 }
 
-}  // namespace
-
-// The inputs to start from come as mutations, so that libFuzzer takes them in our order and never reads the corpus.
-extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
-  if (session->toReplay.empty()) {
-    return mutateInput(session->fuzzer, {data, room}, size, seed, LLVMFuzzerMutate);
-  }
-  const Bytes input = asBytes(session->toReplay.front().bytes);
-  session->toReplay = session->toReplay.subspan(1);
-  session->isReplay = true;
-  return static_cast<size_t>(std::copy_n(input.begin(), std::min(input.size(), room), data) - data);
-}
-
-void runLibFuzzer(const Fuzzer& fuzzer, std::span<const CorpusFolder::Input> inputs, uint64_t seed,
-                  const InputTrial& tryInput, const std::function<void(const CorpusFolder::Input&)>& keep) {
-  const TemporaryFolder scratch("fuzz");
-  FuzzingSession own{fuzzer, inputs, tryInput, keep, scratch.path() / "found"};
-  session = &own;
-  std::filesystem::create_directory(own.found);
-  std::vector<std::string> arguments = libFuzzerArguments(fuzzer, seed, scratch.path());
+/// LLVMFuzzerMutate works only while libFuzzer is trying an input, so the body runs as its first one.
+void withLibFuzzer(std::vector<std::string> arguments, const std::function<void()>& body) {
   std::vector<char*> pointers;
   pointers.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) {
@@ -130,32 +156,22 @@ void runLibFuzzer(const Fuzzer& fuzzer, std::span<const CorpusFolder::Input> inp
   const int nowhere = open("/dev/null", O_WRONLY);
   dup2(nowhere, STDOUT_FILENO);
   dup2(nowhere, STDERR_FILENO);
+  LibFuzzerCall call{body};
+  libFuzzerCall = &call;
   driveLibFuzzer(static_cast<int>(arguments.size()), pointers.data());
-  session = nullptr;
-  if (own.error) {
-    std::rethrow_exception(own.error);
-  }
-  own.handOverNewInputs();
-}
-
-void FeatureSet::clearCounters() {
-  for (const std::span<uint8_t> counters : {headerBlockCounters(), StateFeedback::counters()}) {
-    std::fill(counters.begin(), counters.end(), 0);
+  libFuzzerCall = nullptr;
+  if (call.error) {
+    std::rethrow_exception(call.error);
   }
 }
 
-bool FeatureSet::absorbCounters() {
-  const size_t before = size_;
-  size_t index = 0;
-  seen_.resize(headerBlockCounters().size() + StateFeedback::counters().size());
-  for (const std::span<uint8_t> counters : {headerBlockCounters(), StateFeedback::counters()}) {
-    for (const uint8_t count : counters) {
-      const auto range = static_cast<uint8_t>(count == 0 ? 0 : std::bit_floor(count));
-      size_ += (seen_[index] & range) != range ? 1 : 0;
-      seen_[index++] |= range;
-    }
-  }
-  return size_ != before;
+}  // namespace
+
+void fuzzFrom(const Fuzzer& fuzzer, std::span<const CorpusFolder::Input> inputs, uint64_t seed,
+              const InputTrial& tryInput, const std::function<void(const CorpusFolder::Input&)>& keep) {
+  const TemporaryFolder scratch("fuzz");
+  withLibFuzzer(libFuzzerArguments(fuzzer, seed, scratch.path()),
+                [&] { FuzzingLoop(fuzzer, seed, tryInput, keep).run(inputs); });
 }
 
 }  // namespace kfcheck

@@ -55,7 +55,9 @@ void notePointer(Activation& activation, const std::byte* value) {
 
 }  // namespace
 
-std::span<uint8_t> headerBlockCounters() { return blockCounters; }
+std::span<uint8_t> headerBlockCounters() {
+  return std::span(blockCounters).first(std::min(kCounterCount, roundUp(size_t{blocksSeen} + 1, kCounterGroup)));
+}
 
 }  // namespace kfcheck
 
