@@ -78,15 +78,25 @@ const Terrain& Search::terrain() {
       headers->prepare(chip);
     }
   }
-  terrain_.emplace(*target_, options_.target.defines, options_.client, options_.target.chip, options_.target.transport);
+  return terrain_.emplace(compileBothSides(Terrain::Breadth::Whole));
+}
+
+Terrain Search::compileBothSides(Terrain::Breadth breadth) {
+  Terrain compiled(*target_, options_.target.defines, options_.client, options_.target.chip, options_.target.transport,
+                   breadth);
   try {
     if (before_) {
-      terrain_->prepare(*before_);
+      compiled.prepare(*before_);
     }
   } catch (const BrokenTarget&) {  // Then it gives no finding but that one, and every other is new.
   }
   lookAtSources();
-  return *terrain_;
+  return compiled;
+}
+
+void Search::takeFirstLook(Campaign::Budget budget) {
+  const Terrain sample = compileBothSides(Terrain::Breadth::Sample);
+  step("first look", [&] { Campaign(triage_, sample, report_, campaignSettings()).generate(budget, "first look"); });
 }
 
 void Search::prepare(std::span<const Target::Need> needs) {
@@ -95,7 +105,7 @@ void Search::prepare(std::span<const Target::Need> needs) {
     if (before_) {
       prepareWhatCompiles(*before_, needs);
     }
-  } catch (const BrokenTarget&) {  // As in terrain().
+  } catch (const BrokenTarget&) {  // As in compileBothSides().
   }
   lookAtSources();
 }
@@ -125,14 +135,16 @@ void Search::judgeDeclarations() {
   }
 }
 
+Campaign::Settings Search::campaignSettings() {
+  return {.jobs = options_.jobs,
+          .seed = options_.seed,
+          .failFast = options_.failFast,
+          .showProgress = [this](const Campaign::Progress& progress) { showProgress(progress); }};
+}
+
 Campaign& Search::campaign() {
   if (!campaign_) {
-    campaign_.emplace(
-        triage_, terrain(), report_,
-        Campaign::Settings{.jobs = options_.jobs,
-                           .seed = options_.seed,
-                           .failFast = options_.failFast,
-                           .showProgress = [this](const Campaign::Progress& progress) { showProgress(progress); }});
+    campaign_.emplace(triage_, terrain(), report_, campaignSettings());
   }
   return *campaign_;
 }

@@ -18,6 +18,8 @@ class Search {
   /// Compiles both sides for generated cases, the first time.
   const Terrain& terrain();
   Campaign& campaign();
+  /// Runs generated cases on a sample of the objects, before the others are compiled.
+  void takeFirstLook(Campaign::Budget budget);
   /// Compiles more for both sides at once, which is quicker than one by one. What either refuses is left out.
   void prepare(std::span<const Target::Need> needs);
   /// For use once both sides are compiled.
@@ -40,6 +42,8 @@ class Search {
   Report& report() { return report_; }
 
  private:
+  Terrain compileBothSides(Terrain::Breadth breadth);
+  Campaign::Settings campaignSettings();
   void showProgress(const Campaign::Progress& progress);
   void noteBrokenTarget(const Finding& finding);
   /// Takes stock of the files and the lines, after more has been compiled or run.

@@ -17,6 +17,7 @@ namespace kfcheck {
 namespace {
 
 // The work of a run without --time.
+constexpr uint64_t kSlicesOfFirstLook = 2;
 constexpr uint64_t kGeneratedSlices = 12;
 constexpr uint64_t kFuzzedSlicesBeyondOneEach = 2;
 /// For each scenario of the standing set.
@@ -39,6 +40,15 @@ class Verification {
   Verification(const Options& options, Search& search) : options_(options), search_(search), triage_(search.triage()) {}
 
   void run() {
+    // Compiling is most of the wait, and most faults show in a few objects.
+    if (options_.failFast && search_.before() != nullptr && !changesCubeHeaders() &&
+        options_.target.transport != TransportKind::Ssbuf) {
+      search_.takeFirstLook(options_.time ? Campaign::Budget(std::min(*options_.time * 0.1, Seconds(2)))
+                                          : kSlicesOfFirstLook);
+      if (triage_.hasFailure()) {
+        return;
+      }
+    }
     loadCorpus();
     Campaign& campaign = search_.campaign();
     search_.judgeDeclarations();

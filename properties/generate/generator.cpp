@@ -204,10 +204,7 @@ Scenario generateScenario(Choices& choices, const Terrain& terrain) {
   if (!terrain.hasGm()) {
     return generateVariant(choices, terrain);
   }
-  std::vector<Signature> signatures{drawSignature(choices)};
-  if (!terrain.admits(signatures[0])) {
-    signatures[0] = palette().front();
-  }
+  std::vector<Signature> signatures{terrain.admitted(drawSignature(choices))};
   Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
   const TransportLimits& limits = terrain.limits(scenario);
   for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {

@@ -163,6 +163,27 @@ std::span<const Signature> palette() {
   return all;
 }
 
+std::span<const Signature> paletteSample() {
+  static const std::vector<Signature> sample = [] {
+    using Trait = bool (*)(const Signature&);
+    constexpr std::array<Trait, 8> kTraits{
+        [](const Signature&) { return true; },
+        [](const Signature& types) { return types.a.position == Position::Ub && types.c.position == Position::Ub; },
+        [](const Signature& types) { return types.a.position == Position::Tscm; },
+        [](const Signature& types) { return types.quantises(); },
+        [](const Signature& types) { return !types.config.enableInit; },
+        [](const Signature& types) { return types.b.ibShare; },
+        [](const Signature& types) { return types.isBatch(); },
+        [](const Signature& types) { return types.isBatch() && types.a.layout == Layout::Sbngd; }};
+    std::vector<Signature> list;
+    for (const Trait trait : kTraits) {
+      list.push_back(*std::find_if(palette().begin(), palette().end(), trait));
+    }
+    return list;
+  }();
+  return sample;
+}
+
 std::span<const Signature> variantPalette() {
   using enum ElementType;
   using enum Role;

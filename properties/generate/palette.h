@@ -13,6 +13,8 @@ namespace kfcheck {
 ///
 /// Saved fuzzer inputs name them by position, so new ones go at the end.
 std::span<const Signature> palette();
+/// The first of the palette for each main path through a service. They are as many as one module takes.
+std::span<const Signature> paletteSample();
 
 /// Further objects, which only variants of the protocol are generated with. Saved inputs name these by position too.
 std::span<const Signature> variantPalette();

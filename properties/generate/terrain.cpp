@@ -21,10 +21,11 @@ bool suits(const Signature& types, const Launch& launch) {
 }  // namespace
 
 Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip,
-                 std::optional<TransportKind> onlyTransport)
+                 std::optional<TransportKind> onlyTransport, Breadth breadth)
     : defines_(defines),
       client_(target.fixedClient().value_or(client)),
       chips_(onlyChip ? std::vector{*onlyChip} : target.chips()),
+      breadth_(breadth),
       isSlow_(target.compilesSlowly()),
       hasClientOfRelease_(target.fixedClient().has_value()),
       ratios_{1, kMaxVectorCores},
@@ -34,9 +35,15 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
   if (machine({}, 1, false).launch.mixNum == machine({}, kMaxVectorCores, false).launch.mixNum) {
     ratios_ = {machine({}, 1, false).launch.mixNum};
   }
+  if (breadth == Breadth::Sample) {
+    ratios_ = {ratios_.back()};
+    // Loose headers have the same code for both chips, and a release does not.
+    chips_.erase(chips_.begin(), isSlow_ ? chips_.begin() : chips_.end() - 1);
+  }
   for (const Signature& signature : palette()) {
     const Chip chip = onlyChipFor(signature).value_or(chips_.front());
-    if (std::count(chips_.begin(), chips_.end(), chip) == 0 || target.objectionTo({{.chip = chip}, {signature}})) {
+    if ((breadth == Breadth::Sample && std::count(paletteSample().begin(), paletteSample().end(), signature) == 0) ||
+        std::count(chips_.begin(), chips_.end(), chip) == 0 || target.objectionTo({{.chip = chip}, {signature}})) {
       refused_.insert(signature);
     }
   }
@@ -66,6 +73,9 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
 
 void Terrain::findVariants(const Target& target, std::optional<TransportKind> onlyTransport) {
   variants_.clear();
+  if (breadth_ == Breadth::Sample) {
+    return;
+  }
   const auto listOf = [](std::initializer_list<std::span<const Signature>> parts) {
     std::vector<Signature> list;
     for (const std::span<const Signature> part : parts) {
@@ -121,6 +131,16 @@ bool Terrain::admits(const Signature& signature) const {
     return std::find(compiled.begin(), compiled.end(), signature) != compiled.end();
   }
   return !refused_.contains(signature) && (!signature.sharesInput() || ratios_.back() == kMaxVectorCores);
+}
+
+const Signature& Terrain::admitted(const Signature& signature) const {
+  if (admits(signature)) {
+    return signature;
+  }
+  const auto position =
+      static_cast<size_t>(std::find(palette().begin(), palette().end(), signature) - palette().begin());
+  const Signature& sampled = paletteSample()[position % paletteSample().size()];
+  return breadth_ == Breadth::Sample && admits(sampled) ? sampled : palette().front();
 }
 
 bool Terrain::hasWholePalette(uint32_t ratio, bool smallRing) const {

@@ -14,10 +14,16 @@ namespace kfcheck {
 /// others.
 class Terrain {
  public:
+  enum class Breadth : uint8_t {
+    Whole,
+    /// The sample of the palette, in few builds and with no variant. It compiles in a fraction of the time.
+    Sample,
+  };
+
   /// Compiles the builds and the palette. Settings from the command line hold for every case.
   /// Throws InputError and BrokenTarget.
   Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt,
-          std::optional<TransportKind> onlyTransport = std::nullopt);
+          std::optional<TransportKind> onlyTransport = std::nullopt, Breadth breadth = Breadth::Whole);
 
   /// A build that is more than the plain GM transport, or has objects that are, with all that it is compiled for.
   struct Variant {
@@ -46,6 +52,8 @@ class Terrain {
   [[nodiscard]] std::span<const FunctionCode> unknownFunctions() const { return unknownFunctions_; }
   /// Whether an object can be run at all with the settings given.
   [[nodiscard]] bool admits(const Signature& signature) const;
+  /// An object of the palette if it is admitted, and otherwise one that is.
+  [[nodiscard]] const Signature& admitted(const Signature& signature) const;
   /// Whether it has been compiled for a scenario's machine.
   [[nodiscard]] bool hasCompiled(const Scenario& scenario, const Signature& signature) const;
   /// Whether the client has SetTensorAWithCopy and SetTensorBWithCopy.
@@ -64,6 +72,7 @@ class Terrain {
   Defines defines_;
   ClientKind client_;
   std::vector<Chip> chips_;
+  Breadth breadth_;
   bool isSlow_;
   bool hasClientOfRelease_;
   std::vector<uint32_t> ratios_;

@@ -8,6 +8,7 @@
 #include "harness/support/input_error.h"
 #include "properties/generate/generator.h"
 #include "properties/generate/long_history.h"
+#include "properties/generate/palette.h"
 #include "properties/rapid/properties.h"
 #include "tests/support/files.h"
 
@@ -69,6 +70,20 @@ TEST(Generator, HonoursBuildSettings) {
     EXPECT_EQ(Build::of(scenario).ringSlots, 16U);
     EXPECT_EQ(scenario.launch.ratio, 1U);
   }
+}
+
+TEST(Generator, UsesAllOfASampleAndNothingElse) {
+  ModelTarget model;
+  const Terrain terrain(model, {}, ClientKind::Intended, {}, {}, Terrain::Breadth::Sample);
+  std::set<Signature> used;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    Choices choices(seed);
+    for (const ObjectDecl& object : generateScenario(choices, terrain).objects) {
+      used.insert(object.signature);
+    }
+  }
+  EXPECT_EQ(used.size(), paletteSample().size());
+  EXPECT_TRUE(used == std::set(paletteSample().begin(), paletteSample().end()));
 }
 
 TEST(Properties, HoldOnTheModel) {
