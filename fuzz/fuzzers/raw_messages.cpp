@@ -51,11 +51,19 @@ FieldArgument argumentFor(ProgramWriter& out, const Signature& types, Field fiel
   return {ordinal(field), Expr::constant(static_cast<int64_t>(value & 0xFF)), tensor.tensor};
 }
 
-void addUnknownBits(std::vector<FieldArgument>& fields, const Message& input, const WireFormat& wire, bool inverted) {
+/// Has the bits of the head, the mark and a function's body set.
+Message knownBits(const WireFormat& wire, std::optional<Function> function) {
   Message known(wire);
-  for (size_t field = 0; field < kGmFieldCount; ++field) {
+  known.set(Field::Head, ~uint64_t{0});
+  known.set(Field::Mark, ~uint64_t{0});
+  const auto [first, last] = bodyOf(function);
+  for (size_t field = ordinal(first); field <= ordinal(last); ++field) {
     known.set(static_cast<Field>(field), ~uint64_t{0});
   }
+  return known;
+}
+
+void addUnknownBits(std::vector<FieldArgument>& fields, const Message& input, const Message& known, bool inverted) {
   for (size_t word = 0; word < kRawWordCount; ++word) {
     const uint32_t given = inverted ? ~wordOf(input, word) : wordOf(input, word);
     if (const uint32_t bits = given & ~wordOf(known, word); bits != 0) {
@@ -85,7 +93,7 @@ void post(Scenario& scenario, const Message& message, const Terrain& terrain) {
     }
   }
   if ((head & kUnknownBits) != 0) {
-    addUnknownBits(fields, message, terrain.wire(scenario), (head & kUnknownBitsInverted) != 0);
+    addUnknownBits(fields, message, knownBits(terrain.wire(scenario), function), (head & kUnknownBitsInverted) != 0);
   }
   out.call(Op::PostRaw, {}, {{Param::Id, id}, {Param::Instance, wire::instanceOf(head)}}).fields = std::move(fields);
 }

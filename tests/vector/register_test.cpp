@@ -44,7 +44,7 @@ class RegisterCode : public VectorCoreTest {
   uint32_t left = 0;
 
  private:
-  std::deque<std::array<std::byte, 320>> variables_;
+  std::deque<std::array<std::byte, 328>> variables_;
 };
 
 TEST_F(RegisterCode, APredicateCountsDownAndZeroesOrMerges) {
@@ -155,6 +155,14 @@ TEST_F(RegisterCode, UpdatesAPointerAndChecksIt) {
   EXPECT_EQ(faultOf([&] { loaded(Element::Float, 4); }), CubeFault::Kind::Alignment);
   EXPECT_EQ(faultOf([&] { run("vsts", values, floatsAt(1 << 20), 0, 2, first(1)); }), CubeFault::Kind::Bounds);
   EXPECT_THROW(loaded(Element::Float, 0, 21), NotModelled);
+}
+
+TEST_F(RegisterCode, AStoreAsIntegersKeepsTheTypeThatComputedTheLanes) {
+  Argument sum = variable(Element::Float);
+  run("vadd", sum, loaded(Element::Float, 0), loaded(Element::Float, 256), first(64), zeroing);
+  sum.type.element = Element::Int32;
+  run("vsts", sum, ub(Element::Int32, 2048), 0, 2, first(64));
+  EXPECT_EQ(accesses.back().operand.type, DataType::Float);
 }
 
 }  // namespace

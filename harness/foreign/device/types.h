@@ -150,7 +150,7 @@ struct Register {
   Register() = default;
   Register(uint64_t resultOfBuiltin);
 
-  uint64_t words[40] = {};
+  uint64_t words[41] = {};
 };
 
 }  // namespace kfcheck::device

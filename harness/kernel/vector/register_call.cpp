@@ -14,6 +14,7 @@ struct StoredRegister {
   std::array<std::byte, simd::kVectorBytes> bytes;
   simd::ByteSet defined;
   std::array<PendingRead, 4> pending;
+  DataType writtenAs;
 };
 
 /// The compiler's number for the mode that keeps the old value of a lane that is not selected.
@@ -67,6 +68,12 @@ simd::Lanes RegisterCall::read(size_t index) {
   return {typeOf(index), stored.bytes, stored.defined};
 }
 
+simd::Lanes RegisterCall::readAsWritten(size_t index) {
+  StoredRegister stored;
+  std::memcpy(&stored, placeOf(index), sizeof stored);
+  return read(index).as(bitsOf(stored.writtenAs) == bitsOf(typeOf(index)) ? stored.writtenAs : typeOf(index));
+}
+
 simd::Lanes RegisterCall::readPredicate(size_t index) {
   const simd::Lanes predicate = read(index).as(DataType::Uint8);
   size_t end = simd::kVectorBytes;
@@ -91,7 +98,7 @@ void RegisterCall::limitTo(size_t bytes) {
 }
 
 void RegisterCall::write(size_t index, const simd::Lanes& lanes) {
-  StoredRegister stored{lanes.bytes, lanes.defined, {}};
+  StoredRegister stored{lanes.bytes, lanes.defined, {}, lanes.type};
   if (pending_.size() > stored.pending.size()) {
     settleReads();
   }

@@ -29,6 +29,8 @@ class RegisterCall {
 
   /// Reads a register. Its lanes may be narrowed by a predicate that is read afterwards.
   simd::Lanes read(size_t index);
+  /// The API stores a register as integers of its width, but an output is compared by the type that computed it.
+  simd::Lanes readAsWritten(size_t index);
   simd::Lanes readPredicate(size_t index);
   /// The registers that have been read matter only up to this byte.
   void limitTo(size_t bytes);

@@ -74,7 +74,7 @@ void decodeStore(RegisterCall& call) {
       checkedDistribution(call, simd::storeDistribution(call.mode(pointer + 2)), pointer + 2, pointer);
   const int64_t place =
       steppedPlace(call, pointer, signedArgument(call, pointer + 1) * elementBytes(call, pointer), pointer + 4);
-  const simd::LanePair sources{call.read(0), call.read(pointer - 1)};
+  const simd::LanePair sources{call.readAsWritten(0), call.read(pointer - 1)};
   const bool isPredicated = distribution.kind == simd::Distribution::Kind::Spread;
   const Lanes predicate = isPredicated ? call.readPredicate(pointer + 3) : Lanes{};
   if (distribution.kind == simd::Distribution::Kind::Repeated) {
