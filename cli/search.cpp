@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "harness/checks/wire_layout.h"
+#include "harness/foreign/compile_cache.h"
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/not_modelled.h"
@@ -14,6 +15,18 @@
 
 namespace kfcheck {
 namespace {
+
+/// Whether $KFCHECK_CXXFLAGS names its folder with -I.
+bool liesInExtraFolder(const std::string& path) {
+  const std::vector<std::string> flags = extraCompilerFlags();
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string flag = flags[i] == "-I" && i + 1 < flags.size() ? "-I" + flags[i + 1] : flags[i];
+    if (flag.starts_with("-I") && *std::filesystem::proximate(path, flag.substr(2)).begin() != "..") {
+      return true;
+    }
+  }
+  return false;
+}
 
 std::unique_ptr<SourceTarget> openBefore(const Options& options, Target& target) {
   if (options.against.empty()) {
@@ -243,6 +256,14 @@ void Search::compareWithBefore() {
   report_.sources.changedUntested = change_->untestedFiles();
   for (const std::string& file : change_->untestedFiles()) {
     report_.undecided.push_back(fmt::format("{} has changed, but was not tested.", file));
+  }
+  for (const std::string& file : change_->sharedFiles()) {
+    if (liesInExtraFolder(file)) {
+      report_.undecided.push_back(fmt::format(
+          "Both sides read {} through KFCHECK_CXXFLAGS, so a change to it cannot show. Give each side its own copy, or "
+          "name its folder with -isystem if it is no part of the change.",
+          file));
+    }
   }
   if (change_->isEmpty()) {
     report_.notes.push_back(

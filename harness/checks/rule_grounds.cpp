@@ -254,7 +254,8 @@ std::string groundsOf(std::string_view check) {
       continue;
     }
     const bool warns = clause.consequence == RuleClause::Consequence::ManualOnly;
-    text += fmt::format("{}{}{}: {}", text.empty() ? "" : "\n", kConsequences[ordinal(clause.consequence)],
+    text += fmt::format("{}{}{}{}: {}", text.empty() ? "" : "\n", kConsequences[ordinal(clause.consequence)],
+                        clause.subject.empty() ? "" : fmt::format(", for '{}'", clause.subject),
                         warns ? "" : fmt::format(" ({})", kEvidence[ordinal(clause.evidence)]), clause.explanation);
   }
   return text;

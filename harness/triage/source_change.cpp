@@ -6,14 +6,19 @@ namespace kfcheck {
 
 SourceChange::SourceChange(const SourceTarget& before, const SourceTarget& now) {
   std::map<std::string, std::string> oldTexts;
+  std::set<std::string> oldPaths;
   for (const std::vector<SourceFile>& files : {before.testedFiles(), before.protocolFiles()}) {
     for (const SourceFile& file : files) {
       oldTexts.emplace(file.name, file.text);
+      oldPaths.insert(file.path);
     }
   }
   std::set<std::string> tested;
   for (const SourceFile& file : now.testedFiles()) {
     tested.insert(file.name);
+    if (oldPaths.contains(file.path)) {
+      shared_.push_back(file.path);
+    }
     if (differInCode(oldTexts[file.name], file.text)) {
       lines_[file.path] = changedLines(oldTexts[file.name], file.text);
       texts_[file.path] = file.text;

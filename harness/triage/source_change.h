@@ -15,6 +15,8 @@ class SourceChange {
   [[nodiscard]] const ChangedLines& lines() const { return lines_; }
   /// The changed files of the KFC layer that have not been compiled.
   [[nodiscard]] const std::vector<std::string>& untestedFiles() const { return untested_; }
+  /// Those that both versions read from one place, so that no change to them can show.
+  [[nodiscard]] const std::vector<std::string>& sharedFiles() const { return shared_; }
   [[nodiscard]] bool isEmpty() const { return lines_.empty() && untested_.empty(); }
 
   [[nodiscard]] std::vector<UnexecutedChange> unexecuted(const SourceTarget::LineCoverage& coverage) const;
@@ -24,6 +26,7 @@ class SourceChange {
   ChangedLines lines_;
   std::map<std::string, std::string> texts_;
   std::vector<std::string> untested_;
+  std::vector<std::string> shared_;
 };
 
 }  // namespace kfcheck

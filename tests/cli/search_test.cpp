@@ -57,5 +57,22 @@ TEST_F(Searches, PostRawNamesANewFunctionAndTheShippedClientLeavesANewFlagClear)
   EXPECT_EQ(shell("kfcheck run call.toml --headers new --schedules 16").status, 0);
 }
 
+TEST_F(Searches, AFileThatBothSidesReadFromOneFolderIsNoPassAndNoStaleOne) {
+  REQUIRE_VENDOR_HEADERS();
+  const Finished prepared = shell(R"sh(
+    mkdir new old extra && echo '#define MASK 0x8000' >extra/mask.h
+    (echo '#include "mask.h"'; cat $HEADERS/kfc_comm_gm.h; echo; echo 'static_assert(MASK == 0x8000);') |
+      tee new/kfc_comm_gm.h >old/kfc_comm_gm.h)sh");
+  ASSERT_EQ(prepared.status, 0);
+  const auto fuzzWith = [](const std::string& flag) {
+    return "KFCHECK_CXXFLAGS=\"" + flag +
+           " $PWD/extra\" kfcheck fuzz queue --time 0 --queue-header new/kfc_comm_gm.h --against old --json -";
+  };
+  EXPECT_THAT(query(fuzzWith("-I"), ".undecided[]"), testing::HasSubstr("mask.h"));
+  EXPECT_THAT(query(fuzzWith("-isystem"), ".undecided[]"), testing::Not(testing::HasSubstr("mask.h")));
+  folder_.write("extra/mask.h", "#define MASK 0x4000\n");
+  EXPECT_THAT(shell(fuzzWith("-I")).err, testing::HasSubstr("MASK == 0x8000"));
+}
+
 }  // namespace
 }  // namespace kfcheck
