@@ -24,6 +24,8 @@ struct Watched {
   /// A release's client is a shipped one, whatever the scenario says.
   ClientKind client;
   bool isRelease = false;
+  /// A release's own engine gives none of the signals of `cube`, so only its results and its events can be judged.
+  bool hasOwnEngine = true;
   /// For the explorer, which must tell states apart. Null on a release, and so no check may use it.
   const Dispatcher* modelDispatcher = nullptr;
 

@@ -74,6 +74,7 @@ class Target {
 
   /// Oldest first.
   [[nodiscard]] virtual std::vector<Chip> chips() const { return {Chip::Ascend2201, Chip::Ascend3510}; }
+  [[nodiscard]] virtual EngineKind engine() const { return EngineKind::Own; }
   /// The kind of client that its kernels have, if a scenario cannot choose.
   [[nodiscard]] virtual std::optional<ClientKind> fixedClient() const { return std::nullopt; }
   [[nodiscard]] virtual Dialect dialect(const Scenario& scenario) const = 0;

@@ -122,7 +122,7 @@ void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
   } else if (request.jointRun && !watched_.machine.launch().usesSsbuf() &&
              ledger_.jointRuns(CoreId::Aiv1) <= *request.jointRun) {
     report("event.early", "computes before aiv1 has come to the same call");
-  } else if (ledger_.resultsIssued() < needed) {
+  } else if (watched_.hasOwnEngine && ledger_.resultsIssued() < needed) {
     report("event.early", fmt::format("signals after {} of the {} results that the event stands for",
                                       ledger_.resultsIssued(), needed));
   } else if (pipe != PipeId::Fix && !watched_.cube.core.pipe(PipeId::Fix).empty()) {

@@ -291,7 +291,7 @@ void IterateCheck::onTakenOver(const Engine& loser, const Engine& taker) {
 
 void IterateCheck::onDone(const Posted& posted) {
   const int64_t computed = std::exchange(tilesComputed_, 0);
-  if (!ledger_.isServing()) {
+  if (!ledger_.isServing() || !watched_.hasOwnEngine) {
     return;
   }
   compareRegisters(posted);

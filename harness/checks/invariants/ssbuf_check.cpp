@@ -83,7 +83,7 @@ void SsbufCheck::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
     return;
   }
   lastCopy_[ordinal(core.id())] = {request->number, Ticket{ordinal(core.pipe(pipe).lastIssued()) + 1}};
-  if (!request->asked.tiling) {
+  if (!request->asked.tiling || !watched_.hasOwnEngine) {
     return;
   }
   const L1Inputs buffers = l1InputsOf(*request->signature, *request->asked.tiling);
