@@ -6,6 +6,7 @@
 #include "harness/scenario/text/scenario_parser.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/interrupt.h"
+#include "harness/support/not_modelled.h"
 #include "harness/triage/source_notes.h"
 #include "harness/triage/trial.h"
 #include "properties/explore/explore.h"
@@ -77,6 +78,9 @@ int exploreCommand(const Options& options) {
   checkOutputsSpareDataFiles(options, scenario);
   applyDefines(scenario, options.target.defines);
   const std::unique_ptr<Target> target = openTarget(options.target);
+  if (target->engine() == EngineKind::Release) {
+    throw NotModelled("The explorer cannot tell the states of a release's own engine apart. Leave --engine out.");
+  }
   Runner runner(*target);
   Report report = newReport(options);
   try {

@@ -41,7 +41,10 @@ int fuzzCommand(const Options& options) {
   return search.run([&] {
     Campaign& campaign = search.campaign();
     if (options.operands.empty()) {
-      std::erase_if(fuzzers, [&](const Fuzzer* fuzzer) { return !fuzzer->suits(search.terrain()); });
+      const bool takesRawMessages = search.target().engine() == EngineKind::Own;
+      std::erase_if(fuzzers, [&](const Fuzzer* fuzzer) {
+        return !fuzzer->suits(search.terrain()) || (!takesRawMessages && fuzzer == &fuzzerNamed("message"));
+      });
     }
     search.step("fuzzing", [&] { campaign.fuzz(fuzzers, options.time.value_or(kDefaultBudget), corpus); });
     search.step("corpus merge", [&] { campaign.merge(fuzzers, corpus); });

@@ -8,6 +8,7 @@
 
 #include "harness/checks/wire_layout.h"
 #include "harness/foreign/compile_cache.h"
+#include "harness/foreign/release/release.h"
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/not_modelled.h"
@@ -36,7 +37,7 @@ std::unique_ptr<SourceTarget> openBefore(const Options& options, Target& target)
   if (now == nullptr) {
     throw InputError("--against compares two versions of the headers, so it needs --headers too");
   }
-  return openEarlierSources(options.against, *now);
+  return openEarlierSources(options.against, *now, hardwareFor(options.target));
 }
 
 Triage::Settings triageSettings(const Options& options, Target* before) {
@@ -79,7 +80,76 @@ Search::Search(const Options& options)
   report_.showsKnown = options.showKnown;
 }
 
-bool Search::isOver() const { return wasInterrupted() || (options_.failFast && triage_.hasFailure()); }
+bool Search::isOver() const {
+  return wasInterrupted() ||
+         (options_.failFast && (triage_.hasFailure() || (engine_ && engine_->triage_.hasFailure())));
+}
+
+Search& Search::onReleaseEngine() {
+  if (!engine_) {
+    engineOptions_ = options_;
+    engineOptions_.target.engine = EngineKind::Release;
+    // A finding on both engines would otherwise have one file for its two reproducers.
+    engineOptions_.out /= "engine";
+    engine_ = std::make_unique<Search>(engineOptions_);
+  }
+  return *engine_;
+}
+
+void Search::takeOverFromEngine() {
+  Report& theirs = engine_->report_;
+  engine_->triage_.conclude(theirs);
+  for (ReportedFinding& entry : theirs.findings) {
+    if (std::none_of(report_.findings.begin(), report_.findings.end(), [&](const ReportedFinding& own) {
+          return own.finding.identity() == entry.finding.identity() && report_.fails(own) >= report_.fails(entry);
+        })) {
+      report_.findings.push_back(std::move(entry));
+    }
+  }
+  report_.undecided.insert(report_.undecided.end(), theirs.undecided.begin(), theirs.undecided.end());
+
+  // Of the files, only the engine's are news. It may have run a line of the others, though.
+  SourceSummary& sources = report_.sources;
+  const SourceTarget& code = *engine_->target_->sources();
+  std::set<std::string> engineFiles;
+  for (const SourceFile& file : code.protocolFiles()) {
+    if (Release::isEngineFile(file.name) && std::count(sources.tested.begin(), sources.tested.end(), file.path) == 0) {
+      engineFiles.insert(file.path);
+    }
+  }
+  for (const SourceFile& file : code.testedFiles()) {
+    if (engineFiles.contains(file.path)) {
+      sources.tested.push_back(file.path);
+    }
+  }
+  noteCoverage(report_, *engine_->target_);
+  if (!before_ || wasInterrupted()) {
+    return;
+  }
+  Comparison& comparison = *report_.comparison;
+  for (const Finding& finding : theirs.comparison->repaired) {
+    if (std::none_of(comparison.repaired.begin(), comparison.repaired.end(),
+                     [&](const Finding& own) { return own.identity() == finding.identity(); })) {
+      comparison.repaired.push_back(finding);
+    }
+  }
+  engine_->lookAtSources();
+  for (const std::string& file : engine_->change_->untestedFiles()) {
+    if (engineFiles.contains(file)) {
+      noteUntested(file);
+    }
+  }
+  for (const UnexecutedChange& change : engine_->change_->unexecuted(sources.coverage)) {
+    if (engineFiles.contains(change.file) && !isOver()) {
+      comparison.unexecutedChanges.push_back(change);
+    }
+  }
+}
+
+void Search::noteUntested(const std::string& file) {
+  report_.sources.changedUntested.push_back(file);
+  report_.undecided.push_back(fmt::format("{} has changed, but was not tested.", file));
+}
 
 const Terrain& Search::terrain() {
   if (terrain_) {
@@ -253,9 +323,8 @@ void Search::compareWithBefore() {
   }
   compareWireFormats(comparison);
   lookAtSources();
-  report_.sources.changedUntested = change_->untestedFiles();
   for (const std::string& file : change_->untestedFiles()) {
-    report_.undecided.push_back(fmt::format("{} has changed, but was not tested.", file));
+    noteUntested(file);
   }
   for (const std::string& file : change_->sharedFiles()) {
     if (liesInExtraFolder(file)) {
@@ -265,7 +334,7 @@ void Search::compareWithBefore() {
           file));
     }
   }
-  if (change_->isEmpty()) {
+  if (change_->isEmpty() && (!engine_ || SourceChange(*engine_->before_, *engine_->target_->sources()).isEmpty())) {
     report_.notes.push_back(
         fmt::format("The tested code is the same as in {}, so no change was checked.", options_.against.string()));
   }
@@ -291,6 +360,9 @@ void Search::noteBrokenTarget(const Finding& finding) {
 
 void Search::writeBaseline() const {
   Baseline baseline = triage_.asBaseline();
+  if (engine_) {
+    baseline.add(engine_->triage_.asBaseline());
+  }
   // A run that was not whole may have missed what the file accepts.
   const bool isWhole = report_.undecided.empty() && !isOver();
   std::error_code ignored;
@@ -320,6 +392,9 @@ int Search::run(const std::function<void()>& work) {
     compareWithBefore();
   }
   noteSources(report_, *target_, options_.target.defines);
+  if (engine_) {
+    takeOverFromEngine();
+  }
   if (!unfinishedSteps_.empty() || wasInterrupted()) {
     report_.interrupted = true;
     markInterrupted(report_, fmt::format("{}", fmt::join(unfinishedSteps_, ", ")));

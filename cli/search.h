@@ -32,6 +32,9 @@ class Search {
   /// Whether it was interrupted, or has failed fast.
   [[nodiscard]] bool isOver() const;
 
+  /// The same search on the release's own engine. What it finds goes into this one's report.
+  Search& onReleaseEngine();
+
   /// With `--against`, whether a changed line has code that no case has executed so far.
   bool hasUnexecutedChanges();
 
@@ -51,6 +54,8 @@ class Search {
   void compareWireFormats(Comparison& comparison);
   void compareReach();
   void compareWithBefore();
+  void noteUntested(const std::string& file);
+  void takeOverFromEngine();
   void writeBaseline() const;
 
   const Options& options_;
@@ -62,6 +67,8 @@ class Search {
   std::optional<Terrain> terrain_;
   std::optional<Campaign> campaign_;
   std::optional<SourceChange> change_;
+  Options engineOptions_;
+  std::unique_ptr<Search> engine_;
   std::vector<std::string> unfinishedSteps_;
   std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
 };

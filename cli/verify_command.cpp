@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/engine_stage.h"
 #include "cli/prove_command.h"
 #include "cli/search.h"
 #include "corpus/corpus.h"
@@ -70,6 +71,10 @@ class Verification {
       search_.prepare(corpus_.unusualNeeds);
     });
     search_.stage("corpus", [&] { return runCorpus(); });
+    const SourceTarget* sources = search_.target().sources();
+    if (sources != nullptr && sources->files().release && hasOwnEngine()) {
+      search_.stage("the release's engine", [&] { return runOnReleaseEngine(search_, options_, corpus_.passing); });
+    }
     if (!cubeFirst) {
       search_.stage("cube programs", [&] { return runCubePrograms(); });
     }
@@ -80,13 +85,19 @@ class Verification {
     if (options_.failFast) {
       proofs.finishIfDone();
     }
-    search_.stage("exploration", [&] { return runExploration(); });
+    if (hasOwnEngine()) {
+      search_.stage("exploration", [&] { return runExploration(); });
+    } else {
+      search_.report().notes.emplace_back("Exploration and raw messages were left out. They need kfcheck's engine.");
+    }
     search_.step("long histories", [&] { campaign.runLongHistories(shareOfTime(0.15)); });
     fuzz();
     proofs.finish();
   }
 
  private:
+  [[nodiscard]] bool hasOwnEngine() const { return search_.target().engine() == EngineKind::Own; }
+
   /// Nothing if the work is counted.
   [[nodiscard]] std::optional<Seconds> shareOfTime(double share) const {
     return options_.time ? std::optional(*options_.time * share) : std::nullopt;
@@ -273,7 +284,8 @@ class Verification {
     // Cube programs have had their stage, and the protocol needs the work more.
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {
-      if (&fuzzer != &fuzzerNamed("cube") && fuzzer.suits(search_.terrain())) {
+      if (&fuzzer != &fuzzerNamed("cube") && (hasOwnEngine() || &fuzzer != &fuzzerNamed("message")) &&
+          fuzzer.suits(search_.terrain())) {
         fuzzers.push_back(&fuzzer);
       }
     }
@@ -294,7 +306,7 @@ class Verification {
         campaign.generate(kSlicesPerRound);
       }
     });
-    if (search_.before() != nullptr) {
+    if (search_.before() != nullptr && hasOwnEngine()) {
       search_.step("repeated raw messages", [&] { campaign.repeatRawMessages(inputs); });
     }
   }

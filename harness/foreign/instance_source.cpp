@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 namespace kfcheck {
 namespace {
+
+constexpr std::string_view kConfigPrefix = "kfcheckConfig";
 
 std::string operandType(OperandType type, const Build& build) {
   constexpr std::array kPositions{"GM", "VECIN", "TSCM"};
@@ -29,6 +33,11 @@ std::string declareConfig(const MatmulConfig& config, std::string_view name, Con
   }
   for (const auto& [field, base] : templateSwitches()) {
     body += fmt::format("c.{} = {}; ", field, config.base == base);
+  }
+  if (fields == ConfigFields::All && config.base != ConfigTemplate::Norm &&
+      config.base != ConfigTemplate::IbShareNorm) {
+    // The other templates have another default than CFG_NORM.
+    body += "c.enUnitFlag = false; ";
   }
   for (const GivenOption& option : fields == ConfigFields::All ? givenOptions(config) : std::vector<GivenOption>()) {
     body += fmt::format("c.{} = {}; ", option.name, option.value);
@@ -70,7 +79,7 @@ std::string describeInstances(const InstanceBatch& batch, std::string_view table
     const std::string types =
         fmt::format("{}, {}, {}, {}", operandType(signature.a, batch.build), operandType(signature.b, batch.build),
                     operandType(signature.c, batch.build), operandType(signature.bias, batch.build));
-    std::string config = fmt::format("kfcheckConfig{}", i);
+    std::string config = fmt::format("{}{}", kConfigPrefix, i);
     configs += declareConfig(signature.config, config, fields);
     if (signature.config.isStatic) {
       configs += fmt::format("constexpr auto {0}Static = AscendC::GetMatmulApiTiling<{1}>({0});\n", config, types);
@@ -79,6 +88,15 @@ std::string describeInstances(const InstanceBatch& batch, std::string_view table
     entries += fmt::format("  tables[{}] = {}<{}, {}>();\n", i, describe, types, config);
   }
   return fmt::format("{}KFCHECK_EXPORT void kfcheck_describe({}* tables) {{\n{}}}\n", configs, tableType, entries);
+}
+
+std::optional<size_t> instanceNamedIn(std::string_view diagnostics) {
+  const size_t at = diagnostics.find(kConfigPrefix);
+  size_t index = 0;
+  const bool isNamed = at != std::string_view::npos && std::from_chars(diagnostics.data() + at + kConfigPrefix.size(),
+                                                                       diagnostics.data() + diagnostics.size(), index)
+                                                               .ec == std::errc();
+  return isNamed ? std::optional(index) : std::nullopt;
 }
 
 std::vector<InstanceBatch> dealIntoBatches(const std::map<Build, std::set<Signature>>& wanted, size_t most) {

@@ -27,4 +27,7 @@ std::string describeInstances(const InstanceBatch& batch, std::string_view table
 /// Deals each build's signatures evenly into batches of at most `most`.
 std::vector<InstanceBatch> dealIntoBatches(const std::map<Build, std::set<Signature>>& wanted, size_t most);
 
+/// The place in its batch of the first instance that the compiler's complaints name.
+std::optional<size_t> instanceNamedIn(std::string_view diagnostics);
+
 }  // namespace kfcheck

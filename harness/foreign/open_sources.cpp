@@ -5,25 +5,21 @@
 #include "harness/foreign/headers/header_target.h"
 #include "harness/foreign/release/release_target.h"
 #include "harness/support/input_error.h"
-#include "harness/support/not_modelled.h"
 
 namespace kfcheck {
 
-std::unique_ptr<SourceTarget> openSources(HeaderFiles files, EngineKind engine) {
+std::unique_ptr<SourceTarget> openSources(HeaderFiles files, const EngineHardware* hardware) {
   if (files.release) {
-    if (engine == EngineKind::Release) {
-      throw NotModelled(
-          "A release's own engine needs the cube core's instructions as intrinsics, which kfcheck does not model.");
-    }
-    return std::make_unique<ReleaseTarget>(std::move(files));
+    return std::make_unique<ReleaseTarget>(std::move(files), hardware);
   }
-  if (engine == EngineKind::Release) {
+  if (hardware != nullptr) {
     throw InputError("--engine release needs a whole release, which has an engine");
   }
   return std::make_unique<HeaderTarget>(std::move(files));
 }
 
-std::unique_ptr<SourceTarget> openEarlierSources(const std::filesystem::path& path, const SourceTarget& now) {
+std::unique_ptr<SourceTarget> openEarlierSources(const std::filesystem::path& path, const SourceTarget& now,
+                                                 const EngineHardware* hardware) {
   if (now.files().release || (now.files().queue && now.files().service)) {
     HeaderFiles earlier = HeaderFiles::find(path);
     if ((earlier.release == nullptr) != (now.files().release == nullptr)) {
@@ -31,7 +27,7 @@ std::unique_ptr<SourceTarget> openEarlierSources(const std::filesystem::path& pa
                        earlier.release ? "this is a whole release, which cannot be compared with loose headers"
                                        : "loose headers cannot be compared with a whole release");
     }
-    return openSources(std::move(earlier));
+    return openSources(std::move(earlier), hardware);
   }
   // The model stands in for the same part on both sides.
   const bool isQueue = now.files().queue.has_value();

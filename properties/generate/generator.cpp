@@ -154,6 +154,8 @@ int64_t drawTimes(const Draw& draw) {
 Features drawFeatures(Choices& choices, const Terrain& terrain, const Scenario& machine, const Signature& first) {
   Features features = Features::draw(choices);
   features.clientOfRelease = terrain.hasClientOfRelease();
+  // A release's engine hangs on a partial sum while enUnitFlag is on, which it is by default.
+  features.partialSums = features.partialSums && terrain.engine() == EngineKind::Own;
   features.ssbuf = machine.launch.usesSsbuf();
   features.lacksSetWithCopy = !terrain.copiesInputs();
   features.jointRuns = first.sharesBothInputs() && terrain.dialect().bothShared == BothShared::OnePosts;

@@ -28,6 +28,7 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
       breadth_(breadth),
       isSlow_(target.compilesSlowly()),
       hasClientOfRelease_(target.fixedClient().has_value()),
+      engine_(target.engine()),
       ratios_{1, kMaxVectorCores},
       hasSmallRing_(!defines.contains("MAX_MSG_COUNT")),
       hasGm_(onlyTransport != TransportKind::Ssbuf),

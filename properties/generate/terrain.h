@@ -60,6 +60,7 @@ class Terrain {
   [[nodiscard]] bool copiesInputs() const { return copiesInputs_; }
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] bool hasClientOfRelease() const { return hasClientOfRelease_; }
+  [[nodiscard]] EngineKind engine() const { return engine_; }
 
  private:
   [[nodiscard]] Scenario machine(Chip chip, uint32_t ratio, bool smallRing) const;
@@ -75,6 +76,7 @@ class Terrain {
   Breadth breadth_;
   bool isSlow_;
   bool hasClientOfRelease_;
+  EngineKind engine_;
   std::vector<uint32_t> ratios_;
   /// A ring of 8 slots wraps and fills within a few calls.
   bool hasSmallRing_;

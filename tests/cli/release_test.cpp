@@ -29,6 +29,17 @@ TEST_F(OnARelease, VerifyFailsAPullRequestWithAReproducerThatMinimizes) {
   EXPECT_EQ(shell("kfcheck run --headers \"$SOURCE/tests/release/small\" small.toml").status, 0);
 }
 
+TEST_F(OnARelease, VerifyFindsAFaultInItsEngine) {
+  const Finished run =
+      shell(withEdit("impl/adv_api/detail/matmul/matmul_impl.h", "s/0, done == 0)/0, true)/") +
+            "kfcheck verify --headers new --against \"$R\" --chip 3510 --fail-fast --json report.json --out found");
+  EXPECT_EQ(run.status, 1) << run.out << run.err;
+  const std::string replay =
+      query("cat report.json", "[.findings[] | select(.status == \"new\" and .severity == \"error\")][0].replay");
+  EXPECT_THAT(replay, HasSubstr("--engine release"));
+  EXPECT_THAT(shell(replay).out, HasSubstr("result.mismatch"));
+}
+
 TEST_F(OnARelease, ProveTakesItsOwnAllocatorAndItsReservedWorkspace) {
   const std::string prove =
       "kfcheck prove allocator workspace.reserved -D MAX_MSG_COUNT=64 -D __MIX_CORE_AIC_RATION__=2 --headers ";

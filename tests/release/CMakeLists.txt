@@ -1,1 +1,1 @@
-kfcheck_test(release kfcheck_triage kfcheck_foreign)
+kfcheck_test(release kfcheck_triage kfcheck_kernel_engine)

@@ -194,6 +194,9 @@ void copy_gm_to_cbuf_multi_nd2nz(Element* to, kfcheck::device::Pointer from, uin
       kBytes);
 }
 
+/// An address that is known when compiling.
+inline uint64_t get_imm(uint64_t value) { return value; }
+
 // Bits of a word.
 
 /// The place of the lowest bit that is 0, or that is 1, or else -1.

@@ -140,6 +140,16 @@ bool Release::isProtocolFile(const fs::path& path) {
          name == "matmul_client.h" || name == "matmul_intf.h";
 }
 
+bool Release::isEngineFile(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  const auto liesIn = [&](const char* folder) {
+    return std::find(normal.begin(), normal.end(), folder) != normal.end();
+  };
+  const std::string name = normal.filename();
+  const bool isForHost = liesIn("tiling") || name.starts_with("matmul_tiling") || name.starts_with("bmm_tiling");
+  return liesIn("matmul") && !isForHost && !isProtocolFile(normal);
+}
+
 std::optional<fs::path> Release::file(std::string_view name) const {
   const std::vector<fs::path> found = withName(files_, name);
   return found.empty() ? std::nullopt : std::optional(found.front());

@@ -24,6 +24,8 @@ class Release {
 
   /// Whether a file belongs to the KFC layer, as opposed to the engine and the basic API.
   static bool isProtocolFile(const std::filesystem::path& path);
+  /// Whether it belongs to the device's side of the matmul library, and not to its KFC layer.
+  static bool isEngineFile(const std::filesystem::path& path);
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   /// Its headers, sorted.

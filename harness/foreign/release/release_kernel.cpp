@@ -6,9 +6,14 @@
 
 namespace kfcheck {
 
-ReleaseKernel::ReleaseKernel(const Watched& watched, const CompiledBuild& build, Transport& transport,
-                             ForeignCase& shared, const RunSettings& settings)
-    : watched_(watched), build_(build), transport_(transport), shared_(shared), dataSeed_(settings.dataSeed) {
+ReleaseKernel::ReleaseKernel(const Watched& watched, const CompiledBuild& build, const EngineHardware* hardware,
+                             Transport& transport, ForeignCase& shared, const RunSettings& settings)
+    : watched_(watched),
+      build_(build),
+      transport_(transport),
+      shared_(shared),
+      dataSeed_(settings.dataSeed),
+      hardware_(hardware != nullptr ? hardware->attachTo(watched) : nullptr) {
   if (watched.scenario.postsRawMessages()) {
     guard_.emplace(watched, settings);
   }
@@ -20,8 +25,9 @@ std::unique_ptr<Client> ReleaseKernel::makeClient(CoreId core) {
 }
 
 void ReleaseKernel::runCube() {
-  for (const ObjectDecl& object : watched_.scenario.objects) {
-    construct(object);
+  placeObjects();
+  for (size_t index = 0; index < objects_.size(); ++index) {
+    construct(objects_[index], watched_.scenario.objects[index]);
   }
   ForeignCore& own = shared_.on(CoreId::Aic);
   own.callObject = [this](const table::ObjectCall& call) { return callService(call); };
@@ -48,16 +54,31 @@ void ReleaseKernel::makeCallsItself() {
     context.engine = object.engines.front();
     context.object = object.variable;
     const table::ClientCall given = arguments.argumentsOf(call, tensors);
-    Activation(context).run([&] { object.table->call(object.variable->bytes(), given); });
+    Activation(context).run([&] { object.table->call(object.self, given); });
   });
 }
 
-void ReleaseKernel::construct(const ObjectDecl& declared) {
-  const table::Object& table = build_.object(declared.signature, Side::Cube);
-  CubeObject& object = objects_.emplace_back(
-      CubeObject{&table, &shared_.on(CoreId::Aic).memory.allocate(Variable::Kind::Service, table.bytes)});
-  for (uint32_t service = 0; service < table.services; ++service) {
-    object.engines.push_back(&engines_.emplace_back(watched_.cube, declared.signature));
+void ReleaseKernel::placeObjects() {
+  PrivateMemory& memory = shared_.on(CoreId::Aic).memory;
+  uint64_t bytes = 0;
+  for (const ObjectDecl& declared : watched_.scenario.objects) {
+    const table::Object& table = build_.object(declared.signature, Side::Cube);
+    objects_.push_back({.table = &table, .engines = std::vector<Engine*>(table.services)});
+    bytes += roundUp<uint64_t>(table.bytes, kCacheLineBytes);
+  }
+  // A release's engines keep their ibShare cache in one of the objects, and copy members that they have not set.
+  Variable* common = hardware_ ? &memory.allocate(Variable::Kind::Client, bytes) : nullptr;
+  uint64_t offset = 0;
+  for (CubeObject& object : objects_) {
+    object.variable = common != nullptr ? common : &memory.allocate(Variable::Kind::Service, object.table->bytes);
+    object.self = object.variable->bytes() + (common != nullptr ? offset : 0);
+    offset += roundUp<uint64_t>(object.table->bytes, kCacheLineBytes);
+  }
+}
+
+void ReleaseKernel::construct(CubeObject& object, const ObjectDecl& declared) {
+  for (size_t service = 0; service < object.engines.size() && !hardware_; ++service) {
+    object.engines[service] = &engines_.emplace_back(watched_.cube, declared.signature);
     engineMade(engines_.back());
     if (declared.signature.config.isStatic) {
       shared_.staticTilings[&engines_.back()] = *declared.firstTiling();
@@ -66,7 +87,7 @@ void ReleaseKernel::construct(const ObjectDecl& declared) {
   Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
   context.engine = object.engines.front();
   context.object = object.variable;
-  Activation(context).run([&] { table.construct(object.variable->bytes()); });
+  Activation(context).run([&] { object.table->construct(object.self); });
 }
 
 uint64_t ReleaseKernel::callService(const table::ObjectCall& call) {
@@ -79,19 +100,21 @@ uint64_t ReleaseKernel::callService(const table::ObjectCall& call) {
   context.engine = object.engines[call.service];
   context.object = object.variable;
   if (call.method == table::ObjectCall::Method::Process) {
-    return process(context, *object.table, call);
+    return process(context, object, call);
   }
-  return Activation(context).run([&] { return object.table->perform(object.variable->bytes(), call); });
+  return Activation(context).run([&] { return object.table->perform(object.self, call); });
 }
 
-uint64_t ReleaseKernel::process(const Activation::Context& context, const table::Object& table,
+uint64_t ReleaseKernel::process(const Activation::Context& context, const CubeObject& object,
                                 const table::ObjectCall& call) {
   const Address slot = machineAddress(watched_.machine, hostRange(call.message, 0).begin);
   watched_.protocol.serviceEntered(slot);
-  forgetSettingSites(*context.engine);
+  if (context.engine != nullptr) {
+    forgetSettingSites(*context.engine);
+  }
   uint64_t movesOn = 1;
   const auto serve = [&] {
-    movesOn = Activation(context).run([&] { return table.perform(context.object->bytes(), call); });
+    movesOn = Activation(context).run([&] { return object.table->perform(object.self, call); });
   };
   if (!guard_) {
     serve();

@@ -8,11 +8,12 @@
 
 namespace kfcheck {
 
-/// A release's own registration, dispatcher and services on the cube core, with kfcheck's engine behind them.
+/// A release's own registration, dispatcher and services on the cube core.
+/// With `hardware` the release's engine is behind them, and without it kfcheck's.
 class ReleaseKernel : public Kernel {
  public:
-  ReleaseKernel(const Watched& watched, const CompiledBuild& build, Transport& transport, ForeignCase& shared,
-                const RunSettings& settings);
+  ReleaseKernel(const Watched& watched, const CompiledBuild& build, const EngineHardware* hardware,
+                Transport& transport, ForeignCase& shared, const RunSettings& settings);
 
   void runCube() override;
   std::unique_ptr<Client> makeClient(CoreId core) override;
@@ -22,13 +23,17 @@ class ReleaseKernel : public Kernel {
   struct CubeObject {
     const table::Object* table = nullptr;
     Variable* variable = nullptr;
+    /// It lies in that variable.
+    std::byte* self = nullptr;
+    /// For each service. They are null if the release's engine computes.
     std::vector<Engine*> engines;
   };
 
-  void construct(const ObjectDecl& declared);
+  void placeObjects();
+  void construct(CubeObject& object, const ObjectDecl& declared);
   void makeCallsItself();
   uint64_t callService(const table::ObjectCall& call);
-  uint64_t process(const Activation::Context& context, const table::Object& table, const table::ObjectCall& call);
+  uint64_t process(const Activation::Context& context, const CubeObject& object, const table::ObjectCall& call);
 
   const Watched& watched_;
   const CompiledBuild& build_;
@@ -37,6 +42,8 @@ class ReleaseKernel : public Kernel {
   uint64_t dataSeed_;
   /// Only if the scenario posts raw messages.
   std::optional<RawMessageGuard> guard_;
+  /// Null if the engines are kfcheck's.
+  std::shared_ptr<void> hardware_;
   std::deque<Engine> engines_;
   std::vector<CubeObject> objects_;
 };

@@ -37,6 +37,9 @@ bool isUnderTest(std::string_view name) {
 ReleaseSources::ReleaseSources(const Release& release, std::span<const EmbeddedFile> support)
     : release_(release), cache_(makeView(), support) {}
 
+ReleaseSources::ReleaseSources(const Release& release, const EngineHardware& hardware)
+    : release_(release), hardware_(&hardware), cache_(makeView(), hardware.headers()) {}
+
 std::string ReleaseSources::nameOf(std::string_view file) const {
   const std::optional<fs::path> path = release_.file(file);
   if (!path) {
@@ -62,9 +65,16 @@ std::string ReleaseSources::inPlaceOfEngine() const {
 
 SourceView ReleaseSources::makeView() const {
   SourceView view{.roots = {release_.root()}, .isUnderTest = isUnderTest, .defersUnknownCalls = true};
-  view.texts[nameOf(kPolicyHeader)] = adapterInclude("policy.h");
-  const std::string engine = nameOf(kEngineHeader);
-  view.texts[engine] = inPlaceOfEngine();
+  if (hardware_ != nullptr) {
+    view.isUnderTest = [](std::string_view name) {
+      return isUnderTest(name) || (name.starts_with("root-") && Release::isEngineFile(name));
+    };
+    view.texts["generated/engine_intrinsics.h"] = hardware_->intrinsics();
+  } else {
+    view.texts[nameOf(kPolicyHeader)] = adapterInclude("policy.h");
+    const std::string engine = nameOf(kEngineHeader);
+    view.texts[engine] = inPlaceOfEngine();
+  }
   view.texts["generated/builtins.h"] = declareBuiltins(release_);
   if (!release_.file("kernel_tiling.h")) {
     view.texts["generated/kernel_tiling/kernel_tiling.h"] = declareTiling(release_);
@@ -89,7 +99,10 @@ SourceView ReleaseSources::makeView() const {
 }
 
 std::vector<std::string> ReleaseSources::stoodIn() const {
-  std::vector<std::string> names{std::string(kEngineHeader), std::string(kPolicyHeader)};
+  std::vector<std::string> names;
+  if (hardware_ == nullptr) {
+    names = {std::string(kEngineHeader), std::string(kPolicyHeader)};
+  }
   if (release_.file(kDumpHeader)) {
     names.emplace_back(kDumpHeader);
   }
@@ -115,6 +128,11 @@ CompileCache::Unit ReleaseSources::queuePrelude(const Build& build, Side side) c
        // Most of the basic API is templates that nothing instantiates, and that only the device compiler could parse.
        "-fdelayed-template-parsing", "-Xclang", "-fnative-half-type", "-Xclang",
        KFCHECK_LLVM_RELEASE < 16 ? "-fallow-half-arguments-and-returns" : "-fnative-half-arguments-and-returns"});
+  if (hardware_ != nullptr) {
+    // Every intrinsic has a result here, and the basic API returns some from functions that have none.
+    unit.flags.insert(unit.flags.end(),
+                      {fmt::format("-DKFCHECK_ENGINE_L1={}", kL1InputRoom.begin.value), "-Wno-everything"});
+  }
   // The adapter has the later spelling of two names.
   if (release_.read(release_.queues().at(build.chip)).find("MsgUBAvalied") != std::string::npos) {
     unit.flags.insert(unit.flags.end(), {"-DMsgUBAvailable=MsgUBAvalied", "-DGetUBAvailableAddr=GetUBAvaliedAddr"});
@@ -155,13 +173,25 @@ CompileCache::Unit ReleaseSources::objectModule(const InstanceBatch& batch, Side
   return unit;
 }
 
-void ReleaseSources::failToCompile(const CompileCache::Result& result) const {
+std::string firstErrorOf(const CompileCache::Result& result) {
   const std::string& text = result.diagnostics;
   const size_t error = std::min(text.find("error: "), text.size());
   const size_t lineStart = text.rfind('\n', error) + 1;
-  const std::string first = text.substr(lineStart, text.find('\n', error) - lineStart);
+  return text.substr(lineStart, text.find('\n', error) - lineStart);
+}
+
+void ReleaseSources::failToCompile(const CompileCache::Result& result) const {
+  const std::string first = firstErrorOf(result);
+  if (hardware_ != nullptr) {
+    (void)cache_.blameFailure(result);
+    throw NotModelled(
+        fmt::format("kfcheck cannot compile the engine of {} on this host; {}. The compiler stopped at {}",
+                    release_.root().string(), Release::kKnownReleases, first));
+  }
   // An error that names a stand-in says what the stand-in lacks, wherever it is.
-  const auto names = [&](std::string_view word) { return first.find(word, error - lineStart) != std::string::npos; };
+  const auto names = [&](std::string_view word) {
+    return first.find(word, first.find("error: ")) != std::string::npos;
+  };
   if (!names("kfcheck_adapter") && !names("MatmulImpl") && !names("EngineFacade") && !names("MatmulPolicy") &&
       !names("GlobalCache")) {
     (void)cache_.blameFailure(result);

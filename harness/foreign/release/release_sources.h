@@ -2,6 +2,7 @@
 
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/instance_source.h"
+#include "harness/foreign/release/engine_hardware.h"
 #include "harness/foreign/release/release.h"
 
 namespace kfcheck {
@@ -13,6 +14,9 @@ constexpr std::array kSides{Side::Cube, Side::Vector};
 /// The side that clears the rings at start-up, and so can run every function of the queue header.
 constexpr Side queueSideOf(Chip chip) { return profile(chip).cubeClearsWorkspace ? Side::Cube : Side::Vector; }
 
+/// The line of the compiler's output.
+std::string firstErrorOf(const CompileCache::Result& result);
+
 /// The units that compile a release, on its device branches and over its own basic API.
 ///
 /// Each leaves out the files that it does not need, so that an edit rebuilds only what it touches.
@@ -20,6 +24,8 @@ class ReleaseSources {
  public:
   /// Throws NotModelled.
   explicit ReleaseSources(const Release& release, std::span<const EmbeddedFile> support = {});
+  /// With the release's own engine, which is then under test too. Only the cube side's objects need it.
+  ReleaseSources(const Release& release, const EngineHardware& hardware);
 
   [[nodiscard]] const CompileCache& cache() const { return cache_; }
   /// The files in whose place kfcheck's own text is compiled, by name.
@@ -44,6 +50,8 @@ class ReleaseSources {
   [[nodiscard]] std::string inPlaceOfEngine() const;
 
   const Release& release_;
+  /// Null if kfcheck's engine stands in.
+  const EngineHardware* hardware_ = nullptr;
   CompileCache cache_;
 };
 

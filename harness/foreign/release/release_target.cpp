@@ -16,19 +16,20 @@ constexpr size_t kObjectsPerModule = 32;
 
 class ReleaseSession : public TargetSession {
  public:
-  ReleaseSession(const CompiledBuild& build, Findings& findings)
-      : build_(build), shared_(ForeignCase::Kind::Release, findings) {}
+  ReleaseSession(const CompiledBuild& build, const EngineHardware* hardware, Findings& findings)
+      : build_(build), hardware_(hardware), shared_(ForeignCase::Kind::Release, findings) {}
 
   Transport& transport() override { return transport_; }
 
   std::unique_ptr<Kernel> makeKernel(const Watched& watched, const RunSettings& settings) override {
     shared_.watched = &watched;
     shared_.assertions = settings.assertions;
-    return std::make_unique<ReleaseKernel>(watched, build_, transport_, shared_, settings);
+    return std::make_unique<ReleaseKernel>(watched, build_, hardware_, transport_, shared_, settings);
   }
 
  private:
   const CompiledBuild& build_;
+  const EngineHardware* hardware_;
   ForeignCase shared_;
   ForeignTransport transport_{build_.queue, shared_};
 };
@@ -97,7 +98,11 @@ std::optional<std::string> objectionToCall(const CompiledBuild& build, const Sce
 
 }  // namespace
 
-ReleaseTarget::ReleaseTarget(HeaderFiles files) : files_(std::move(files)), release_(*files_.release) {}
+ReleaseTarget::ReleaseTarget(HeaderFiles files, const EngineHardware* hardware)
+    : files_(std::move(files)),
+      release_(*files_.release),
+      hardware_(hardware),
+      withEngine_(hardware != nullptr ? std::make_unique<ReleaseSources>(release_, *hardware) : nullptr) {}
 
 std::optional<std::string> ReleaseTarget::objectionTo(const Need& need) const {
   if (!release_.queues().contains(need.build.chip)) {
@@ -131,6 +136,17 @@ std::optional<InputError> ReleaseTarget::objectionTo(const Scenario& scenario, c
     return InputError(scenario.file, 0,
                       fmt::format("a kernel on a release registers 1 to {} objects with their tilings, or one without",
                                   table::kMostObjects));
+  }
+  if (hardware_ != nullptr && scenario.postsRawMessages()) {
+    return InputError(scenario.file, 0, "raw messages need kfcheck's own engine, which survives whatever they ask for");
+  }
+  for (const ObjectDecl& object : objects) {
+    if (const auto refused = refusedTypes_.find({Build::of(scenario), object.signature});
+        refused != refusedTypes_.end()) {
+      return InputError(
+          scenario.file, 0,
+          fmt::format("the release's engine does not compile for the type of '{}': {}", object.name, refused->second));
+    }
   }
   const auto isOdd = [&](const ObjectDecl& object) {
     const Signature& types = object.signature;
@@ -178,7 +194,8 @@ void ReleaseTarget::prepare(std::span<const Need> needs) {
       newBuilds.insert(need.build);
     }
     for (const Signature& signature : need.signatures) {
-      if (known == builds_.end() || !known->second.objects.contains(signature)) {
+      if ((known == builds_.end() || !known->second.objects.contains(signature)) &&
+          !refusedTypes_.contains({need.build, signature})) {
         newObjects[need.build].insert(signature);
       }
     }
@@ -188,21 +205,7 @@ void ReleaseTarget::prepare(std::span<const Need> needs) {
   std::stable_sort(batches.begin(), batches.end(), [](const auto& left, const auto& right) {
     return left.signatures.size() > right.signatures.size();
   });
-  std::vector<CompileCache::Unit> units;
-  for (const InstanceBatch& batch : batches) {
-    std::transform(kSides.begin(), kSides.end(), std::back_inserter(units),
-                   [&](Side side) { return sources_.objectModule(batch, side); });
-  }
-  for (const Build& build : newBuilds) {
-    std::transform(kSides.begin(), kSides.end(), std::back_inserter(units),
-                   [&](Side side) { return sources_.kernelModule(build, side); });
-  }
-  const std::vector<CompileCache::Result> results = sources_.cache().compile(units);
-  for (const CompileCache::Result& result : results) {
-    if (result.output.empty()) {
-      sources_.failToCompile(result);
-    }
-  }
+  const std::vector<CompileCache::Result> results = compile(batches, newBuilds);
   const auto sidesOf = [&](size_t index) { return std::span(results).subspan(index * kSides.size(), kSides.size()); };
   size_t index = batches.size();
   for (const Build& build : newBuilds) {
@@ -211,6 +214,62 @@ void ReleaseTarget::prepare(std::span<const Need> needs) {
   for (index = 0; index < batches.size(); ++index) {
     loadObjects(batches[index], sidesOf(index));
   }
+}
+
+// An engine is strict about types where a service is not, and one that it refuses must not keep the others from
+// running.
+std::vector<CompileCache::Result> ReleaseTarget::compileEngines(std::vector<InstanceBatch>& batches) {
+  for (;;) {
+    std::vector<CompileCache::Unit> units;
+    std::transform(batches.begin(), batches.end(), std::back_inserter(units),
+                   [&](const InstanceBatch& batch) { return withEngine_->objectModule(batch, Side::Cube); });
+    std::vector<CompileCache::Result> results = withEngine_->cache().compile(units);
+    bool isPruned = false;
+    for (size_t index = 0; index < results.size(); ++index) {
+      if (!results[index].output.empty()) {
+        continue;
+      }
+      std::vector<Signature>& signatures = batches[index].signatures;
+      const std::optional<size_t> culprit = instanceNamedIn(results[index].diagnostics);
+      if (!culprit || *culprit >= signatures.size() || signatures.size() == 1) {
+        withEngine_->failToCompile(results[index]);
+      }
+      refusedTypes_[{batches[index].build, signatures[*culprit]}] = firstErrorOf(results[index]);
+      signatures.erase(signatures.begin() + static_cast<ptrdiff_t>(*culprit));
+      isPruned = true;
+    }
+    if (!isPruned) {
+      return results;
+    }
+  }
+}
+
+// The dispatcher and the clients never call the engine, so both engines share those modules.
+std::vector<CompileCache::Result> ReleaseTarget::compile(std::vector<InstanceBatch>& batches,
+                                                         const std::set<Build>& builds) {
+  std::vector<CompileCache::Result> engines =
+      withEngine_ ? compileEngines(batches) : std::vector<CompileCache::Result>();
+  std::vector<CompileCache::Unit> units;
+  for (const InstanceBatch& batch : batches) {
+    if (!withEngine_) {
+      units.push_back(sources_.objectModule(batch, Side::Cube));
+    }
+    units.push_back(sources_.objectModule(batch, Side::Vector));
+  }
+  for (const Build& build : builds) {
+    std::transform(kSides.begin(), kSides.end(), std::back_inserter(units),
+                   [&](Side side) { return sources_.kernelModule(build, side); });
+  }
+  std::vector<CompileCache::Result> results = sources_.cache().compile(units);
+  for (const CompileCache::Result& result : results) {
+    if (result.output.empty()) {
+      sources_.failToCompile(result);
+    }
+  }
+  for (size_t index = 0; index < engines.size(); ++index) {
+    results.insert(results.begin() + static_cast<ptrdiff_t>(index * kSides.size()), std::move(engines[index]));
+  }
+  return results;
 }
 
 void ReleaseTarget::loadKernels(const Build& build, std::span<const CompileCache::Result> sides) {
@@ -238,7 +297,7 @@ void ReleaseTarget::loadObjects(const InstanceBatch& batch, std::span<const Comp
 }
 
 std::unique_ptr<TargetSession> ReleaseTarget::open(const Build& build, Findings& findings) {
-  return std::make_unique<ReleaseSession>(builds_.at(build), findings);
+  return std::make_unique<ReleaseSession>(builds_.at(build), hardware_, findings);
 }
 
 std::vector<SourceFile> ReleaseTarget::testedFiles() const {
@@ -251,7 +310,7 @@ std::vector<SourceFile> ReleaseTarget::testedFiles() const {
 std::vector<SourceFile> ReleaseTarget::protocolFiles() const {
   std::vector<SourceFile> files;
   for (const std::filesystem::path& file : release_.files()) {
-    if (Release::isProtocolFile(file)) {
+    if (Release::isProtocolFile(file) || (hardware_ != nullptr && Release::isEngineFile(file))) {
       files.push_back({release_.root() / file, file, release_.read(file)});
     }
   }

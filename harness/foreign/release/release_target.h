@@ -10,9 +10,12 @@ namespace kfcheck {
 /// A release's whole KFC layer, unmodified: queue, endpoints, registration, dispatcher, client and services.
 class ReleaseTarget : public SourceTarget {
  public:
-  /// `files` has a release. Throws NotModelled.
-  explicit ReleaseTarget(HeaderFiles files);
+  /// `files` has a release. With `hardware`, its own engine computes. Throws NotModelled.
+  ReleaseTarget(HeaderFiles files, const EngineHardware* hardware);
 
+  [[nodiscard]] EngineKind engine() const override {
+    return hardware_ != nullptr ? EngineKind::Release : EngineKind::Own;
+  }
   [[nodiscard]] std::vector<Chip> chips() const override { return release_.chips(); }
   [[nodiscard]] std::optional<ClientKind> fixedClient() const override { return ClientKind::Shipped; }
   [[nodiscard]] Dialect dialect(const Scenario& /*scenario*/) const override {
@@ -31,11 +34,16 @@ class ReleaseTarget : public SourceTarget {
   [[nodiscard]] const HeaderFiles& files() const override { return files_; }
   [[nodiscard]] std::vector<SourceFile> testedFiles() const override;
   [[nodiscard]] std::vector<SourceFile> protocolFiles() const override;
-  [[nodiscard]] std::vector<std::string> stoodInFiles() const override { return sources_.stoodIn(); }
+  [[nodiscard]] std::vector<std::string> stoodInFiles() const override { return serviceSources().stoodIn(); }
   LineCoverage coverage() override { return code_.coverage(); }
   [[nodiscard]] std::vector<Finding> faultyDeclarations() const override;
 
  private:
+  [[nodiscard]] const ReleaseSources& serviceSources() const { return withEngine_ ? *withEngine_ : sources_; }
+  /// Both sides of each batch, and then of each build. Throws if one does not compile.
+  std::vector<CompileCache::Result> compile(std::vector<InstanceBatch>& batches, const std::set<Build>& builds);
+  /// The cube side of each batch. A batch loses the types that the engine refuses, but never its last.
+  std::vector<CompileCache::Result> compileEngines(std::vector<InstanceBatch>& batches);
   void loadKernels(const Build& build, std::span<const CompileCache::Result> sides);
   void loadObjects(const InstanceBatch& batch, std::span<const CompileCache::Result> sides);
   [[nodiscard]] std::string queuePath(const Build& build) const {
@@ -48,8 +56,13 @@ class ReleaseTarget : public SourceTarget {
   Release::Variants variants_ = release_.variants();
   CubeAdapter cube_{files_.cubeStructs, std::nullopt};
   ReleaseSources sources_{release_};
-  LoadedCode code_{sources_.cache().view()};
+  /// Both are null if kfcheck's engine computes.
+  const EngineHardware* hardware_;
+  std::unique_ptr<const ReleaseSources> withEngine_;
+  LoadedCode code_{serviceSources().cache().view()};
   std::map<Build, CompiledBuild> builds_;
+  /// With the compiler's reason.
+  std::map<std::pair<Build, Signature>, std::string> refusedTypes_;
   std::optional<Finding> broken_;
 };
 

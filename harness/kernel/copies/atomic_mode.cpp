@@ -58,6 +58,10 @@ GlobalWrite globalWriteOf(const Issuer& core, const Instruction& call) {
   return {kAtomicOperations[operation], kAtomicTypes[type - 1]};
 }
 
+uint64_t withoutAtomicMode(uint64_t control) {
+  return control & ~(((uint64_t{1} << kAtomicTypeBits) - 1) << kAtomicTypeBit);
+}
+
 std::vector<Decoder> atomicModeDecoders() {
   std::vector<Decoder> decoders;
   uint64_t value = 0;

@@ -10,6 +10,8 @@ namespace kfcheck::kernel {
 
 /// For an instruction that is being issued.
 GlobalWrite globalWriteOf(const Issuer& core, const Instruction& call);
+/// The same control register, but for plain writes.
+uint64_t withoutAtomicMode(uint64_t control);
 
 std::vector<Decoder> atomicModeDecoders();
 

@@ -4,6 +4,7 @@
 
 #include "harness/kernel/copies/copy_decoders.h"
 #include "harness/kernel/cube/cube_decoders.h"
+#include "harness/kernel/instruction/control.h"
 #include "harness/kernel/matmul/matmul_decoders.h"
 #include "harness/kernel/vector/vector_decoders.h"
 
@@ -14,7 +15,7 @@ const std::map<std::string, Decoder>& allDecoders() {
   static const std::map<std::string, Decoder> kDecoders = [] {
     std::map<std::string, Decoder> all;
     for (const auto table :
-         {flagDecoders, scalarDecoders, copyDecoders, cubeDecoders, vectorDecoders, matmulDecoders}) {
+         {flagDecoders, scalarDecoders, controlDecoders, copyDecoders, cubeDecoders, vectorDecoders, matmulDecoders}) {
       for (const Decoder& decoder : table()) {
         if (!all.try_emplace(decoder.name, decoder).second) {
           throw std::logic_error("two tables decode " + decoder.name);

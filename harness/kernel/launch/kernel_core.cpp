@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "harness/checks/cube_checks.h"
 #include "harness/foreign/runtime/private_memory.h"
+#include "harness/kernel/instruction/arguments.h"
+#include "harness/kernel/instruction/control.h"
 #include "harness/kernel/launch/decoders.h"
 #include "harness/kernel/launch/pipe_work.h"
 #include "harness/support/not_modelled.h"
@@ -19,19 +19,6 @@ constexpr size_t kQueueLimit = 96;
 constexpr size_t kLongestQueue = 1 << 16;
 constexpr uint64_t kMostTurns = uint64_t{1} << 27;
 
-uint64_t extended(const std::byte* place, const ArgumentType& type) {
-  uint64_t bits = 0;
-  if (type.kind == ArgumentType::Kind::Object || type.bytes == 0) {
-    return bits;
-  }
-  std::memcpy(&bits, place, type.bytes);
-  const bool isSigned =
-      type.kind == ArgumentType::Kind::Number &&
-      (type.element == Element::Int8 || type.element == Element::Int16 || type.element == Element::Int32);
-  const uint32_t unused = 64 - 8 * type.bytes;
-  return isSigned ? static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused) : bits;
-}
-
 }  // namespace
 
 KernelCore::KernelCore(Block& block, CoreId id)
@@ -43,8 +30,7 @@ KernelCore::KernelCore(Block& block, CoreId id)
       variables_(new std::byte[kVariableBytes]),
       pausedStackTop_(variables_.get()),
       queueLimit_(kQueueLimit) {
-  // Results keep infinities and NaNs, until the code asks for saturation.
-  control = uint64_t{1} << 48 | (block.device.request.chip == Chip::Ascend3510 ? uint64_t{1} << 60 | 8 : 0);
+  control = initialControl(block.device.request.chip);
   stack = hostRange(variables_.get(), kVariableBytes);
   fiber_.emplace(number_.index(), [this] { runCode(); });
 }
@@ -158,7 +144,7 @@ uint64_t KernelCore::execute(const char* intrinsic, const ArgumentType* types, s
   for (; types[count].kind != ArgumentType::Kind::End; ++count) {
     const Range range = hostRange(va_arg(places, const void*), types[count].bytes);
     auto* place = const_cast<std::byte*>(isLocal(range) ? hostBytes(range.begin) : load(range));
-    arguments.at(count) = {types[count], extended(place, types[count]), place};
+    arguments.at(count) = argumentAt(place, types[count]);
   }
   const Decoder& decoder = decoderNamed(intrinsic);
   instruction_ = decoder.name;

@@ -70,8 +70,6 @@ std::vector<Decoder> scalarDecoders() {
       // Time passes with the work that is done, so that a loop which waits for some cycles ends.
       scalar("get_sys_cnt", [](KernelCore& core, In) { return core.log().work; }),
       scalar("get_imm", [](KernelCore&, In instruction) { return instruction.word(0); }),
-      scalar("get_ctrl", [](KernelCore& core, In) { return core.control; }),
-      scalar("set_ctrl", [](KernelCore& core, In instruction) { core.control = instruction.word(0); }),
 
       scalar("dcci", dcci),
       scalar("dc_preload",

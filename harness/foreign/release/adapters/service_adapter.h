@@ -2,6 +2,9 @@
 #pragma once
 
 #include "harness/foreign/release/adapters/global_calls.h"
+#ifdef KFCHECK_ENGINE_L1
+#include "harness/foreign/release/adapters/engine_room.h"
+#endif
 
 namespace AscendC::kfcheck_adapter {
 
@@ -9,6 +12,9 @@ template <class Service>
 void setUp(Service& service, const table::ObjectCall& call) {
   auto* pipe = static_cast<TPipe*>(call.pipe);
   auto* endpoint = static_cast<ServerEndpoint*>(call.endpoint);
+#ifdef KFCHECK_ENGINE_L1
+  takeChipL1(*pipe);
+#endif
   if (call.hasTilingArgument) {
     service.InitKfc(pipe, static_cast<TCubeTiling*>(call.tiling), endpoint, call.instance, call.workspace);
   } else {

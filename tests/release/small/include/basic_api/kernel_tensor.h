@@ -2,7 +2,7 @@
 
 namespace AscendC {
 
-enum class TPosition : uint8_t { GM, VECIN, TSCM };
+enum class TPosition : uint8_t { GM, VECIN, TSCM, A1 };
 enum class Hardware : uint8_t { GM, UB, L1 };
 constexpr Hardware GetPhyType(TPosition position) { return static_cast<Hardware>(position); }
 

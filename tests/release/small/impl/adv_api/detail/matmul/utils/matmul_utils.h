@@ -9,7 +9,7 @@ enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LAR
 
 struct MatmulConfig {
   bool doNorm, doMultiDataLoad, doIBShareNorm, doSpecialMDL, doBasicBlock, doSpecialBasicBlock;
-  bool isNBatch, intrinsicsCheck, isBiasBatch;
+  bool isNBatch, intrinsicsCheck, isBiasBatch, enUnitFlag;
   bool enableInit = true, enableEnd = true, enableGetTensorC = true, enableSetOrgShape = true;
   bool enableSetBias = true, enableSetTail = true, enableQuantVector = true, enableSetDefineData = true;
   uint32_t baseMN, singleCoreMN;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstring>
+
+#include "harness/kernel/instruction/instruction.h"
+
+namespace kfcheck::kernel {
+
+/// Reads an argument where the calling code has it.
+inline Argument argumentAt(std::byte* place, const ArgumentType& type) {
+  uint64_t bits = 0;
+  if (type.kind == ArgumentType::Kind::Object || type.bytes == 0) {
+    return {type, bits, place};
+  }
+  std::memcpy(&bits, place, type.bytes);
+  const bool isSigned =
+      type.kind == ArgumentType::Kind::Number &&
+      (type.element == Element::Int8 || type.element == Element::Int16 || type.element == Element::Int32);
+  const uint32_t unused = 64 - 8 * type.bytes;
+  return {type, isSigned ? static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused) : bits, place};
+}
+
+}  // namespace kfcheck::kernel
