@@ -17,19 +17,9 @@ constexpr std::array kFewScenarios{"calls/iterate-all.toml",        "calls/set-t
                                    "calls/get-tensor-c-to-gm.toml", "features/split-k.toml",
                                    "features/transposes.toml",      "variants/ssbuf-ub-to-ub.toml"};
 
-bool differInEngine(const SourceTarget& before, const SourceTarget& now) {
-  std::map<std::string, std::string> oldTexts;
-  for (SourceFile& file : before.protocolFiles()) {
-    oldTexts.emplace(file.name, std::move(file.text));
-  }
-  const std::vector<SourceFile> files = now.protocolFiles();
-  return std::any_of(files.begin(), files.end(), [&](const SourceFile& file) {
-    return Release::isEngineFile(file.name) && differInCode(oldTexts[file.name], file.text);
-  });
-}
-
+/// The few, or all the others.
 std::vector<Scenario> chooseScenarios(const Target& target, const Options& options, std::span<const Scenario> passing,
-                                      bool takesAll) {
+                                      bool takesFew) {
   std::vector<Scenario> chosen;
   for (Scenario scenario : passing) {
     const bool isOneOfFew = std::any_of(kFewScenarios.begin(), kFewScenarios.end(),
@@ -37,7 +27,7 @@ std::vector<Scenario> chooseScenarios(const Target& target, const Options& optio
     // Another build would be compiled for the queue's sake alone.
     const bool hasUsualBuild = scenario.defines == options.target.defines &&
                                scenario.launch.mixNum == kMaxVectorCores && !scenario.launch.superKernel;
-    if (scenario.cube || scenario.postsRawMessages() || !(isOneOfFew || (takesAll && hasUsualBuild))) {
+    if (scenario.cube || scenario.postsRawMessages() || isOneOfFew != takesFew || !(isOneOfFew || hasUsualBuild)) {
       continue;
     }
     for (const Chip chip : target.chips()) {
@@ -71,46 +61,71 @@ std::vector<Target::Need> needsOf(std::span<const Scenario> scenarios) {
   return needs;
 }
 
-}  // namespace
+constexpr uint64_t kEngineSchedules = 2;
 
-std::string runOnReleaseEngine(Search& search, const Options& options, std::span<const Scenario> passing) {
-  constexpr uint64_t kSchedules = 2;
-  Search& engine = search.onReleaseEngine();
-  const bool isChanged = engine.before() != nullptr && differInEngine(*engine.before(), *engine.target().sources());
-  std::vector<Scenario> scenarios = chooseScenarios(engine.target(), options, passing, isChanged);
-  const std::vector<Target::Need> few = needsOf(chooseScenarios(engine.target(), options, passing, false));
-  if (const std::optional<std::string> trouble = troubleCompiling(engine.target(), few)) {
-    // It is no fault of a change that leaves the engine alone, if the old code has the same trouble.
-    const bool isOld = engine.before() != nullptr && !isChanged && troubleCompiling(*engine.before(), few);
-    (isOld ? search.report().notes : search.report().undecided)
-        .push_back("The release's own engine was not tested: " + *trouble);
-    return "not run";
-  }
-  if (engine.before() != nullptr) {
-    troubleCompiling(*engine.before(), few);
-  }
-  engine.prepare(needsOf(scenarios));
+/// Returns how many suit the target.
+size_t runScenarios(Search& engine, std::vector<Scenario> scenarios, uint64_t seed) {
   size_t ran = 0;
   for (Scenario& scenario : scenarios) {
-    scenario.seed = scenario.seed.value_or(options.seed);
+    scenario.seed = scenario.seed.value_or(seed);
     bool runs = false;
-    for (uint64_t i = 0; i < kSchedules && !engine.isOver(); ++i) {
-      scenario.schedule = nthSchedule(options.seed, i);
+    for (uint64_t i = 0; i < kEngineSchedules && !engine.isOver(); ++i) {
+      scenario.schedule = nthSchedule(seed, i);
       runs = engine.triage().examine(scenario) != Triage::Result::Dropped;
-      if (engine.before() != nullptr && i == 0) {
-        const bool ranBefore = engine.triage().examineBefore(scenario) != Triage::Result::Dropped;
-        if (ranBefore && !runs) {
-          search.report().undecided.push_back(
-              fmt::format("{} runs on the old code's engine, and not on the new one.", scenario.file));
-        }
+      if (engine.before() != nullptr && i == 0 && engine.triage().examineBefore(scenario) != Triage::Result::Dropped &&
+          !runs) {
+        engine.report().undecided.push_back(
+            fmt::format("On chip {}, {} runs on the old code's engine, and not on the new one.",
+                        profile(scenario.launch.chip).name, scenario.file));
       }
     }
     ran += runs ? 1 : 0;
   }
+  return ran;
+}
+
+}  // namespace
+
+bool changesEngine(Search& search) {
+  if (search.before() == nullptr) {
+    return false;
+  }
+  const Search& engine = search.onReleaseEngine();
+  std::map<std::string, std::string> oldTexts;
+  for (SourceFile& file : engine.before()->protocolFiles()) {
+    oldTexts.emplace(file.name, std::move(file.text));
+  }
+  const std::vector<SourceFile> files = engine.target().sources()->protocolFiles();
+  return std::any_of(files.begin(), files.end(), [&](const SourceFile& file) {
+    return Release::isEngineFile(file.name) && differInCode(oldTexts[file.name], file.text);
+  });
+}
+
+std::string runOnReleaseEngine(Search& search, const Options& options, std::span<const Scenario> passing) {
+  Search& engine = search.onReleaseEngine();
+  const bool isChanged = changesEngine(search);
+  const std::vector<Scenario> few = chooseScenarios(engine.target(), options, passing, true);
+  const std::optional<std::string> trouble = troubleCompiling(engine.target(), needsOf(few));
+  const bool hadTrouble = engine.before() != nullptr && troubleCompiling(*engine.before(), needsOf(few));
+  if (trouble) {
+    // It is no fault of a change that leaves the engine alone, if the old code has trouble too.
+    (hadTrouble && !isChanged ? search.report().notes : search.report().undecided)
+        .push_back("The release's own engine was not tested: " + *trouble);
+    return "not run";
+  }
+  size_t chosen = few.size();
+  size_t ran = runScenarios(engine, few, options.seed);
+  if (isChanged && !engine.isOver()) {
+    const std::vector<Scenario> others = chooseScenarios(engine.target(), options, passing, false);
+    engine.prepare(needsOf(others));
+    chosen += others.size();
+    ran += runScenarios(engine, others, options.seed);
+  }
   if (ran == 0 && !engine.isOver()) {
     search.report().undecided.emplace_back("The release's own engine was not tested: no scenario suits this build.");
   }
-  return fmt::format("{} scenarios, {} schedules each{}", ran, kSchedules, isChanged ? ", since it has changed" : "");
+  return fmt::format("{} scenarios, {} schedules each{}", ran, kEngineSchedules,
+                     ran == chosen || engine.isOver() ? "" : fmt::format("; {} more do not suit it", chosen - ran));
 }
 
 }  // namespace kfcheck

@@ -51,6 +51,13 @@ class Verification {
       }
     }
     loadCorpus();
+    const bool engineFirst = standsInForEngine() && changesEngine(search_);
+    if (engineFirst) {
+      runEngine();
+      if (options_.failFast && search_.onReleaseEngine().triage().hasFailure()) {
+        return;
+      }
+    }
     Campaign& campaign = search_.campaign();
     search_.judgeDeclarations();
     // Not before: compiling keeps all processors busy, and the first cases wait for it.
@@ -71,9 +78,8 @@ class Verification {
       search_.prepare(corpus_.unusualNeeds);
     });
     search_.stage("corpus", [&] { return runCorpus(); });
-    const SourceTarget* sources = search_.target().sources();
-    if (sources != nullptr && sources->files().release && hasOwnEngine()) {
-      search_.stage("the release's engine", [&] { return runOnReleaseEngine(search_, options_, corpus_.passing); });
+    if (standsInForEngine() && !engineFirst) {
+      runEngine();
     }
     if (!cubeFirst) {
       search_.stage("cube programs", [&] { return runCubePrograms(); });
@@ -97,6 +103,14 @@ class Verification {
 
  private:
   [[nodiscard]] bool hasOwnEngine() const { return search_.target().engine() == EngineKind::Own; }
+  [[nodiscard]] bool standsInForEngine() const {
+    const SourceTarget* sources = search_.target().sources();
+    return sources != nullptr && sources->files().release && hasOwnEngine();
+  }
+
+  void runEngine() {
+    search_.stage("the release's engine", [&] { return runOnReleaseEngine(search_, options_, corpus_.passing); });
+  }
 
   /// Nothing if the work is counted.
   [[nodiscard]] std::optional<Seconds> shareOfTime(double share) const {
