@@ -75,5 +75,35 @@ TEST(BasicApi, SaysWhereBuffersEndAndWhichCopiesAreAHandshake) {
   EXPECT_THAT(placesOf(program.run(4, settings)), testing::Contains(at("kernel.race", "// fetch")));
 }
 
+TEST(Intrinsics, TakeArgumentsFromTheSsbufferAndRefuseObjects) {
+  KernelProgram program(R"(#include "acl/acl.h"
+struct Count { int value; };
+__global__ __mix__(1, 2) void fill(float* out, int variant) {
+#ifdef __DAV_VEC__
+  if (get_subblockid() != 0) return;
+  auto* lengths = (__ssbuf__ uint32_t*)64;
+  lengths[0] = 1;
+  lengths[1] = 32;
+  ((float*)256)[0] = 7;
+  if (variant == 0) copy_ubuf_to_gm_align_v2(out, (float*)256, 0, lengths[0], lengths[1], 0, 32, 32);
+  if (variant == 1) copy_ubuf_to_gm_align_v2(out, (float*)256, 0, Count{1}, 32, 0, 32, 32);
+#endif
+}
+int main() {
+  float* out = nullptr;
+  aclrtMalloc((void**)&out, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+  fill<<<1, nullptr, nullptr>>>(out, variant());
+  float first = 0;
+  aclrtMemcpy(&first, 4, out, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+  return first == 7 ? 0 : 1;
+}
+)",
+                        Chip::Ascend3510);
+  const Report copied = program.run(0);
+  EXPECT_THAT(placesOf(copied), testing::IsEmpty());
+  EXPECT_THAT(copied.undecided, testing::IsEmpty());
+  EXPECT_THAT(program.run(1).undecided, testing::ElementsAre(testing::HasSubstr("an object in place of the number")));
+}
+
 }  // namespace
 }  // namespace kfcheck::kernel

@@ -171,7 +171,9 @@ void IterateCheck::compareSettings(const Engine& engine, const Request& request,
   // One cache in L1 serves both cores. The first core's service reserves it.
   const bool ownsCache = sender == CoreId::Aiv0 || request.signature->isShared();
   if (has.sharedCacheReserved != (watched_.tensors.plan().takesTurns(*request.signature) && ownsCache)) {
-    lost("the ibShare cache", has.sharedCacheReserved ? "it is reserved twice" : "it is never reserved", {});
+    // Two subjects, so that code which is known to reserve none is not excused for reserving two.
+    lost(has.sharedCacheReserved ? "a second ibShare cache" : "the ibShare cache",
+         has.sharedCacheReserved ? "it is reserved twice" : "it is never reserved", {});
   }
   for (const Role role : {Role::A, Role::B, Role::Bias}) {
     compareInput(engine, request, role, loop);

@@ -21,6 +21,8 @@ enum AccessTrait : uint32_t {
   kTrustedAccess = 1,
   /// The code under test stores a pointer.
   kKeepsPointer = 2,
+  /// The store sets a bit-field, so the load before it only fetched the bits that stay.
+  kSetsBitField = 4,
 };
 
 /// What C++ leaves undefined, and the compiler checks.

@@ -18,6 +18,16 @@
 namespace kfcheck {
 namespace {
 
+/// Whether a value is `loaded & mask`, perhaps with more bits put in.
+bool keepsLoadedBits(const llvm::Value& value) {
+  const auto* operation = llvm::dyn_cast<llvm::BinaryOperator>(&value);
+  if (operation != nullptr && operation->getOpcode() == llvm::Instruction::Or) {
+    return keepsLoadedBits(*operation->getOperand(0));
+  }
+  return operation != nullptr && operation->getOpcode() == llvm::Instruction::And &&
+         llvm::isa<llvm::LoadInst>(operation->getOperand(0)) && llvm::isa<llvm::ConstantInt>(operation->getOperand(1));
+}
+
 class FunctionRewrite {
  public:
   FunctionRewrite(llvm::Function& function, Author author, ModuleMap& map)
@@ -125,9 +135,10 @@ class FunctionRewrite {
       value = value != nullptr ? value : hiddenLocal(type);
       builder.CreateStore(store->getValueOperand(), value);
       const uint32_t pointer = type->isPointerTy() && author_ == Author::Protocol ? uint32_t{kKeepsPointer} : 0;
-      callRuntime(
-          builder, "kfcheckRtStore", nullptr,
-          {store->getPointerOperand(), value, builder.getInt64(bytesOf(type)), builder.getInt32(traits | pointer)});
+      const uint32_t bitField = keepsLoadedBits(*store->getValueOperand()) ? uint32_t{kSetsBitField} : 0;
+      callRuntime(builder, "kfcheckRtStore", nullptr,
+                  {store->getPointerOperand(), value, builder.getInt64(bytesOf(type)),
+                   builder.getInt32(traits | pointer | bitField)});
     } else {
       auto& bulk = llvm::cast<llvm::MemIntrinsic>(access);
       const bool fills = llvm::isa<llvm::MemSetInst>(bulk);

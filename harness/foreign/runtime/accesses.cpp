@@ -162,7 +162,7 @@ const std::byte* loadElsewhere(Activation& activation, Range range, uint32_t tra
 
 void storeElsewhere(Activation& activation, Range range, const std::byte* value, uint32_t traits) {
   Core& core = activation.context.core;
-  if (activation.unsetLoad && activation.unsetLoad->first == range.begin) {
+  if ((traits & kSetsBitField) != 0 && activation.unsetLoad && activation.unsetLoad->first == range.begin) {
     activation.unsetLoad.reset();
   }
   activation.reportUnsetLoad();

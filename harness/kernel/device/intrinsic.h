@@ -58,6 +58,8 @@ inline constexpr ArgumentType kTypeOf{
     sizeof(T)};
 template <class T>
 inline constexpr ArgumentType kTypeOf<T*>{ArgumentType::Kind::Pointer, kElementOf<std::remove_cv_t<T>>, sizeof(T*)};
+template <class T>
+inline constexpr ArgumentType kTypeOf<__ssbuf__ T> = kTypeOf<std::remove_cv_t<T>>;
 template <>
 inline constexpr ArgumentType kTypeOf<decltype(nullptr)>{ArgumentType::Kind::Pointer, Element::Other, 0};
 

@@ -16,7 +16,13 @@ const Argument& Instruction::at(size_t index) const {
   return arguments[index];
 }
 
-int64_t Instruction::field(size_t index, int bits) const { return bitField(word(index), 0, bits); }
+int64_t Instruction::field(size_t index, int bits) const {
+  if (const ArgumentType& given = at(index).type;
+      given.kind == ArgumentType::Kind::Object && given.tag == ArgumentType::Tag::None) {
+    refuse(fmt::format("an object in place of the number that is argument {}", index + 1));
+  }
+  return bitField(word(index), 0, bits);
+}
 
 double Instruction::value(size_t index) const {
   const uint64_t bits = word(index);

@@ -20,6 +20,7 @@ CallJudge::CallJudge(const Scenario& scenario, const Plan& plan, const Intent& i
 
 void CallJudge::beforeCall(const MatmulObject& object, const Call& call, CallNumber number, bool registers) {
   book_.place = {core_, call.line, number};
+  hasClient_ = hasClient_ || object.isClient;
   if (call.op == Op::Init) {
     tilings_[ordinal(call.object)] = {book_.place};
   }
@@ -65,8 +66,8 @@ void CallJudge::afterCall(const MatmulObject& object, const Call& call, const Ef
 }
 
 void CallJudge::finish() {
-  if (core_ == CoreId::Aic) {
-    return;  // It calls the engine directly, so no run of its own keeps a service waiting.
+  if (!hasClient_) {
+    return;  // A core that calls the engine directly keeps no service waiting.
   }
   sequence_.finish();
   // After a last request no later wait can take its event, and whoever reads its result too early makes a race.

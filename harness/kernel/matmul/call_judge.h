@@ -34,6 +34,7 @@ class CallJudge {
   RuleBook book_;
   const Intent& intent_;
   CoreId core_;
+  bool hasClient_ = false;
   SequenceRules sequence_;
   VariantRules variants_;
   std::vector<TilingState> tilings_;
