@@ -105,5 +105,30 @@ int main() {
   EXPECT_THAT(program.run(1).undecided, testing::ElementsAre(testing::HasSubstr("an object in place of the number")));
 }
 
+TEST(Intrinsics, BringingTheSameBytesToL1AgainIsAHarmlessRace) {
+  KernelProgram program(R"(#include "acl/acl.h"
+__global__ __cube__ void reload(half* in, int variant) {
+#ifdef __DAV_CUBE__
+  copy_gm_to_cbuf((half*)0, in, 0, 1, 16, 0, 0, PAD_NONE);
+  pipe_barrier(PIPE_ALL);
+  load_cbuf_to_ca((half*)0, (half*)0, 0, 1, 1, 0, 0, false, inc);
+  copy_gm_to_cbuf((half*)0, in + 256 * variant, 0, 1, 16, 0, 0, PAD_NONE);
+#endif
+}
+int main() {
+  half values[512];
+  for (int i = 0; i < 512; ++i) values[i] = i;
+  half* in = nullptr;
+  aclrtMalloc((void**)&in, sizeof values, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(in, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
+  reload<<<1, nullptr, nullptr>>>(in, variant());
+}
+)");
+  const Report same = program.run(0);
+  EXPECT_THAT(placesOf(same), testing::IsEmpty());
+  EXPECT_THAT(placesOf(same, Severity::Warning), testing::Contains(testing::StartsWith("kernel.race")));
+  EXPECT_THAT(placesOf(program.run(1)), testing::Contains(testing::StartsWith("kernel.race")));
+}
+
 }  // namespace
 }  // namespace kfcheck::kernel

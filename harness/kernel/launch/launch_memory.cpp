@@ -27,30 +27,39 @@ LaunchMemory::Region& LaunchMemory::regionOf(Range range) {
     region.allocation = allocation;
     const std::span<std::byte> bytes = global_.bytesOf(allocation->range);
     region.earlier.assign(bytes.begin(), bytes.end());
-    byBuffer_[&region.buffer.emplace(bytes)] = &region;
+    region.shared = &region.buffer.emplace(bytes);
+    byBuffer_[region.shared] = &region;
   }
   return region;
 }
 
-LaunchMemory::Region& LaunchMemory::regionOf(const Buffer& buffer) {
+LaunchMemory::Region& LaunchMemory::regionOf(Buffer& buffer) {
   Region*& region = byBuffer_[&buffer];
-  region = region != nullptr ? region : &onChip_.emplace_back(buffer.space(), buffer.size());
+  if (region == nullptr) {
+    region = &onChip_.emplace_back(buffer.space(), buffer.size());
+    if (buffer.space() == Space::L1) {
+      region->shared = &buffer;
+      region->earlier.resize(static_cast<size_t>(buffer.size()));
+    }
+  }
   return *region;
 }
 
 void LaunchMemory::record(Region& region, const std::shared_ptr<MemoryUse>& use, int64_t offset, const Walk& walk,
                           const std::function<bool(const MemoryUse&)>& isExcused) {
   log_.work += static_cast<uint64_t>(walk.outer.count * walk.inner.count * walk.pieceBytes);
-  if (region.allocation != nullptr && use->use != Use::Read) {
-    const std::byte* now = global_.bytesOf(region.allocation->range).data();
+  if (region.shared != nullptr && use->use != Use::Read && !walk.empty()) {
+    const Footprint written = walk.footprint();
+    const std::byte* now = region.shared->open(0, {offset + written.begin, offset + written.end}).data(0);
     const auto bytes = static_cast<size_t>(walk.pieceBytes);
-    use->changesBytes = false;
+    // Nobody knows what L1 holds before its first write.
+    use->changesBytes = region.allocation == nullptr && region.history.lastWriter(offset + walk.origin) == nullptr;
     for (int64_t piece = 0; piece < walk.outer.count * walk.inner.count; ++piece) {
       const int64_t at = offset + walk.at(piece / walk.inner.count, piece % walk.inner.count);
       use->changesBytes = use->changesBytes || std::memcmp(region.earlier.data() + at, now + at, bytes) != 0;
       std::memcpy(region.earlier.data() + at, now + at, bytes);
     }
-    version_ += use->changesBytes ? 1 : 0;
+    version_ += use->changesBytes && region.allocation != nullptr ? 1 : 0;
   }
   region.history.record(use, offset, walk, [&](const MemoryUse& earlier, int64_t at) {
     if (!isExcused || !isExcused(earlier)) {

@@ -16,6 +16,8 @@ class LaunchMemory {
     /// For one of global memory.
     Allocation* allocation = nullptr;
     std::optional<Buffer> buffer;
+    /// For global memory and L1, to which two cores may bring the same bytes.
+    Buffer* shared = nullptr;
     /// Its contents before the write that is being recorded.
     std::vector<std::byte> earlier;
   };
@@ -24,7 +26,7 @@ class LaunchMemory {
 
   /// The allocation that holds the start of a range, and all of it. Throws CubeFault.
   Region& regionOf(Range range);
-  Region& regionOf(const Buffer& buffer);
+  Region& regionOf(Buffer& buffer);
   /// `isExcused` may accept an earlier use that no flag orders before this one.
   void record(Region& region, const std::shared_ptr<MemoryUse>& use, int64_t offset, const Walk& walk,
               const std::function<bool(const MemoryUse&)>& isExcused = nullptr);
