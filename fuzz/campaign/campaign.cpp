@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 
 #include "fuzz/campaign/engine.h"
@@ -266,16 +267,20 @@ void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolde
   Effort end = start + effort;
   uint64_t tried = 0;
   StateFeedback feedback;
+  const auto callsSoFar = [&calls = worker.state().reach.calls] {
+    return static_cast<int64_t>(std::accumulate(calls.begin(), calls.end(), uint64_t{0}));
+  };
   const auto tryInput = [&](Bytes input, bool isReplay) {
     holdInput(worker.state(), input);
     const Effort before = triage_.effort();
+    const int64_t callsBefore = callsSoFar();
     const bool goesOn =
         examine(worker, decodeInput(fuzzer, input, terrain_), &feedback, ++tried % kCasesPerOldRun == 0);
     if (isReplay) {
       const Effort replayed = triage_.effort() - start;
       end = triage_.effort() + std::max(effort, outlastsReplay ? 3 * replayed : 0);
     }
-    return TriedInput{triage_.effort() - before, goesOn && triage_.effort() < end};
+    return TriedInput{triage_.effort() - before, callsSoFar() - callsBefore, goesOn && triage_.effort() < end};
   };
   fuzzFrom(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
     worker.send({WorkerMessage::Kind::Input, input.name, input.bytes});

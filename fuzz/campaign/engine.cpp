@@ -34,7 +34,7 @@ class FuzzingLoop {
     FeatureSet::clearCounters();
     for (const CorpusFolder::Input& input : inputs) {
       if (const Verdict verdict = judge(asBytes(input.bytes), true); verdict.isNews) {
-        queue_.addOld(input.bytes, verdict.effort);
+        queue_.addOld(input.bytes, verdict.price);
       }
       if (!goesOn_) {
         return;
@@ -50,21 +50,27 @@ class FuzzingLoop {
 
  private:
   struct Verdict {
-    Effort effort;
+    /// For each call, so that many calls on small tiles are cheap, and a case that does little but start is not.
+    Effort price;
+    bool isTooSlow;
     bool isNews;
   };
 
   // Mutations of a slow input are slow too. It is judged, but not kept.
   static constexpr Effort kMostEffortOfKeptInput = 40 * kEffortOfEmptyCase;
+  /// Starting and quitting test as much as a few calls do.
+  static constexpr int64_t kCallsOfEmptyCase = 4;
   static constexpr int64_t kMutationsPerTurn = 5;
 
   Verdict judge(Bytes input, bool isReplay) {
     const TriedInput tried = tryInput_(input, isReplay);
     goesOn_ = tried.goesOn;
-    if (tried.effort > kMostEffortOfKeptInput) {
+    const bool isTooSlow = tried.effort > kMostEffortOfKeptInput;
+    if (isTooSlow) {
       FeatureSet::clearCounters();
     }
-    return {tried.effort, reached_.absorbCounters()};
+    return {std::min(tried.effort, kMostEffortOfKeptInput) / (kCallsOfEmptyCase + tried.calls), isTooSlow,
+            reached_.absorbCounters()};
   }
 
   /// Each mutation of a turn builds on the one before, until one reaches something new.
@@ -78,13 +84,13 @@ class FuzzingLoop {
     do {
       size = mutateInput(fuzzer_, room_, size, nextSeed_++, LLVMFuzzerMutate);
       verdict = judge({room_.data(), size}, false);
-      spent += verdict.effort;
-    } while (++mutations < kMutationsPerTurn && goesOn_ && !verdict.isNews && verdict.effort <= kMostEffortOfKeptInput);
-    queue_.endTurn(std::min(spent / mutations, kMostEffortOfKeptInput), verdict.isNews);
+      spent += verdict.price;
+    } while (++mutations < kMutationsPerTurn && goesOn_ && !verdict.isNews && !verdict.isTooSlow);
+    queue_.endTurn(spent / mutations, verdict.isNews);
     if (verdict.isNews) {
       std::string bytes(reinterpret_cast<const char*>(room_.data()), size);
       keep_({fmt::format("{:016x}", XXH3_64bits(bytes.data(), size)), bytes});
-      queue_.addNew(std::move(bytes), verdict.effort);
+      queue_.addNew(std::move(bytes), verdict.price);
     }
   }
 

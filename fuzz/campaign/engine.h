@@ -10,6 +10,8 @@ namespace kfcheck {
 
 struct TriedInput {
   Effort effort = 0;
+  /// Those that its case made, raw messages included.
+  int64_t calls = 0;
   bool goesOn = true;
 };
 
