@@ -4,9 +4,11 @@ HEADERS ?=
 PREFIX ?= /usr/local
 # Folders of tests/, for test-sanitize. Empty means all.
 SUITES ?=
+# Of build, rates, faults and verdicts, for bench-search. Empty means all.
+PARTS ?=
 
-.PHONY: all configure-tests install package verify test test-sanitize lint coverage bench bench-spin mutants fuzzers \
-	fuzz-rates clean
+.PHONY: all configure-tests install package verify test test-sanitize lint coverage bench bench-search bench-spin mutants \
+	fuzzers fuzz-rates clean
 
 # The tests need more packages, so a new build folder leaves them out until they are asked for.
 all:
@@ -57,6 +59,11 @@ fuzzers: all
 fuzz-rates: configure-tests
 	cmake --build build --target kfcheck empty_fuzzer
 	scripts/fuzz-rates.sh "$(or $(HEADERS),../shared/headers)"
+
+bench-search: configure-tests
+	@scripts/install-packages.sh bench
+	cmake --build build --target kfcheck empty_fuzzer mutants
+	scripts/bench-search.sh "$(or $(HEADERS),../shared/headers)" $(PARTS)
 
 coverage: all
 	scripts/coverage.sh "$(or $(HEADERS),../shared/headers)"
