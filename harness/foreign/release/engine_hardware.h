@@ -14,7 +14,8 @@ class EngineHardware {
  public:
   virtual ~EngineHardware() = default;
 
-  /// Source that declares them, and the headers that it includes.
+  /// Source that declares them, and the headers that it includes. One more, kfcheck_l1_start(), gives the offset from
+  /// which the engine may use L1.
   [[nodiscard]] virtual std::string intrinsics() const = 0;
   [[nodiscard]] virtual std::span<const EmbeddedFile> headers() const = 0;
   /// They work on the machine of this case for as long as the result lives.

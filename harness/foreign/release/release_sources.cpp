@@ -130,8 +130,7 @@ CompileCache::Unit ReleaseSources::queuePrelude(const Build& build, Side side) c
        KFCHECK_LLVM_RELEASE < 16 ? "-fallow-half-arguments-and-returns" : "-fnative-half-arguments-and-returns"});
   if (hardware_ != nullptr) {
     // Every intrinsic has a result here, and the basic API returns some from functions that have none.
-    unit.flags.insert(unit.flags.end(),
-                      {fmt::format("-DKFCHECK_ENGINE_L1={}", kL1InputRoom.begin.value), "-Wno-everything"});
+    unit.flags.insert(unit.flags.end(), {"-DKFCHECK_RELEASE_ENGINE", "-Wno-everything"});
   }
   // The adapter has the later spelling of two names.
   if (release_.read(release_.queues().at(build.chip)).find("MsgUBAvalied") != std::string::npos) {

@@ -18,6 +18,8 @@
 namespace kfcheck::kernel {
 namespace {
 
+uint64_t decodeL1Start(Issuer& core, const Instruction& call);
+
 const std::map<std::string, Decoder, std::less<>>& engineDecoders() {
   static const auto kDecoders = [] {
     std::map<std::string, Decoder, std::less<>> all;
@@ -30,6 +32,7 @@ const std::map<std::string, Decoder, std::less<>>& engineDecoders() {
     for (const char* name : {"get_buf", "rls_buf"}) {
       all.emplace(name, Decoder{name, [](Issuer&, const Instruction&) { return uint64_t{0}; }});
     }
+    all.emplace("kfcheck_l1_start", Decoder{"kfcheck_l1_start", decodeL1Start});
     return all;
   }();
   return kDecoders;
@@ -65,6 +68,8 @@ class EngineCore : public Issuer {
     finding->blame = Blame::Implementation;
     hook->halt(std::move(*finding));
   }
+
+  [[nodiscard]] uint64_t l1Start() const { return path_.l1Start(); }
 
   [[nodiscard]] Chip chip() const override { return watched_.machine.launch().chip; }
   [[nodiscard]] CoreId id() const override { return CoreId::Aic; }
@@ -104,6 +109,8 @@ class EngineCore : public Issuer {
   const PipeOrder* pipes_ = nullptr;
   Combine combine_ = nullptr;
 };
+
+uint64_t decodeL1Start(Issuer& core, const Instruction& /*call*/) { return static_cast<EngineCore&>(core).l1Start(); }
 
 class DecodingHardware : public EngineHardware {
  public:

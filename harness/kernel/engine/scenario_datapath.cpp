@@ -24,6 +24,7 @@ void putInto(Buffer& buffer, uint64_t offset, std::span<const std::byte> bytes) 
 
 ScenarioDatapath::ScenarioDatapath(const Watched& watched)
     : watched_(watched),
+      l1Start_(watched.tensors.plan().memoryBytes[ordinal(Position::Tscm)] != 0 ? kL1InputRoom.begin.value : 0),
       state_(watched.machine.launch().chip, CoreId::Aic, kEnginePadding),
       sharedL1_(Space::L1, state_.chip(), kEnginePadding),
       ub_{Buffer(Space::Ub, state_.chip(), kEnginePadding), Buffer(Space::Ub, state_.chip(), kEnginePadding)} {
@@ -77,7 +78,7 @@ CubeOperand ScenarioDatapath::inBlock(CoreId owner, Space space, DataType type, 
 }
 
 CubeOperand ScenarioDatapath::inL1(DataType type, int64_t offset) {
-  if (const auto own = static_cast<int64_t>(kL1InputRoom.begin.value); offset >= own) {
+  if (const auto own = static_cast<int64_t>(l1Start_); offset >= own) {
     takeLandedInputs();
     return state_.view(Space::L1, type, offset - own);
   }
@@ -141,7 +142,7 @@ CubeOperand ScenarioDatapath::global(Address address, DataType type) {
 }
 
 void ScenarioDatapath::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
-  const Range own{watched_.machine.map().l1.begin + kL1InputRoom.begin.value, kL1InputRoom.bytes};
+  const Range own{watched_.machine.map().l1.begin + l1Start_, watched_.machine.chip().l1Bytes};
   if (own.contains(transfer.extent())) {
     inputs_.push_back({core.id(), pipe, Ticket{ordinal(core.pipe(pipe).lastIssued()) + 1}, transfer});
     inputs_.back().transfer.destination = {transfer.destination - own.begin};

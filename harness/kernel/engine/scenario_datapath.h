@@ -9,12 +9,15 @@ namespace kfcheck::kernel {
 
 /// The memories of a scenario's machine, as the instructions of a release's engine find them.
 ///
-/// The engine has the cube core's buffers to itself, and its part of L1 lies behind the chip's, in kL1InputRoom. For
-/// what other cores can reach, an instruction writes to a buffer of this class, and transfers take it from there.
+/// The engine has the cube core's buffers to itself. If the scenario has tensors in TSCM, its L1 lies behind the
+/// chip's. For what other cores can reach, an instruction writes to a buffer of this class, and transfers take it from
+/// there.
 class ScenarioDatapath : public Datapath {
  public:
   explicit ScenarioDatapath(const Watched& watched);
 
+  /// The offset at which the engine's L1 begins.
+  [[nodiscard]] uint64_t l1Start() const { return l1Start_; }
   /// `queue` is the one that carries the writes of this work, if they take time. Throws CubeFault.
   void perform(const Work& work, std::optional<PipeId> queue, Combine combine);
 
@@ -46,6 +49,7 @@ class ScenarioDatapath : public Datapath {
   void publish(const OperandAccess& access, Range window, Combine combine);
 
   const Watched& watched_;
+  uint64_t l1Start_;
   CubeState state_;
   /// The chip's own offsets, which hold the tensors in TSCM.
   Buffer sharedL1_;

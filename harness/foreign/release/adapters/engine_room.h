@@ -3,14 +3,15 @@
 
 namespace AscendC::kfcheck_adapter {
 
-inline bool hasTakenChipL1 = false;
+inline bool hasSkippedTscm = false;
 
-/// Before the first service is set up. The engine then gets the offsets behind the chip's L1, which kfcheck serves.
-inline void takeChipL1(TPipe& pipe) {
-  if (!hasTakenChipL1) {
-    hasTakenChipL1 = true;
+/// Before the first service is set up. It takes one of TPipe's few buffers, as a kernel's own tensors in TSCM would.
+inline void skipTscm(TPipe& pipe) {
+  const auto bytes = static_cast<uint32_t>(kfcheck_l1_start());
+  if (bytes != 0 && !hasSkippedTscm) {
+    hasSkippedTscm = true;
     TBuf<TPosition::A1> buffer;
-    pipe.InitBuffer(buffer, KFCHECK_ENGINE_L1);
+    pipe.InitBuffer(buffer, bytes);
   }
 }
 

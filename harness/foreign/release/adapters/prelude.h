@@ -5,7 +5,7 @@
 #include "harness/foreign/device/intrinsics.h"
 #include "harness/foreign/device/keywords.h"
 #include "harness/foreign/device/types.h"
-#ifdef KFCHECK_ENGINE_L1
+#ifdef KFCHECK_RELEASE_ENGINE
 #include "generated/engine_intrinsics.h"
 #endif
 // Every other name that the release calls like a function. To execute one is "not modelled".

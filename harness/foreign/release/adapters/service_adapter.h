@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/foreign/release/adapters/global_calls.h"
-#ifdef KFCHECK_ENGINE_L1
+#ifdef KFCHECK_RELEASE_ENGINE
 #include "harness/foreign/release/adapters/engine_room.h"
 #endif
 
@@ -12,8 +12,8 @@ template <class Service>
 void setUp(Service& service, const table::ObjectCall& call) {
   auto* pipe = static_cast<TPipe*>(call.pipe);
   auto* endpoint = static_cast<ServerEndpoint*>(call.endpoint);
-#ifdef KFCHECK_ENGINE_L1
-  takeChipL1(*pipe);
+#ifdef KFCHECK_RELEASE_ENGINE
+  skipTscm(*pipe);
 #endif
   if (call.hasTilingArgument) {
     service.InitKfc(pipe, static_cast<TCubeTiling*>(call.tiling), endpoint, call.instance, call.workspace);
