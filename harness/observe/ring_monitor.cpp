@@ -210,7 +210,8 @@ void RingMonitor::noteRelease(Address address, std::span<const std::byte> data) 
 
 void RingMonitor::receiverLooks(const Visit& visit) {
   polling_ = true;
-  if (holds(visit.slot) && inHand_->stage != Stage::Served) {
+  // Even after serving, this is no poll: freeing may load the head word in order to clear its valid bit alone.
+  if (holds(visit.slot)) {
     return;
   }
   letGo();

@@ -41,6 +41,14 @@ TEST(HeaderTarget, AWrapTestThatIsOffByOneIsLocatedWhereTheCursorLeavesTheRing) 
   }
 }
 
+TEST(HeaderTarget, FreeingMayLoadTheHeadWordAndClearOneBit) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders copy(
+      {inQueue("FreeMessageImpl", "*(reinterpret_cast<__gm__ uint64_t *>(msg)) = 0;", "msg->head &= ~0x8000U;")});
+  const Trial trial = trialOnHeaders(headerAlone(copy.path(), kQueueHeaderName), fromCorpus("features/ring-wrap"));
+  EXPECT_THAT(trial.findings, testing::IsEmpty());
+}
+
 TEST(HeaderTarget, ACrashIsAFindingAndTheNextCaseRuns) {
   REQUIRE_VENDOR_HEADERS();
   // The pointer that a scenario sends chooses the crash.

@@ -59,19 +59,21 @@ void judgeCoverage(KernelOutcome& outcome, bool isOperator) {
   }
 }
 
-/// A rule on tilings foretells what the engine would do. Here the release's engine has done it, and been watched. Such
-/// a rule is broken without harm by a kernel whose tiling has room for a bias that it never sets, for example.
-void judgeTilingsByTheirRun(KernelOutcome& outcome) {
-  const auto isOfTiling = [](const Finding& finding) { return finding.check.starts_with("tiling."); };
-  if (!outcome.undecided.empty() ||
-      std::any_of(outcome.findings.begin(), outcome.findings.end(),
-                  [&](const Finding& finding) { return finding.isError() && !isOfTiling(finding); })) {
+/// A rule on tilings or types foretells what the engine would do. Here the release's engine has done it, and been
+/// watched. Such a rule is broken without harm by a tiling with room for a bias that is never set, or by a transposed
+/// half whose type does not say so.
+void judgeEngineRulesByTheRun(KernelOutcome& outcome) {
+  const auto isOtherError = [](const Finding& finding) {
+    return finding.isError() && !finding.check.starts_with("tiling.") && finding.check != "contract.C18";
+  };
+  if (!outcome.undecided.empty() || std::any_of(outcome.findings.begin(), outcome.findings.end(), isOtherError)) {
     return;
   }
   for (Finding& finding : outcome.findings) {
     if (finding.isError()) {
       finding.severity = Severity::Warning;
-      finding.message += " With this kernel's calls, the release's engine ran it without a fault.";
+      finding.message +=
+          " With this kernel's calls, the release's engine ran it without a fault that kfcheck could see.";
     }
   }
 }
@@ -119,8 +121,8 @@ Timeline runKernel(const KernelSource& source, const KernelSettings& settings, R
     build = buildKernel(source, intrinsicNames(), outcome.neededMixNum);
     outcome = runProgram(source, build, settings);
   }
+  judgeEngineRulesByTheRun(outcome);
   judgeCoverage(outcome, source.isOperator);
-  judgeTilingsByTheirRun(outcome);
   if (settings.takeFailedCalls && !outcome.failedCalls.empty() && outcome.hasError()) {
     settings.takeFailedCalls(outcome.failedCalls);
   }
