@@ -176,6 +176,7 @@ std::span<const Signature> paletteSample() {
         [](const Signature& types) { return types.isBatch(); },
         [](const Signature& types) { return types.isBatch() && types.a.layout == Layout::Sbngd; }};
     std::vector<Signature> list;
+    list.reserve(kTraits.size());
     for (const Trait trait : kTraits) {
       list.push_back(*std::find_if(palette().begin(), palette().end(), trait));
     }
