@@ -110,6 +110,7 @@ constexpr auto kClauses = std::to_array<RuleClause>({
     {"contract.C18", "transpose", Assertion, ReadInDevkit,
      "The flag may not exceed isTrans. Below it, it matters only for a base that is not whole blocks."},
     {"contract.C19", "C", Overrun, SeenOnModel, "The engine reads or writes past the tensor."},
+    {"contract.C19", "the rows of C", WrongResult, SeenOnModel, "Each row overwrites the start of the next."},
     {"contract.C19", "the source of a copy", Overrun, ReadInManual, "The copy leaves the tensor."},
     {"contract.C19", "blocks", WrongResult, ReadInDevkit, "The client copies whole blocks, and drops the rest."},
     {"contract.C19", "", ManualOnly, ReadInManual, "A tensor of no declared size that outgrows the tiling's shape."},

@@ -42,6 +42,23 @@ SourceTarget::LineCoverage LoadedCode::coverage() const {
   return byPath;
 }
 
+SourceTarget::LineCoverage LoadedCode::coverageOf(const std::function<void()>& work) {
+  std::vector<std::pair<uint32_t*, uint32_t>> executed;
+  for (const Module& module : modules_) {
+    for (const Module::Site& site : module.sites()) {
+      if (site.wasExecuted()) {
+        executed.emplace_back(site.guard, std::exchange(*site.guard, 0));
+      }
+    }
+  }
+  work();
+  SourceTarget::LineCoverage alone = coverage();
+  for (const auto& [guard, value] : executed) {
+    *guard = value;
+  }
+  return alone;
+}
+
 std::vector<SourceFile> LoadedCode::files() const {
   std::vector<SourceFile> files;
   for (const auto& [path, name] : read_) {

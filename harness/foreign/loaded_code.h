@@ -19,6 +19,7 @@ class LoadedCode {
 
   [[nodiscard]] SourceLocation locate(CodeSite site) const;
   [[nodiscard]] SourceTarget::LineCoverage coverage() const;
+  SourceTarget::LineCoverage coverageOf(const std::function<void()>& work);
   /// The files under test that the compiler read from the disk. Each is named from its root.
   [[nodiscard]] std::vector<SourceFile> files() const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "harness/foreign/headers/header_files.h"
@@ -33,6 +34,8 @@ class SourceTarget : public Target {
 
   /// The lines that have code in what has been compiled so far.
   virtual LineCoverage coverage() = 0;
+  /// The same for one piece of work alone.
+  virtual LineCoverage coverageOf(const std::function<void()>& work) = 0;
   /// Faults of the declarations in what has been compiled so far, which no case would show.
   [[nodiscard]] virtual std::vector<Finding> faultyDeclarations() const = 0;
 };

@@ -159,7 +159,9 @@ Standing standingOf(const Finding& finding, const Evidence& evidence) {
   if (!atOtherCalls.empty() && !mayFollowFromRepair(finding, atOtherCalls, evidence, SameCall::Counts)) {
     return Standing::Worse;
   }
-  if (finding.traits().likeness != Likeness::Values || !finding.cause.empty()) {
+  // Code that is known to read a scalar from the wrong field of a message finds another value once the fields have
+  // moved.
+  if (finding.traits().likeness != Likeness::Values || !finding.cause.empty() || !evidence.sameGarbage) {
     return Standing::Known;
   }
   OccurrenceKeys withOtherValues = addedOccurrences(finding, evidence, Detail::CallAndValues);

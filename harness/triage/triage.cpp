@@ -1,10 +1,11 @@
 #include "harness/triage/triage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "harness/foreign/source_target.h"
 #include "harness/scenario/text/scenario_printer.h"
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
@@ -13,6 +14,31 @@
 
 namespace kfcheck {
 namespace {
+
+/// As "file:line".
+std::vector<std::string> executedAmong(const ChangedLines& changed, SourceTarget::LineCoverage coverage) {
+  std::vector<std::string> places;
+  for (const auto& [file, lines] : changed) {
+    for (const int line : lines) {
+      if (coverage[file][line]) {
+        places.push_back(fmt::format("{}:{}", file, line));
+      }
+    }
+  }
+  return places;
+}
+
+/// A fault often shows far from the edit, as when the service gets a wrong value from the client.
+void pointAtChangedLines(ReportedFinding& finding, std::vector<std::string> places) {
+  constexpr size_t kMostPlaces = 5;
+  if (places.empty()) {
+    return;
+  }
+  const std::string more = places.size() > kMostPlaces ? fmt::format(" and {} more", places.size() - kMostPlaces) : "";
+  places.resize(std::min(places.size(), kMostPlaces));
+  finding.finding.advice = fmt::format("{} Of the changed lines, the reproducer executes {}{}.", finding.advice(),
+                                       fmt::join(places, ", "), more);
+}
 
 std::string kindOf(const Finding& finding) { return finding.check + "|" + finding.subject; }
 
@@ -357,7 +383,13 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
   into.reproducer = pathOf(entry);
   into.replay = settings_.replayCommand(into.reproducer);
   smallest.expect = entry.brokenRule.empty() ? entry.finding.check : entry.brokenRule;
-  const std::string text = reproducers_.explain(smallest, entry.finding, into);
+  std::string text;
+  const auto explain = [&] { text = reproducers_.explain(smallest, entry.finding, into); };
+  if (SourceTarget* sources = runner_.target().sources(); sources != nullptr && old_ && isNew) {
+    pointAtChangedLines(into, executedAmong(changedLines_, sources->coverageOf(explain)));
+  } else {
+    explain();
+  }
   into.finding.severity = entry.severity;
   into.onChangedLine = isOnChangedLine(into.finding);
   if (!entry.brokenRule.empty()) {

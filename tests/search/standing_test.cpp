@@ -103,6 +103,7 @@ TEST(Standing, ForgivesWhatAHarmlessEditDoes) {
        Known,
        {{{lost, At(kMismatch, 3, "2").asEffect()}}, {{lost, At(kMismatch, 3).asEffect()}}}},
       {"other values after a repair", Known, {{{At(kLost, 3, "2")}}, {{At("arith.offset", 2), lost}}}},
+      {"other values from fields that have moved", Known, {{{At(kLost, 3, "2")}}, {{lost}}, true, false}},
       {"other sizes", Known, {{{At(kLost, 9, "2")}}, {{lost}}, false}},
       {"only with other sizes", Unclear, {{{lost}}, {{}}, false}},
       {"behind a repaired hang", Unclear, {{{lost}}, {{At("liveness.deadlock", 2)}}}},

@@ -147,6 +147,8 @@ TEST(Triage, AWrongRepairIsNewAndARightOneIsARepair) {
   EXPECT_TRUE(wrong.failsFast);
   EXPECT_TRUE(wrong.fresh("iterate.setting-lost").onChangedLine);
   EXPECT_EQ(wrong.fresh("iterate.setting-lost").before, "this case passed.");
+  const Finding lost = wrong.fresh("iterate.setting-lost").finding;
+  EXPECT_THAT(lost.advice, testing::HasSubstr("executes " + lost.code.file + ":" + std::to_string(lost.code.line)));
 }
 
 TEST(Triage, ARepairThatLetsACaseGoOnToAKnownFaultPasses) {

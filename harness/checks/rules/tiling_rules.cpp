@@ -305,6 +305,14 @@ void checkRunShape(RuleBook& book, const Request& request) {
                             shape.n, tiling.baseM, tiling.baseN),
                 "Use the NORM template for a shape with tails.");
   }
+  const OrgShape& org = request.asked.org;
+  if (const int32_t pitch = org.kc != 0 ? org.kc : org.n;
+      request.function == Function::IterateAll && request.write == WriteMode{} && types.c.format == Format::Nd &&
+      types.c.position == Position::Gm && shape.m > 1 && pitch > 0 && shape.n > pitch) {
+    book.broken("contract.C19", "the rows of C",
+                fmt::format("The run has {} columns, but the rows of C lie {} elements apart.", shape.n, pitch),
+                "Give the width of C to the tiling or to SetOrgShape.");
+  }
   if ((types.a.format == Format::Vector || types.a.format == Format::Scalar) && shape.m > 1) {
     book.broken("tiling.T16", "A",
                 fmt::format("The run has {} rows, although A is a {}.", shape.m, spell(types.a.format)));

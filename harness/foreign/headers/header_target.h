@@ -33,6 +33,7 @@ class HeaderTarget : public SourceTarget {
     return {loose_.stoodIn().begin(), loose_.stoodIn().end()};
   }
   LineCoverage coverage() override { return code_.coverage(); }
+  LineCoverage coverageOf(const std::function<void()>& work) override { return code_.coverageOf(work); }
   [[nodiscard]] std::vector<Finding> faultyDeclarations() const override;
 
  private:

@@ -36,6 +36,7 @@ class ReleaseTarget : public SourceTarget {
   [[nodiscard]] std::vector<SourceFile> protocolFiles() const override;
   [[nodiscard]] std::vector<std::string> stoodInFiles() const override { return serviceSources().stoodIn(); }
   LineCoverage coverage() override { return code_.coverage(); }
+  LineCoverage coverageOf(const std::function<void()>& work) override { return code_.coverageOf(work); }
   [[nodiscard]] std::vector<Finding> faultyDeclarations() const override;
 
  private:

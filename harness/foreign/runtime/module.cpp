@@ -87,7 +87,7 @@ Module::~Module() {
 }
 
 void Module::readMap() {
-  const auto* nextGuard = static_cast<const uint32_t*>(dlsym(handle_, "kfcheck_guards"));
+  auto* nextGuard = static_cast<uint32_t*>(dlsym(handle_, "kfcheck_guards"));
   const auto* nextVariable = static_cast<const uint64_t*>(dlsym(handle_, "kfcheck_variables"));
   Site site;
   for (std::string_view rest = static_cast<const char*>(dlsym(handle_, "kfcheck_map")); !rest.empty();) {

@@ -25,7 +25,7 @@ class Module {
     std::string_view file;
     std::string_view function;
     int line = 0;
-    const uint32_t* guard = nullptr;
+    uint32_t* guard = nullptr;
 
     [[nodiscard]] bool wasExecuted() const { return *guard != 0; }
   };
