@@ -45,8 +45,8 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
   try {
     // Printed and read back, so that its calls have lines.
     return parseScenario(printScenario(decodeInput(*fuzzer, asBytes(contents),
-                                                   Terrain(target, options.target.defines, options.client,
-                                                           options.target.chip, options.target.transport))),
+                                                   SearchSpace(target, options.target.defines, options.client,
+                                                               options.target.chip, options.target.transport))),
                          file);
   } catch (const BrokenTarget&) {
     ModelTarget model;

@@ -43,7 +43,7 @@ int fuzzCommand(const Options& options) {
     if (options.operands.empty()) {
       const bool takesRawMessages = search.target().engine() == EngineKind::Own;
       std::erase_if(fuzzers, [&](const Fuzzer* fuzzer) {
-        return !fuzzer->suits(search.terrain()) || (!takesRawMessages && fuzzer == &fuzzerNamed("message"));
+        return !fuzzer->suits(search.searchSpace()) || (!takesRawMessages && fuzzer == &fuzzerNamed("message"));
       });
     }
     search.step("fuzzing", [&] { campaign.fuzz(fuzzers, options.time.value_or(kDefaultBudget), corpus); });

@@ -151,9 +151,9 @@ void Search::noteUntested(const std::string& file) {
   report_.undecided.push_back(fmt::format("{} has changed, but was not tested.", file));
 }
 
-const Terrain& Search::terrain() {
-  if (terrain_) {
-    return *terrain_;
+const SearchSpace& Search::searchSpace() {
+  if (searchSpace_) {
+    return *searchSpace_;
   }
   // Here, because a search drops a case that it cannot prepare, and a header that does not compile must stop it.
   if (CubeHeaders* headers = target_->cubeHeaders()) {
@@ -161,12 +161,12 @@ const Terrain& Search::terrain() {
       headers->prepare(chip);
     }
   }
-  return terrain_.emplace(compileBothSides(Terrain::Breadth::Whole));
+  return searchSpace_.emplace(compileBothSides(SearchSpace::Breadth::Whole));
 }
 
-Terrain Search::compileBothSides(Terrain::Breadth breadth) {
-  Terrain compiled(*target_, options_.target.defines, options_.client, options_.target.chip, options_.target.transport,
-                   breadth);
+SearchSpace Search::compileBothSides(SearchSpace::Breadth breadth) {
+  SearchSpace compiled(*target_, options_.target.defines, options_.client, options_.target.chip,
+                       options_.target.transport, breadth);
   try {
     if (before_) {
       compiled.prepare(*before_);
@@ -178,7 +178,7 @@ Terrain Search::compileBothSides(Terrain::Breadth breadth) {
 }
 
 void Search::takeFirstLook(Campaign::Budget budget) {
-  const Terrain sample = compileBothSides(Terrain::Breadth::Sample);
+  const SearchSpace sample = compileBothSides(SearchSpace::Breadth::Sample);
   step("first look", [&] { Campaign(triage_, sample, report_, campaignSettings()).generate(budget, "first look"); });
 }
 
@@ -227,7 +227,7 @@ Campaign::Settings Search::campaignSettings() {
 
 Campaign& Search::campaign() {
   if (!campaign_) {
-    campaign_.emplace(triage_, terrain(), report_, campaignSettings());
+    campaign_.emplace(triage_, searchSpace(), report_, campaignSettings());
   }
   return *campaign_;
 }
@@ -338,7 +338,7 @@ void Search::compareWithBefore() {
     report_.notes.push_back(
         fmt::format("The tested code is the same as in {}, so no change was checked.", options_.against.string()));
   }
-  if (terrain_ && !isOver()) {
+  if (searchSpace_ && !isOver()) {
     comparison.unexecutedChanges = change_->unexecuted(report_.sources.coverage);
     compareReach();
   }
@@ -348,8 +348,8 @@ void Search::noteBrokenTarget(const Finding& finding) {
   bool wasBroken = false;
   try {
     if (before_) {
-      const Terrain old(*before_, options_.target.defines, options_.client, options_.target.chip,
-                        options_.target.transport);
+      const SearchSpace old(*before_, options_.target.defines, options_.client, options_.target.chip,
+                            options_.target.transport);
     }
   } catch (const BrokenTarget& earlier) {
     wasBroken = earlier.finding.identity() == finding.identity();

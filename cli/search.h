@@ -16,7 +16,7 @@ class Search {
   int run(const std::function<void()>& work);
 
   /// Compiles both sides for generated cases, the first time.
-  const Terrain& terrain();
+  const SearchSpace& searchSpace();
   Campaign& campaign();
   /// Runs generated cases on a sample of the objects, before the others are compiled.
   void takeFirstLook(Campaign::Budget budget);
@@ -45,7 +45,7 @@ class Search {
   Report& report() { return report_; }
 
  private:
-  Terrain compileBothSides(Terrain::Breadth breadth);
+  SearchSpace compileBothSides(SearchSpace::Breadth breadth);
   Campaign::Settings campaignSettings();
   void showProgress(const Campaign::Progress& progress);
   void noteBrokenTarget(const Finding& finding);
@@ -64,7 +64,7 @@ class Search {
   Runner runner_;
   Triage triage_;
   Report report_;
-  std::optional<Terrain> terrain_;
+  std::optional<SearchSpace> searchSpace_;
   std::optional<Campaign> campaign_;
   std::optional<SourceChange> change_;
   Options engineOptions_;

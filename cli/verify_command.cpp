@@ -70,7 +70,7 @@ class Verification {
     search_.step("generated scenarios", [&] {
       // Variants take every third slice, and come on top of the others.
       const uint64_t slices =
-          kGeneratedSlices + (fuzzerNamed("variant").suits(search_.terrain()) ? kGeneratedSlices / 2 : 0);
+          kGeneratedSlices + (fuzzerNamed("variant").suits(search_.searchSpace()) ? kGeneratedSlices / 2 : 0);
       campaign.generate(options_.time ? Campaign::Budget(std::min(*options_.time * 0.3, Seconds(30))) : slices);
     });
     search_.step("compiling the corpus", [&] {
@@ -221,11 +221,11 @@ class Verification {
     constexpr int kTests = 25;
     size_t tested = 0;
     for (const Property& property : allProperties()) {
-      if (property.needsGm && !search_.terrain().hasGm()) {
+      if (property.needsGm && !search_.searchSpace().hasGm()) {
         continue;
       }
       ++tested;
-      Bench bench{triage_.runner(), search_.terrain()};
+      Bench bench{triage_.runner(), search_.searchSpace()};
       const std::optional<std::string> counterexample =
           search_.isOver() ? std::nullopt : falsify(property, bench, options_.seed, kTests);
       // A scenario has a reproducer, and so tells the fault better.
@@ -235,7 +235,7 @@ class Verification {
       bool failedBefore = false;
       if (search_.before() != nullptr) {
         Runner old(*search_.before());
-        Bench oldBench{old, search_.terrain()};
+        Bench oldBench{old, search_.searchSpace()};
         failedBefore = falsify(property, oldBench, options_.seed, kTests) == counterexample;
       }
       triage_.add({property.check, std::string(property.name),
@@ -253,8 +253,8 @@ class Verification {
       // Only the machine is drawn. The rest of the kernel is the plainest that there is.
       const std::array<uint8_t, 3> machine{0, static_cast<uint8_t>(i % 2), static_cast<uint8_t>(i / 2 % 2 * 3)};
       Choices choices{std::span<const uint8_t>(machine)};
-      Scenario& scenario = scenarios.emplace_back(generateScenario(choices, search_.terrain()));
-      scenario.launch.block = search_.terrain().limits(scenario).maxBlocks * (i < kPastLastBlock / 2 ? 1 : 2);
+      Scenario& scenario = scenarios.emplace_back(generateScenario(choices, search_.searchSpace()));
+      scenario.launch.block = search_.searchSpace().limits(scenario).maxBlocks * (i < kPastLastBlock / 2 ? 1 : 2);
     }
     std::copy_if(corpus_.failing.begin(), corpus_.failing.end(), std::back_inserter(scenarios),
                  [](const Scenario& scenario) {
@@ -299,7 +299,7 @@ class Verification {
     std::vector<const Fuzzer*> fuzzers;
     for (const Fuzzer& fuzzer : allFuzzers()) {
       if (&fuzzer != &fuzzerNamed("cube") && (hasOwnEngine() || &fuzzer != &fuzzerNamed("message")) &&
-          fuzzer.suits(search_.terrain())) {
+          fuzzer.suits(search_.searchSpace())) {
         fuzzers.push_back(&fuzzer);
       }
     }

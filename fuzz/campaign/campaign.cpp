@@ -56,8 +56,8 @@ const Fuzzer& fuzzerOfTurn(std::span<const Fuzzer* const> fuzzers, uint64_t turn
 }
 
 /// With one turn more than the ring has slots, each message comes to lie in a slot where it has been before.
-Scenario repeatedRoundTheRing(Scenario scenario, const Terrain& terrain) {
-  const int64_t turns = int64_t{terrain.limits(scenario).ringSlots} + 1;
+Scenario repeatedRoundTheRing(Scenario scenario, const SearchSpace& searchSpace) {
+  const int64_t turns = int64_t{searchSpace.limits(scenario).ringSlots} + 1;
   for (Program& program : scenario.programs) {
     if (!program.empty()) {
       program = {Statement{.kind = Statement::Kind::Repeat, .to = Expr::constant(turns), .body = program}};
@@ -213,7 +213,7 @@ void Campaign::generate(Budget budget, std::string_view stage) {
   constexpr uint64_t kCasesPerOldRun = 7;
   SlicePlan plan = planFor(budget, settings_.jobs);
   plan.slice = [&](uint64_t /*number*/) {
-    const bool takesVariants = generatedSlices_ % 3 == 1 && fuzzerNamed("variant").suits(terrain_);
+    const bool takesVariants = generatedSlices_ % 3 == 1 && fuzzerNamed("variant").suits(searchSpace_);
     const Fuzzer& fuzzer = fuzzerNamed(takesVariants ? "variant" : "scenario");
     const uint64_t first = settings_.casesPerSlice * generatedSlices_++;
     return Slice{kGenerated, [this, &fuzzer, first](Worker& worker) {
@@ -223,7 +223,7 @@ void Campaign::generate(Budget budget, std::string_view stage) {
                      uint64_t state = scramble(settings_.seed, number);
                      std::generate(words.begin(), words.end(), [&] { return scramble(state++); });
                      holdInput(worker.state(), input);
-                     Scenario scenario = decodeInput(fuzzer, input, terrain_);
+                     Scenario scenario = decodeInput(fuzzer, input, searchSpace_);
                      // As in the device build, where the conditions of assertions are not evaluated.
                      scenario.schedule->assertions = number % 4 != 3;
                      if (!examine(worker, scenario, nullptr, number % kCasesPerOldRun == 0)) {
@@ -240,7 +240,7 @@ void Campaign::generate(Budget budget, std::string_view stage) {
 }
 
 void Campaign::runLongHistories(std::optional<Seconds> time) {
-  const std::vector<Scenario> histories = generateLongHistories(settings_.seed, terrain_);
+  const std::vector<Scenario> histories = generateLongHistories(settings_.seed, searchSpace_);
   // The first is as long as all the others together.
   const std::array parts{std::span(histories).first(1), std::span(histories).subspan(1)};
   SlicePlan plan{.count = parts.size(), .time = time, .window = kCountedWindow};
@@ -275,7 +275,7 @@ void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolde
     const Effort before = triage_.effort();
     const int64_t callsBefore = callsSoFar();
     const bool goesOn =
-        examine(worker, decodeInput(fuzzer, input, terrain_), &feedback, ++tried % kCasesPerOldRun == 0);
+        examine(worker, decodeInput(fuzzer, input, searchSpace_), &feedback, ++tried % kCasesPerOldRun == 0);
     if (isReplay) {
       const Effort replayed = triage_.effort() - start;
       end = triage_.effort() + std::max(effort, outlastsReplay ? 3 * replayed : 0);
@@ -332,8 +332,8 @@ void Campaign::repeatRawMessages(const CorpusFolder& corpus) {
     const std::span part = rest.first(std::min<size_t>(rest.size(), settings_.casesPerSlice));
     return Slice{kRepeatedMessages, [this, &fuzzer, part](Worker& worker) {
                    for (const CorpusFolder::Input& input : part) {
-                     const Scenario once = decodeInput(fuzzer, asBytes(input.bytes), terrain_);
-                     if (!examine(worker, repeatedRoundTheRing(once, terrain_), nullptr, false)) {
+                     const Scenario once = decodeInput(fuzzer, asBytes(input.bytes), searchSpace_);
+                     if (!examine(worker, repeatedRoundTheRing(once, searchSpace_), nullptr, false)) {
                        break;
                      }
                    }
@@ -364,7 +364,7 @@ void Campaign::merge(std::span<const Fuzzer* const> fuzzers, CorpusFolder& corpu
       }
       FeatureSet::clearCounters();
       try {
-        const Scenario scenario = decodeInput(*fuzzer, input, terrain_);
+        const Scenario scenario = decodeInput(*fuzzer, input, searchSpace_);
         if (const Case prepared = runner.prepare(scenario); prepared.keepsTheRules()) {
           runner.run(prepared, *scenario.seed, *scenario.schedule, &feedback);
         }

@@ -35,8 +35,8 @@ class Campaign {
   using Budget = std::variant<uint64_t, Seconds>;
 
   /// Stages, counts, coverage and whatever leaves the result undecided go into the report.
-  Campaign(Triage& triage, const Terrain& terrain, Report& report, Settings settings)
-      : triage_(triage), terrain_(terrain), report_(report), settings_(std::move(settings)) {}
+  Campaign(Triage& triage, const SearchSpace& searchSpace, Report& report, Settings settings)
+      : triage_(triage), searchSpace_(searchSpace), report_(report), settings_(std::move(settings)) {}
 
   /// Scenarios from the seed, with no feedback. A second call goes on with new ones.
   void generate(Budget budget, std::string_view stage = "generated scenarios");
@@ -79,7 +79,7 @@ class Campaign {
   void sendCoverage(const Worker& worker) const;
 
   Triage& triage_;
-  const Terrain& terrain_;
+  const SearchSpace& searchSpace_;
   Report& report_;
   Settings settings_;
   /// By the name of the slices.

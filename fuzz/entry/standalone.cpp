@@ -62,7 +62,7 @@ Triage::Settings settingsFromEnvironment() {
 
 struct Standalone {
   std::unique_ptr<Target> target = targetFromEnvironment();
-  Terrain terrain{*target, {}, ClientKind::Intended};
+  SearchSpace searchSpace{*target, {}, ClientKind::Intended};
   Runner runner{*target};
   Triage triage{runner, settingsFromEnvironment()};
   StateFeedback feedback;
@@ -82,7 +82,7 @@ Standalone& standalone() {
 
 int tryStandalone(std::string_view fuzzer, const uint8_t* data, size_t size) {
   Standalone& own = standalone();
-  if (own.triage.examine(decodeInput(fuzzerNamed(fuzzer), {data, size}, own.terrain), &own.feedback) ==
+  if (own.triage.examine(decodeInput(fuzzerNamed(fuzzer), {data, size}, own.searchSpace), &own.feedback) ==
           Triage::Result::News &&
       own.triage.hasFailure()) {
     Report report;

@@ -12,18 +12,18 @@
 namespace kfcheck {
 namespace {
 
-template <Scenario (*Generate)(Choices&, const Terrain&)>
-Scenario decodeChoices(Bytes input, const Terrain& terrain) {
+template <Scenario (*Generate)(Choices&, const SearchSpace&)>
+Scenario decodeChoices(Bytes input, const SearchSpace& searchSpace) {
   Choices choices(input);
-  return Generate(choices, terrain);
+  return Generate(choices, searchSpace);
 }
 
-Scenario generateCube(Choices& choices, const Terrain& /*terrain*/) { return generateCubeScenario(choices); }
+Scenario generateCube(Choices& choices, const SearchSpace& /*searchSpace*/) { return generateCubeScenario(choices); }
 
-bool suitsAny(const Terrain& /*terrain*/) { return true; }
-bool needsGm(const Terrain& terrain) { return terrain.hasGm(); }
+bool suitsAny(const SearchSpace& /*searchSpace*/) { return true; }
+bool needsGm(const SearchSpace& searchSpace) { return searchSpace.hasGm(); }
 // Where there is no GM transport, the fuzzer of scenarios generates variants itself.
-bool needsVariants(const Terrain& terrain) { return terrain.hasGm() && !terrain.variants().empty(); }
+bool needsVariants(const SearchSpace& searchSpace) { return searchSpace.hasGm() && !searchSpace.variants().empty(); }
 
 /// Each byte is a decision, so changing a few in place keeps the rest of the case. A new tail explores more.
 size_t mutateChoices(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic) {
@@ -94,8 +94,8 @@ std::string taggedInput(const Fuzzer& fuzzer, Bytes body) {
   return std::string(tag.begin(), tag.end()) + std::string(body.begin(), body.end());
 }
 
-Scenario decodeInput(const Fuzzer& fuzzer, Bytes input, const Terrain& terrain) {
-  return fuzzer.decode(input.subspan(hasTag(fuzzer, input) ? kInputTagBytes : 0), terrain);
+Scenario decodeInput(const Fuzzer& fuzzer, Bytes input, const SearchSpace& searchSpace) {
+  return fuzzer.decode(input.subspan(hasTag(fuzzer, input) ? kInputTagBytes : 0), searchSpace);
 }
 
 size_t mutateInput(const Fuzzer& fuzzer, std::span<uint8_t> room, size_t size, uint64_t seed, BasicMutator basic) {

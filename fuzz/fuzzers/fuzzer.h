@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/support/files.h"
-#include "properties/generate/terrain.h"
+#include "properties/generate/search_space.h"
 
 namespace kfcheck {
 
@@ -17,11 +17,11 @@ struct Fuzzer {
   std::string_view name;
   /// Of an input without its tag.
   size_t maxBytes;
-  Scenario (*decode)(Bytes input, const Terrain& terrain);
+  Scenario (*decode)(Bytes input, const SearchSpace& searchSpace);
   /// Changes the first `size` bytes of `room`, and returns their new number.
   size_t (*mutate)(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic);
   /// Whether it has anything to reach there that the other fuzzers do not.
-  bool (*suits)(const Terrain& terrain);
+  bool (*suits)(const SearchSpace& searchSpace);
 };
 
 std::span<const Fuzzer> allFuzzers();
@@ -38,7 +38,7 @@ constexpr uint8_t kInputFormatVersion = 1;
 constexpr size_t kInputTagBytes = 4;
 
 std::string taggedInput(const Fuzzer& fuzzer, Bytes body);
-Scenario decodeInput(const Fuzzer& fuzzer, Bytes input, const Terrain& terrain);
+Scenario decodeInput(const Fuzzer& fuzzer, Bytes input, const SearchSpace& searchSpace);
 /// For LLVMFuzzerCustomMutator.
 size_t mutateInput(const Fuzzer& fuzzer, std::span<uint8_t> room, size_t size, uint64_t seed, BasicMutator basic);
 /// The fuzzer that a file is an input of, by its tag or else by its path. Null for any other file.

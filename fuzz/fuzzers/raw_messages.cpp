@@ -72,9 +72,9 @@ void addUnknownBits(std::vector<FieldArgument>& fields, const Message& input, co
   }
 }
 
-void post(Scenario& scenario, const Message& message, const Terrain& terrain) {
+void post(Scenario& scenario, const Message& message, const SearchSpace& searchSpace) {
   const auto head = static_cast<uint32_t>(message.get(Field::Head));
-  const std::span<const FunctionCode> unknown = terrain.unknownFunctions();
+  const std::span<const FunctionCode> unknown = searchSpace.unknownFunctions();
   const bool isUnknown = (head & kUnknownFunction) != 0 && !unknown.empty();
   const FunctionCode code =
       isUnknown ? unknown[wire::functionOf(head) % unknown.size()] : FunctionCode{wire::functionOf(head)};
@@ -93,7 +93,8 @@ void post(Scenario& scenario, const Message& message, const Terrain& terrain) {
     }
   }
   if ((head & kUnknownBits) != 0) {
-    addUnknownBits(fields, message, knownBits(terrain.wire(scenario), function), (head & kUnknownBitsInverted) != 0);
+    addUnknownBits(fields, message, knownBits(searchSpace.wire(scenario), function),
+                   (head & kUnknownBitsInverted) != 0);
   }
   out.call(Op::PostRaw, {}, {{Param::Id, id}, {Param::Instance, wire::instanceOf(head)}}).fields = std::move(fields);
 }
@@ -134,17 +135,17 @@ Message plausibleMessage(Choices& choices) {
 
 }  // namespace
 
-Scenario decodeRawMessages(Bytes input, const Terrain& terrain) {
+Scenario decodeRawMessages(Bytes input, const SearchSpace& searchSpace) {
   Choices choices(input.first(std::min(input.size(), kRawPreambleBytes)));
   Signature types = palette()[static_cast<size_t>(choices.below(std::ssize(palette())))];
-  types = terrain.admits(types) ? types : palette().front();
-  Scenario scenario = terrain.emptyScenario(choices, types);
-  scenario.objects.push_back({"mm", types, drawTiling(choices, {}, types, terrain.limits(scenario)).spec});
+  types = searchSpace.admits(types) ? types : palette().front();
+  Scenario scenario = searchSpace.emptyScenario(choices, types);
+  scenario.objects.push_back({"mm", types, drawTiling(choices, {}, types, searchSpace.limits(scenario)).spec});
   scenario.objects[0].tiling[&Tiling::isBias] = 1;
   for (size_t at = kRawPreambleBytes; at < std::min(input.size(), kLongestRawInput); at += kMessageBytes) {
     Message message(modelWireFormat());
     std::memcpy(message.bytes().data(), &input[at], std::min(kMessageBytes, input.size() - at));
-    post(scenario, message, terrain);
+    post(scenario, message, searchSpace);
   }
   return scenario;
 }

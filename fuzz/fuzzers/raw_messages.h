@@ -12,7 +12,7 @@ namespace kfcheck {
 constexpr size_t kRawPreambleBytes = 16;
 constexpr size_t kLongestRawInput = kRawPreambleBytes + 12 * kMessageBytes;
 
-Scenario decodeRawMessages(Bytes input, const Terrain& terrain);
+Scenario decodeRawMessages(Bytes input, const SearchSpace& searchSpace);
 size_t mutateRawMessages(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic);
 
 }  // namespace kfcheck

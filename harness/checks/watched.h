@@ -29,7 +29,7 @@ struct Watched {
   /// For the explorer, which must tell states apart. Null on a release, and so no check may use it.
   const Dispatcher* modelDispatcher = nullptr;
 
-  [[nodiscard]] const SeatRegions& regionsOf(CoreId core) const { return regions[ordinal(core)]; }
+  [[nodiscard]] const CoreRegions& regionsOf(CoreId core) const { return regions[ordinal(core)]; }
   [[nodiscard]] bool shipped() const { return client == ClientKind::Shipped; }
   /// Blames the instruction that the actor has come to.
   void reportHere(CoreId actor, Finding finding) const {

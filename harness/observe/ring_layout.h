@@ -8,7 +8,7 @@
 namespace kfcheck {
 
 /// Where the target puts one vector core's parts of the workspace.
-struct SeatRegions {
+struct CoreRegions {
   /// The request ring, and that with the reverse ring.
   Range ring;
   Range rings;
@@ -20,7 +20,7 @@ struct SeatRegions {
 };
 
 /// Empty for a core that the build does not serve.
-using BlockRegions = std::array<SeatRegions, kMaxVectorCores>;
+using BlockRegions = std::array<CoreRegions, kMaxVectorCores>;
 
 /// Whether a range meets a ring or a release record.
 bool touchesProtocolWords(const BlockRegions& regions, Range range);

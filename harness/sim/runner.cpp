@@ -51,10 +51,11 @@ const Runner::KnownBuild& Runner::know(const Build& build) {
   Machine machine({.chip = build.chip, .ratio = build.mixNum, .mixNum = build.mixNum, .transport = build.transport},
                   Arena::memory(), addressMap(build.chip, known.limits, {}), simulator);
   const Unwinder unwinder{simulator};
-  simulator.start(CoreId::Aic,
-                  [&] { surveyTransport(session->transport(), machine.core(CoreId::Aic), known.survey, findings); });
+  simulator.start(CoreId::Aic, [&] {
+    inspectTransport(session->transport(), machine.core(CoreId::Aic), known.buildFacts, findings);
+  });
   simulator.run(machine);
-  known.survey.findings = findings.take();
+  known.buildFacts.findings = findings.take();
   return builds_[build] = std::move(known);
 }
 
@@ -110,7 +111,7 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   const Plan& plan = prepared.plan;
   const KnownBuild& known = know(prepared.build);
   Findings findings;
-  for (const std::vector<Finding>* settled : {&prepared.rules, &known.survey.findings}) {
+  for (const std::vector<Finding>* settled : {&prepared.rules, &known.buildFacts.findings}) {
     std::for_each(settled->begin(), settled->end(), [&](const Finding& finding) { findings.add(finding); });
   }
   const std::unique_ptr<TargetSession> session = target_.open(prepared.build, findings);
@@ -126,9 +127,10 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
   cube.allowance = workLimit(plan);
 
   static const BlockRegions kNoSuchBlock{};
-  const auto& regions =
-      scenario.launch.block < known.survey.regions.size() ? known.survey.regions[scenario.launch.block] : kNoSuchBlock;
-  RingMonitor ring(machine, protocol, transport.wire(), known.survey.heads, regions);
+  const auto& regions = scenario.launch.block < known.buildFacts.regions.size()
+                            ? known.buildFacts.regions[scenario.launch.block]
+                            : kNoSuchBlock;
+  RingMonitor ring(machine, protocol, transport.wire(), known.buildFacts.heads, regions);
   Watched watched{scenario,
                   machine,
                   protocol,

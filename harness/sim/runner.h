@@ -59,7 +59,7 @@ class Runner {
  private:
   struct KnownBuild {
     TransportLimits limits;
-    Survey survey;
+    BuildFacts buildFacts;
   };
 
   Outcome runCube(const Scenario& scenario, uint64_t dataSeed, Spectator* spectator);

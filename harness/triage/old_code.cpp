@@ -82,33 +82,32 @@ void OldCode::CaseComparison::runBothAgain() {
   runOld(schedule);
 }
 
-Standing OldCode::CaseComparison::judge(const Finding& finding, Standing settlesFor) {
+Novelty OldCode::CaseComparison::judge(const Finding& finding, Novelty settlesFor) {
   for (;; runBothAgain()) {
-    const Standing standing = standingOf(finding, evidence_);
-    if (standing <= settlesFor || !before_) {
-      return standing;
+    const Novelty novelty = noveltyOf(finding, evidence_);
+    if (novelty <= settlesFor || !before_) {
+      return novelty;
     }
     const size_t runs = evidence_.now.size();
     const auto seen = static_cast<size_t>(std::count_if(evidence_.now.begin(), evidence_.now.end(),
                                                         [&](const auto& run) { return findSameKind(run, finding); }));
-    if ((standing == Standing::New ? seen : runs) >= kConvincingRuns) {
-      return standing;
+    if ((novelty == Novelty::New ? seen : runs) >= kConvincingRuns) {
+      return novelty;
     }
     // A rare finding that is on record already is not worth the longest search in each of its cases.
-    const size_t most =
-        settlesFor == Standing::Known ? affordableRuns_ : std::min(affordableRuns_, 2 * kConvincingRuns);
+    const size_t most = settlesFor == Novelty::Known ? affordableRuns_ : std::min(affordableRuns_, 2 * kConvincingRuns);
     if (runs >= most || wasInterrupted()) {
-      return seen == runs && runs >= most ? standing : Standing::Unclear;
+      return seen == runs && runs >= most ? novelty : Novelty::Unclear;
     }
   }
 }
 
-Standing OldCode::CaseComparison::estimate(const Finding& finding) {
+Novelty OldCode::CaseComparison::estimate(const Finding& finding) {
   while (before_ && evidence_.now.size() < std::min(kFewRuns, affordableRuns_) &&
-         standingOf(finding, evidence_) != Standing::Known) {
+         noveltyOf(finding, evidence_) != Novelty::Known) {
     runBothAgain();
   }
-  return standingOf(finding, evidence_);
+  return noveltyOf(finding, evidence_);
 }
 
 }  // namespace kfcheck

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/sim/runner.h"
-#include "harness/triage/standing.h"
+#include "harness/triage/novelty.h"
 
 namespace kfcheck {
 
@@ -14,11 +14,11 @@ class OldCode {
     /// `findings` are those of the case's own schedule on the new code.
     CaseComparison(OldCode& code, const Case& prepared, const FindingList& findings);
 
-    /// Runs both sides until the standing is certain, or no higher than `settlesFor`. A finding that came up in too
+    /// Runs both sides until the novelty is certain, or no higher than `settlesFor`. A finding that came up in too
     /// few runs to tell it from luck is Unclear.
-    Standing judge(const Finding& finding, Standing settlesFor);
+    Novelty judge(const Finding& finding, Novelty settlesFor);
     /// With a few runs, for the candidates of a minimiser.
-    Standing estimate(const Finding& finding);
+    Novelty estimate(const Finding& finding);
     [[nodiscard]] const Evidence& evidence() const { return evidence_; }
 
    private:

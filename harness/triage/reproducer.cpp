@@ -66,16 +66,16 @@ Scenario Reproducers::minimiseKeepingBlame(const Scenario& scenario, const Findi
 }
 
 Scenario Reproducers::minimiseKeepingNew(const Scenario& scenario, const Finding& finding, Effort budget, OldCode& old,
-                                         Standing standing) {
+                                         Novelty novelty) {
   Scenario smallest =
       minimise(scenario, finding, budget, [&](const Case& prepared, const FindingList& run, const Finding& again) {
-        return OldCode::CaseComparison(old, prepared, run).estimate(again) >= standing;
+        return OldCode::CaseComparison(old, prepared, run).estimate(again) >= novelty;
       });
   const Case prepared = runner_.prepare(smallest);
   const FindingList run = findingsOf(prepared);
   const Finding* again = findAgain(run, finding);
   const bool isStillNew =
-      again != nullptr && OldCode::CaseComparison(old, prepared, run).judge(*again, Standing::Known) != Standing::Known;
+      again != nullptr && OldCode::CaseComparison(old, prepared, run).judge(*again, Novelty::Known) != Novelty::Known;
   return isStillNew ? smallest : scenario;
 }
 

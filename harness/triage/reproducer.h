@@ -26,7 +26,7 @@ class Reproducers {
   Scenario minimiseKeepingBlame(const Scenario& scenario, const Finding& finding, Effort budget);
   /// A new fault must not turn into a known one with the same check.
   Scenario minimiseKeepingNew(const Scenario& scenario, const Finding& finding, Effort budget, OldCode& old,
-                              Standing standing);
+                              Novelty novelty);
   void unpinIfNeedless(Scenario& scenario, const Finding& finding);
 
   /// What the old code does with the scenario, in a sentence.

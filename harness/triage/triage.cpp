@@ -94,7 +94,7 @@ void Triage::note(std::string news) {
 }
 
 void Triage::record(const std::string& key, Entry entry) {
-  note(fmt::format("found {} {} {}", key, name(entry.severity), ordinal(entry.standing)));
+  note(fmt::format("found {} {} {}", key, name(entry.severity), ordinal(entry.novelty)));
   entries_.insert_or_assign(key, std::move(entry));
 }
 
@@ -149,13 +149,13 @@ Triage::Result Triage::examine(const Scenario& scenario, Spectator* spectator) {
   });
 }
 
-std::optional<Standing> Triage::standingOnRecord(const Finding& finding, Severity severity) const {
+std::optional<Novelty> Triage::noveltyOnRecord(const Finding& finding, Severity severity) const {
   const auto entry = entries_.find(finding.identity());
   if (entry == entries_.end() || entry->second.severity < severity) {
     return std::nullopt;
   }
   // A warning does not take the place of an error.
-  return entry->second.severity > severity ? Standing::New : entry->second.standing;
+  return entry->second.severity > severity ? Novelty::New : entry->second.novelty;
 }
 
 bool Triage::isAccepted(const Finding& finding) const {
@@ -170,9 +170,9 @@ bool Triage::isOnChangedLine(const Finding& finding) const {
 void Triage::judgeAlone(const Scenario& scenario, const FindingList& findings) {
   for (const Finding& finding : findings) {
     if (finding.cause.empty() && worthOf(finding, scenario) == Worth::Always &&
-        !standingOnRecord(finding, finding.severity)) {
+        !noveltyOnRecord(finding, finding.severity)) {
       record(finding.identity(),
-             {finding, finding.severity, isAccepted(finding) ? Standing::Known : Standing::New, scenario});
+             {finding, finding.severity, isAccepted(finding) ? Novelty::Known : Novelty::New, scenario});
     }
   }
 }
@@ -190,23 +190,23 @@ void Triage::judgeAgainstOldCode(const Case& prepared, const FindingList& findin
     }
     const bool isPromoted = finding.traits().raw == UnderRawMessages::ErrorOnChangedLine && isOnChangedLine(finding);
     const Severity severity = isPromoted ? Severity::Error : finding.severity;
-    std::optional<Standing> onRecord = standingOnRecord(finding, severity);
+    std::optional<Novelty> onRecord = noveltyOnRecord(finding, severity);
     if (isEffect || worth == Worth::IfNew) {
-      onRecord = std::max(onRecord.value_or(Standing::Unclear), Standing::Unclear);
+      onRecord = std::max(onRecord.value_or(Novelty::Unclear), Novelty::Unclear);
     }
-    if (onRecord == Standing::New) {
+    if (onRecord == Novelty::New) {
       continue;
     }
     if (!comparison) {
       comparison.emplace(*old_, prepared, findings);
     }
-    const Standing standing =
-        isAccepted(finding) ? Standing::Known : comparison->judge(finding, onRecord.value_or(Standing::Known));
-    if (standingOf(finding, comparison->evidence()) == Standing::Known) {
+    const Novelty novelty =
+        isAccepted(finding) ? Novelty::Known : comparison->judge(finding, onRecord.value_or(Novelty::Known));
+    if (noveltyOf(finding, comparison->evidence()) == Novelty::Known) {
       knownCauses.insert(finding.identity());
     }
-    if (!onRecord || standing > *onRecord) {
-      record(finding.identity(), {finding, severity, standing, scenario});
+    if (!onRecord || novelty > *onRecord) {
+      record(finding.identity(), {finding, severity, novelty, scenario});
     }
   }
   if (comparison) {
@@ -254,14 +254,14 @@ Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
       return false;
     }
     const auto changed = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
-      return finding.isError() && comparison.judge(finding, Standing::Known) != Standing::Known &&
+      return finding.isError() && comparison.judge(finding, Novelty::Known) != Novelty::Known &&
              std::all_of(comparison.evidence().now.begin(), comparison.evidence().now.end(),
                          [&](const FindingList& run) { return findSameKind(run, finding) != nullptr; });
     });
     std::optional<Finding> difference;
     if (changed != findings.end()) {
       // A fault that shows within the rules has been reported there.
-      if (standingOnRecord(*changed, Severity::Error).value_or(Standing::Known) == Standing::Known) {
+      if (noveltyOnRecord(*changed, Severity::Error).value_or(Novelty::Known) == Novelty::Known) {
         difference = *changed;
       }
     } else if (comparison.evidence().sameGarbage &&
@@ -269,7 +269,7 @@ Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
       difference = findAddedWrite(old_->runnerOfNewCode(), old_->runner(), scenario);
     }
     if (difference && !entries_.contains(rule->check)) {
-      record(rule->check, {*difference, Severity::Warning, Standing::New, scenario, rule->check});
+      record(rule->check, {*difference, Severity::Warning, Novelty::New, scenario, rule->check});
     }
     return true;
   });
@@ -282,15 +282,15 @@ bool Triage::isGivenNow(const Finding& finding) const {
 }
 
 void Triage::add(const Finding& finding, bool givenBefore, Replay replay) {
-  const Standing standing = givenBefore || isAccepted(finding) ? Standing::Known : Standing::New;
-  Entry& entry = entries_.try_emplace(finding.identity(), Entry{finding, finding.severity, standing}).first->second;
-  entry.standing = std::max(entry.standing, standing);
+  const Novelty novelty = givenBefore || isAccepted(finding) ? Novelty::Known : Novelty::New;
+  Entry& entry = entries_.try_emplace(finding.identity(), Entry{finding, finding.severity, novelty}).first->second;
+  entry.novelty = std::max(entry.novelty, novelty);
   entry.replay = std::move(replay);
 }
 
 Status Triage::statusOf(const Entry& entry) const {
-  if (entry.standing != Standing::Unclear) {
-    return entry.standing == Standing::Known ? Status::Known : Status::New;
+  if (entry.novelty != Novelty::Unclear) {
+    return entry.novelty == Novelty::Known ? Status::Known : Status::New;
   }
   // A repair lets a case go on to a fault that the old code shows in other cases. Once a batch applies one core's org
   // shape, for example, that shape can leak to the other core's next request, as those of other requests always did.
@@ -305,7 +305,7 @@ Status Triage::statusOf(const Entry& entry) const {
 
 bool Triage::hasFailure() const {
   return std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) {
-    return entry.second.standing >= Standing::Worse && (settings_.strict || entry.second.severity == Severity::Error);
+    return entry.second.novelty >= Novelty::Worse && (settings_.strict || entry.second.severity == Severity::Error);
   });
 }
 
@@ -347,7 +347,7 @@ void Triage::saveReproducers() {
 
 void Triage::settleUnclearFindings() {
   for (const auto& [identity, entry] : entries_) {
-    if (entry.standing != Standing::Unclear || statusOf(entry) == Status::Known) {
+    if (entry.novelty != Novelty::Unclear || statusOf(entry) == Status::Known) {
       continue;
     }
     // The smallest case that gives it is unlikely to meet whatever stopped the old code.
@@ -356,7 +356,7 @@ void Triage::settleUnclearFindings() {
       const Case prepared = runner_.prepare(smallest);
       OldCode::CaseComparison comparison(*old_, prepared, reproducers_.findingsOf(prepared));
       if (const Finding* finding = findSameKind(comparison.evidence().now.front(), unclear.finding)) {
-        comparison.judge(Finding(*finding), Standing::Known);
+        comparison.judge(Finding(*finding), Novelty::Known);
       }
       for (const FindingList& run : comparison.evidence().before) {
         noteGivenBefore(smallest, run);
@@ -370,14 +370,14 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
   const bool isNew = into.status == Status::New;
   Scenario smallest = *entry.scenario;
   if (entry.brokenRule.empty()) {
-    smallest = old_ && isNew ? reproducers_.minimiseKeepingNew(smallest, entry.finding, budget, *old_, entry.standing)
+    smallest = old_ && isNew ? reproducers_.minimiseKeepingNew(smallest, entry.finding, budget, *old_, entry.novelty)
                              : reproducers_.minimiseKeepingBlame(smallest, entry.finding, budget);
   }
   if (old_ && isNew && entry.brokenRule.empty()) {
     into.before = reproducers_.describeOnOldCode(smallest, entry.finding, *old_);
   }
   // A case that goes wrong on the old code too is told from it by its values, which need its data.
-  if (entry.standing != Standing::Worse) {
+  if (entry.novelty != Novelty::Worse) {
     reproducers_.unpinIfNeedless(smallest, entry.finding);
   }
   into.reproducer = pathOf(entry);

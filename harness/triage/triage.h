@@ -81,7 +81,7 @@ class Triage {
     Finding finding;
     /// As the report gives it.
     Severity severity;
-    Standing standing;
+    Novelty novelty;
     std::optional<Scenario> scenario;
     /// The rule that the scenario breaks on purpose, if any.
     std::string brokenRule;
@@ -97,7 +97,7 @@ class Triage {
   void judgeAlone(const Scenario& scenario, const FindingList& findings);
   void judgeAgainstOldCode(const Case& prepared, const FindingList& findings);
   /// Nothing if the finding is not on record at this severity.
-  [[nodiscard]] std::optional<Standing> standingOnRecord(const Finding& finding, Severity severity) const;
+  [[nodiscard]] std::optional<Novelty> noveltyOnRecord(const Finding& finding, Severity severity) const;
   [[nodiscard]] bool isAccepted(const Finding& finding) const;
   [[nodiscard]] bool isOnChangedLine(const Finding& finding) const;
   [[nodiscard]] bool isGivenNow(const Finding& finding) const;

@@ -13,10 +13,10 @@ ClientEndpoint::ClientEndpoint(Core& core, Transport& transport, ProtocolSignals
       signals_(signals),
       kind_(kind),
       dialect_(dialect),
-      seat_{core.machine().launch().block, core.id()},
-      cursor_(RingCursor::at(transport.ring(core, seat_))),
-      staging_(core, {transport.stagingArea(core, seat_), transport.limits().stagingBytes},
-               transport.releaseWord(core, seat_)) {}
+      coreOfBlock_{core.machine().launch().block, core.id()},
+      cursor_(RingCursor::at(transport.ring(core, coreOfBlock_))),
+      staging_(core, {transport.stagingArea(core, coreOfBlock_), transport.limits().stagingBytes},
+               transport.releaseWord(core, coreOfBlock_)) {}
 
 void ClientEndpoint::startUp(bool sharesBothInputs) {
   if (usesSsbuf()) {

@@ -70,7 +70,7 @@ class ClientEndpoint {
 
   [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] Transport& transport() const { return transport_; }
-  [[nodiscard]] Seat seat() const { return seat_; }
+  [[nodiscard]] CoreOfBlock coreOfBlock() const { return coreOfBlock_; }
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] bool usesSsbuf() const { return transport_.limits().kind == TransportKind::Ssbuf; }
   [[nodiscard]] bool shipped() const { return kind_ == ClientKind::Shipped; }
@@ -91,7 +91,7 @@ class ClientEndpoint {
   ClientKind kind_;
   Dialect dialect_;
   bool ringsDoorbell_ = false;
-  Seat seat_;
+  CoreOfBlock coreOfBlock_;
   RingCursor cursor_;
   StagingArea staging_;
   ShippedStagingRing shippedRing_{staging_};

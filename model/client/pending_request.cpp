@@ -324,7 +324,7 @@ void PendingRequest::stageTiling(const Tiling& tiling, Message& message) {
 
 void PendingRequest::mailTiling(const Tiling& tiling) {
   Core& core = endpoint_.core();
-  const Range mailbox = endpoint_.transport().mailbox(core, endpoint_.seat());
+  const Range mailbox = endpoint_.transport().mailbox(core, endpoint_.coreOfBlock());
   awaitValid(core, mailbox, false);
   setValid(core, mailbox, true);
   storeWords(core, mailbox.begin + offsetof(ssbuf::Mailbox, tiling), std::as_bytes(std::span(&tiling, 1)));

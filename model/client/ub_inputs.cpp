@@ -28,7 +28,7 @@ void UbInputs::copyToL1(Shape shape) {
 // Only now is the record sure to be that of the last Init: the service has come to a later message of the ring.
 std::array<uint32_t, kRoleCount> UbInputs::awaitL1Offsets() {
   Core& core = endpoint_.core();
-  const Range place = endpoint_.transport().l1Record(core, endpoint_.seat(), instance_);
+  const Range place = endpoint_.transport().l1Record(core, endpoint_.coreOfBlock(), instance_);
   awaitValid(core, place, true);
   ssbuf::L1Record record{};
   loadWords(core, place.begin, std::as_writable_bytes(std::span(&record, 1)).first(offsetof(ssbuf::L1Record, unused)));

@@ -35,24 +35,26 @@ Head ModelTransport::unpackHead(Core& /*core*/, uint64_t word) {
   return {FunctionCode{wire::functionOf(head)}, InstanceId{wire::instanceOf(head)}, wire::isValid(head)};
 }
 
-Address ModelTransport::ring(Core& core, Seat seat) { return workspace(core) + WorkspaceLayout(limits_).rings(seat); }
-
-Address ModelTransport::stagingArea(Core& core, Seat seat) {
-  return workspace(core) + WorkspaceLayout(limits_).staging(seat);
+Address ModelTransport::ring(Core& core, CoreOfBlock coreOfBlock) {
+  return workspace(core) + WorkspaceLayout(limits_).rings(coreOfBlock);
 }
 
-Address ModelTransport::releaseWord(Core& core, Seat seat) {
-  return workspace(core) + WorkspaceLayout(limits_).releaseWord(seat);
+Address ModelTransport::stagingArea(Core& core, CoreOfBlock coreOfBlock) {
+  return workspace(core) + WorkspaceLayout(limits_).staging(coreOfBlock);
 }
 
-std::optional<Address> ModelTransport::counter(Core& core, Seat seat, InstanceId object) {
-  return workspace(core) + WorkspaceLayout(limits_).counter(seat, object);
+Address ModelTransport::releaseWord(Core& core, CoreOfBlock coreOfBlock) {
+  return workspace(core) + WorkspaceLayout(limits_).releaseWord(coreOfBlock);
+}
+
+std::optional<Address> ModelTransport::counter(Core& core, CoreOfBlock coreOfBlock, InstanceId object) {
+  return workspace(core) + WorkspaceLayout(limits_).counter(coreOfBlock, object);
 }
 
 void ModelTransport::clearWorkspace(Core& core, CoreId owner) {
-  const Seat seat{core.machine().launch().block, owner};
-  core.issue(PipeId::Mte3, {ring(core, seat), std::vector<std::byte>(limits_.allRingsBytes())});
-  core.issue(PipeId::Mte3, {releaseWord(core, seat), std::vector<std::byte>(limits_.releaseRecordBytes)});
+  const CoreOfBlock coreOfBlock{core.machine().launch().block, owner};
+  core.issue(PipeId::Mte3, {ring(core, coreOfBlock), std::vector<std::byte>(limits_.allRingsBytes())});
+  core.issue(PipeId::Mte3, {releaseWord(core, coreOfBlock), std::vector<std::byte>(limits_.releaseRecordBytes)});
   core.drain(PipeId::Mte3);
 }
 

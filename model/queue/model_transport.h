@@ -16,10 +16,10 @@ class ModelTransport : public Transport {
   uint64_t packHead(Core& core, FunctionCode function, InstanceId instance) override;
   Head unpackHead(Core& core, uint64_t word) override;
 
-  Address ring(Core& core, Seat seat) override;
-  Address stagingArea(Core& core, Seat seat) override;
-  Address releaseWord(Core& core, Seat seat) override;
-  std::optional<Address> counter(Core& core, Seat seat, InstanceId object) override;
+  Address ring(Core& core, CoreOfBlock coreOfBlock) override;
+  Address stagingArea(Core& core, CoreOfBlock coreOfBlock) override;
+  Address releaseWord(Core& core, CoreOfBlock coreOfBlock) override;
+  std::optional<Address> counter(Core& core, CoreOfBlock coreOfBlock, InstanceId object) override;
   void clearWorkspace(Core& core, CoreId owner) override;
 
   Address allocate(Core& core, RingCursor& cursor) override;

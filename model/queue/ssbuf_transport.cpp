@@ -28,26 +28,28 @@ const WireFormat& SsbufTransport::wire() const {
   return format;
 }
 
-Address SsbufTransport::ring(Core& core, Seat seat) { return inSsbuf(core, ssbuf::ringOffset(seat.core)); }
-
-Range SsbufTransport::mailbox(Core& core, Seat seat) {
-  return {inSsbuf(core, ssbuf::mailboxOffset(seat.core)), sizeof(ssbuf::Mailbox)};
+Address SsbufTransport::ring(Core& core, CoreOfBlock coreOfBlock) {
+  return inSsbuf(core, ssbuf::ringOffset(coreOfBlock.core));
 }
 
-Range SsbufTransport::l1Record(Core& core, Seat seat, InstanceId object) {
-  return {inSsbuf(core, ssbuf::recordOffset(seat.core, object)), sizeof(ssbuf::L1Record)};
+Range SsbufTransport::mailbox(Core& core, CoreOfBlock coreOfBlock) {
+  return {inSsbuf(core, ssbuf::mailboxOffset(coreOfBlock.core)), sizeof(ssbuf::Mailbox)};
+}
+
+Range SsbufTransport::l1Record(Core& core, CoreOfBlock coreOfBlock, InstanceId object) {
+  return {inSsbuf(core, ssbuf::recordOffset(coreOfBlock.core, object)), sizeof(ssbuf::L1Record)};
 }
 
 // Only the words that say whether something is valid. Nobody reads the rest before it has been written.
 void SsbufTransport::clearWorkspace(Core& core, CoreId owner) {
-  const Seat seat{.core = owner};
+  const CoreOfBlock coreOfBlock{.core = owner};
   for (uint64_t slot = 0; slot < ssbuf::kRingSlots; ++slot) {
-    setValid(core, {ring(core, seat) + slot * kMessageBytes}, false);
+    setValid(core, {ring(core, coreOfBlock) + slot * kMessageBytes}, false);
   }
   for (uint32_t object = 0; object < ssbuf::kMaxObjects; ++object) {
-    setValid(core, l1Record(core, seat, static_cast<InstanceId>(object)), false);
+    setValid(core, l1Record(core, coreOfBlock, static_cast<InstanceId>(object)), false);
   }
-  setValid(core, mailbox(core, seat), false);
+  setValid(core, mailbox(core, coreOfBlock), false);
 }
 
 void storeWords(Core& core, Address address, std::span<const std::byte> bytes) {

@@ -12,12 +12,14 @@ class SsbufTransport : public ModelTransport {
 
   [[nodiscard]] const WireFormat& wire() const override;
 
-  Address ring(Core& core, Seat seat) override;
-  Address stagingArea(Core& /*core*/, Seat /*seat*/) override { return {}; }
-  Address releaseWord(Core& /*core*/, Seat /*seat*/) override { return {}; }
-  std::optional<Address> counter(Core& /*core*/, Seat /*seat*/, InstanceId /*object*/) override { return std::nullopt; }
-  Range mailbox(Core& core, Seat seat) override;
-  Range l1Record(Core& core, Seat seat, InstanceId object) override;
+  Address ring(Core& core, CoreOfBlock coreOfBlock) override;
+  Address stagingArea(Core& /*core*/, CoreOfBlock /*coreOfBlock*/) override { return {}; }
+  Address releaseWord(Core& /*core*/, CoreOfBlock /*coreOfBlock*/) override { return {}; }
+  std::optional<Address> counter(Core& /*core*/, CoreOfBlock /*coreOfBlock*/, InstanceId /*object*/) override {
+    return std::nullopt;
+  }
+  Range mailbox(Core& core, CoreOfBlock coreOfBlock) override;
+  Range l1Record(Core& core, CoreOfBlock coreOfBlock, InstanceId object) override;
   void clearWorkspace(Core& core, CoreId owner) override;
 };
 

@@ -23,13 +23,13 @@ class Transport {
   virtual uint64_t packHead(Core& core, FunctionCode function, InstanceId instance) = 0;
   virtual Head unpackHead(Core& core, uint64_t word) = 0;
 
-  virtual Address ring(Core& core, Seat seat) = 0;
-  virtual Address stagingArea(Core& core, Seat seat) = 0;
-  virtual Address releaseWord(Core& core, Seat seat) = 0;
-  virtual std::optional<Address> counter(Core& core, Seat seat, InstanceId object) = 0;
+  virtual Address ring(Core& core, CoreOfBlock coreOfBlock) = 0;
+  virtual Address stagingArea(Core& core, CoreOfBlock coreOfBlock) = 0;
+  virtual Address releaseWord(Core& core, CoreOfBlock coreOfBlock) = 0;
+  virtual std::optional<Address> counter(Core& core, CoreOfBlock coreOfBlock, InstanceId object) = 0;
   /// The SSBuffer transport has these in place of the last three. Each begins with a word that says if it is valid.
-  virtual Range mailbox(Core& /*core*/, Seat /*seat*/) { return {}; }
-  virtual Range l1Record(Core& /*core*/, Seat /*seat*/, InstanceId /*object*/) { return {}; }
+  virtual Range mailbox(Core& /*core*/, CoreOfBlock /*coreOfBlock*/) { return {}; }
+  virtual Range l1Record(Core& /*core*/, CoreOfBlock /*coreOfBlock*/, InstanceId /*object*/) { return {}; }
 
   /// Zeroes the rings and the release record of one vector core of this block, and waits until that is done.
   virtual void clearWorkspace(Core& core, CoreId owner) = 0;

@@ -38,7 +38,7 @@ struct TransportLimits {
 };
 
 /// A vector core of some block.
-struct Seat {
+struct CoreOfBlock {
   uint32_t block = 0;
   CoreId core = CoreId::Aiv0;
 
@@ -46,25 +46,27 @@ struct Seat {
   [[nodiscard]] constexpr uint64_t index() const { return uint64_t{block} * kMaxVectorCores + ordinal(core); }
 };
 
-/// Four arrays with an entry for each seat, one after the other. All results are byte offsets.
+/// Four arrays with an entry for each vector core, one after the other. All results are byte offsets.
 class WorkspaceLayout {
  public:
   constexpr explicit WorkspaceLayout(const TransportLimits& limits) : limits_(limits) {}
 
-  [[nodiscard]] constexpr uint64_t rings(Seat seat) const { return seat.index() * limits_.allRingsBytes(); }
-  [[nodiscard]] constexpr uint64_t counter(Seat seat, InstanceId object) const {
-    return rings(end()) + (seat.index() * limits_.maxObjects + ordinal(object)) * limits_.counterBytes;
+  [[nodiscard]] constexpr uint64_t rings(CoreOfBlock coreOfBlock) const {
+    return coreOfBlock.index() * limits_.allRingsBytes();
   }
-  [[nodiscard]] constexpr uint64_t releaseWord(Seat seat) const {
-    return counter(end(), {}) + seat.index() * limits_.releaseRecordBytes;
+  [[nodiscard]] constexpr uint64_t counter(CoreOfBlock coreOfBlock, InstanceId object) const {
+    return rings(end()) + (coreOfBlock.index() * limits_.maxObjects + ordinal(object)) * limits_.counterBytes;
   }
-  [[nodiscard]] constexpr uint64_t staging(Seat seat) const {
-    return releaseWord(end()) + seat.index() * limits_.stagingBytes;
+  [[nodiscard]] constexpr uint64_t releaseWord(CoreOfBlock coreOfBlock) const {
+    return counter(end(), {}) + coreOfBlock.index() * limits_.releaseRecordBytes;
+  }
+  [[nodiscard]] constexpr uint64_t staging(CoreOfBlock coreOfBlock) const {
+    return releaseWord(end()) + coreOfBlock.index() * limits_.stagingBytes;
   }
   [[nodiscard]] constexpr uint64_t totalBytes() const { return staging(end()); }
 
  private:
-  [[nodiscard]] constexpr Seat end() const { return {.block = limits_.maxBlocks}; }
+  [[nodiscard]] constexpr CoreOfBlock end() const { return {.block = limits_.maxBlocks}; }
 
   TransportLimits limits_;
 };

@@ -11,8 +11,8 @@ namespace kfcheck {
 
 struct Exploration;
 
-/// The search's economies. Switching them off gives a brute-force search to compare with.
-struct Economies {
+/// The search's reductions. Switching them off gives a brute-force search to compare with.
+struct Reductions {
   /// Tries only one order of moves that commute, and only the evictions that a core could notice.
   bool reduces = true;
   /// Takes states for equal that differ only in past polls, and in the order in which the rings were served.
@@ -29,7 +29,7 @@ struct ExploreOptions {
   uint64_t memoryBytes = 2 * kKiB * kKiB * kKiB;
   /// How long to look for more after the first error. The default is about half a second. Nothing for no limit.
   std::optional<uint64_t> movesAfterError = 300'000;
-  Economies economies;
+  Reductions reductions;
   /// Checks each move that is made again against the graph, at about twice the time.
   bool audits = false;
   /// Called about once a second.

@@ -19,10 +19,10 @@ struct ObserverRemover {
 
 }  // namespace
 
-Forgetting GraphSearch::forgettingOf(Economies economies) {
+Forgetting GraphSearch::forgettingOf(Reductions reductions) {
   // A search that tries every eviction must know every cached line.
-  const Forgetting most = economies.reduces ? Forgetting::HistoryAndSpentPolls : Forgetting::History;
-  return economies.forgets ? most : Forgetting::Nothing;
+  const Forgetting most = reductions.reduces ? Forgetting::HistoryAndSpentPolls : Forgetting::History;
+  return reductions.forgets ? most : Forgetting::Nothing;
 }
 
 bool GraphSearch::runOnce(int budget) {
@@ -131,7 +131,7 @@ void GraphSearch::endMove(bool last) {
   footprint_ = &run.recorder.endMove();
   run.quiet = graph_.edge(run.edge).quiet;
   if (isOpen(run.edge)) {
-    run.quiet = options_.economies.reduces && !last && reduction_.isQuiet(*footprint_);
+    run.quiet = options_.reductions.reduces && !last && reduction_.isQuiet(*footprint_);
     reduction_.findRaces(*footprint_);
     if (footprint_->move.kind != MoveKind::Evict) {
       wasQuiet_[run.circumstances] = run.quiet;
@@ -191,7 +191,7 @@ void GraphSearch::openEvictions(StateId state, Core& core) {
   const CoreHistories::Pending& pending = run_->reader.pending(core.id());
   for (const CachedLine& line : core.cache().lines()) {
     const bool leaving = pending.operation == Operation::Dcci && pending.range.begin == line.address;
-    if (!options_.economies.reduces || (line.dirtyBytes != 0 && !leaving)) {
+    if (!options_.reductions.reduces || (line.dirtyBytes != 0 && !leaving)) {
       graph_.open(state, eviction(core.id(), line.address), false);
     }
   }
@@ -207,7 +207,7 @@ void GraphSearch::openMoves(StateId state, std::span<const Move> enabled) {
   for (const Move each : enabled) {
     const PinnedMove move = pin(each, machine);
     std::optional<bool>& quiet = guesses[ordinal(actorOf(move))];
-    if (!options_.economies.reduces || (pipeOf(move) && run_->recorder.isContendedLanding(move))) {
+    if (!options_.reductions.reduces || (pipeOf(move) && run_->recorder.isContendedLanding(move))) {
       quiet = false;
     } else if (const auto known = wasQuiet_.find(run_->reader.circumstances(move)); known != wasQuiet_.end()) {
       quiet = known->second;

@@ -22,7 +22,7 @@ struct Sighting {
 class GraphSearch : private Chooser, private Spectator, private MemoryObserver {
  public:
   GraphSearch(Runner& runner, const Case& prepared, const ExploreOptions& options)
-      : runner_(runner), prepared_(prepared), options_(options), forgetting_(forgettingOf(options.economies)) {}
+      : runner_(runner), prepared_(prepared), options_(options), forgetting_(forgettingOf(options.reductions)) {}
 
   /// Makes open moves within a budget of pre-emptions. Returns false if it knows of none.
   bool runOnce(int budget);
@@ -64,7 +64,7 @@ class GraphSearch : private Chooser, private Spectator, private MemoryObserver {
   void onRead(Range range) override;
   void onWrite(Range range) override;
 
-  static Forgetting forgettingOf(Economies economies);
+  static Forgetting forgettingOf(Reductions reductions);
   void beginMove(EdgeId id);
   void endMove(bool last);
   /// These return false if the graph has the move lead elsewhere.

@@ -151,19 +151,20 @@ int64_t drawTimes(const Draw& draw) {
   return 1;
 }
 
-Features drawFeatures(Choices& choices, const Terrain& terrain, const Scenario& machine, const Signature& first) {
+Features drawFeatures(Choices& choices, const SearchSpace& searchSpace, const Scenario& machine,
+                      const Signature& first) {
   Features features = Features::draw(choices);
-  features.clientOfRelease = terrain.hasClientOfRelease();
+  features.clientOfRelease = searchSpace.hasClientOfRelease();
   // A release's engine hangs on a partial sum while enUnitFlag is on, which it is by default.
-  features.partialSums = features.partialSums && terrain.engine() == EngineKind::Own;
+  features.partialSums = features.partialSums && searchSpace.engine() == EngineKind::Own;
   features.ssbuf = machine.launch.usesSsbuf();
-  features.lacksSetWithCopy = !terrain.copiesInputs();
-  features.jointRuns = first.sharesBothInputs() && terrain.dialect().bothShared == BothShared::OnePosts;
+  features.lacksSetWithCopy = !searchSpace.copiesInputs();
+  features.jointRuns = first.sharesBothInputs() && searchSpace.dialect().bothShared == BothShared::OnePosts;
   const bool isDualMaster = first.config.enableMixDualMaster;
   features.stagingLaps = features.stagingLaps && first.stages() && !features.ssbuf;
   features.initLaps = features.initLaps && !features.ssbuf && !features.jointRuns && !isDualMaster;
   features.convolutions = features.convolutions && !features.ssbuf && !isDualMaster;
-  features.copies = features.copies && (terrain.copiesInputs() || features.ssbuf) && !isDualMaster;
+  features.copies = features.copies && (searchSpace.copiesInputs() || features.ssbuf) && !isDualMaster;
   features.fakes = features.fakes && !features.jointRuns;
   // With the SSBuffer a release's cube core does not wait for both vector cores, so one must not touch a joint result.
   features.rewrites = features.rewrites && !(features.ssbuf && features.jointRuns);
@@ -171,10 +172,10 @@ Features drawFeatures(Choices& choices, const Terrain& terrain, const Scenario& 
   return features;
 }
 
-Scenario writeKernel(Choices& choices, const Terrain& terrain, Scenario scenario,
+Scenario writeKernel(Choices& choices, const SearchSpace& searchSpace, Scenario scenario,
                      std::span<const Signature> signatures) {
-  const Features features = drawFeatures(choices, terrain, scenario, signatures[0]);
-  const TransportLimits& limits = terrain.limits(scenario);
+  const Features features = drawFeatures(choices, searchSpace, scenario, signatures[0]);
+  const TransportLimits& limits = searchSpace.limits(scenario);
   const Draw draw{choices, features, limits, scenario};
   KernelWriter kernel(draw, signatures);
 
@@ -202,63 +203,63 @@ Scenario writeKernel(Choices& choices, const Terrain& terrain, Scenario scenario
 
 }  // namespace
 
-Scenario generateScenario(Choices& choices, const Terrain& terrain) {
-  if (!terrain.hasGm()) {
-    return generateVariant(choices, terrain);
+Scenario generateScenario(Choices& choices, const SearchSpace& searchSpace) {
+  if (!searchSpace.hasGm()) {
+    return generateVariant(choices, searchSpace);
   }
-  std::vector<Signature> signatures{terrain.admitted(drawSignature(choices))};
-  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
-  const TransportLimits& limits = terrain.limits(scenario);
+  std::vector<Signature> signatures{searchSpace.admitted(drawSignature(choices))};
+  Scenario scenario = searchSpace.emptyScenario(choices, signatures[0]);
+  const TransportLimits& limits = searchSpace.limits(scenario);
   for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3}); more > 0 && signatures.size() < limits.maxObjects; --more) {
     const Signature& types = drawSignature(choices);
     const bool fitsMachine = onlyChipFor(types).value_or(scenario.launch.chip) == scenario.launch.chip &&
                              (!types.sharesInput() || scenario.launch.ratio > 1) &&
-                             terrain.hasCompiled(scenario, types);
+                             searchSpace.hasCompiled(scenario, types);
     signatures.push_back(fitsMachine && !types.sharesBothInputs() && !signatures[0].sharesBothInputs() ? types
                                                                                                        : signatures[0]);
   }
-  return writeKernel(choices, terrain, std::move(scenario), signatures);
+  return writeKernel(choices, searchSpace, std::move(scenario), signatures);
 }
 
-Scenario generateVariant(Choices& choices, const Terrain& terrain) {
-  const std::vector<Terrain::Variant>& variants = terrain.variants();
+Scenario generateVariant(Choices& choices, const SearchSpace& searchSpace) {
+  const std::vector<SearchSpace::Variant>& variants = searchSpace.variants();
   if (variants.empty()) {
-    return generateScenario(choices, terrain);
+    return generateScenario(choices, searchSpace);
   }
   // The SSBuffer has more to it than all the others.
-  const Terrain::Variant& variant =
+  const SearchSpace::Variant& variant =
       variants[static_cast<size_t>(choices.oneIn(3) ? choices.below(std::ssize(variants)) : 0)];
   const auto anyObject = [&] {
     return variant.signatures[static_cast<size_t>(choices.below(std::ssize(variant.signatures)))];
   };
   std::vector<Signature> signatures{anyObject()};
-  Scenario scenario = terrain.place(choices, variant.machine);
+  Scenario scenario = searchSpace.place(choices, variant.machine);
   if (variant.runsWithOneCore && choices.oneIn(6) && !signatures[0].sharesInput()) {
     scenario.launch.ratio = 1;
   }
   for (int64_t more = choices.pick({0, 0, 0, 1, 1, 3});
-       more > 0 && signatures.size() < terrain.limits(scenario).maxObjects; --more) {
+       more > 0 && signatures.size() < searchSpace.limits(scenario).maxObjects; --more) {
     const Signature types = anyObject();
     signatures.push_back(canGoTogether(types, signatures[0]) && (!types.sharesInput() || scenario.launch.ratio > 1)
                              ? types
                              : signatures[0]);
   }
-  return writeKernel(choices, terrain, std::move(scenario), signatures);
+  return writeKernel(choices, searchSpace, std::move(scenario), signatures);
 }
 
-Scenario generateQueueTraffic(Choices& choices, const Terrain& terrain) {
-  if (!terrain.hasGm()) {
-    return generateVariant(choices, terrain);
+Scenario generateQueueTraffic(Choices& choices, const SearchSpace& searchSpace) {
+  if (!searchSpace.hasGm()) {
+    return generateVariant(choices, searchSpace);
   }
   const Signature& sharing =
       *std::find_if(palette().begin(), palette().end(), [](const Signature& types) { return types.sharesInput(); });
   std::vector<Signature> signatures{palette().front()};
-  Scenario scenario = terrain.emptyScenario(choices, signatures[0]);
+  Scenario scenario = searchSpace.emptyScenario(choices, signatures[0]);
   if (scenario.launch.ratio > 1) {
     signatures.push_back(sharing);
   }
   const Features features{.tileByTile = choices.oneIn(2), .asynchronous = true, .fakes = true};
-  const Draw draw{choices, features, terrain.limits(scenario), scenario};
+  const Draw draw{choices, features, searchSpace.limits(scenario), scenario};
   KernelWriter kernel(draw, signatures);
   const int64_t slots = std::min<int64_t>(draw.limits.ringSlots, 256);
   for (int64_t steps = choices.between(1, 8); steps > 0; --steps) {

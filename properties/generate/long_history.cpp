@@ -34,11 +34,12 @@ DrawnTiling drawSmallTiling(const Draw& draw, const Signature& types) {
   return smallest;
 }
 
-Scenario generateHistory(Choices& choices, const Terrain& terrain, const Signature& types, const HistoryKind& kind) {
-  Scenario scenario = terrain.emptyScenario(choices, types);
+Scenario generateHistory(Choices& choices, const SearchSpace& searchSpace, const Signature& types,
+                         const HistoryKind& kind) {
+  Scenario scenario = searchSpace.emptyScenario(choices, types);
   Features features = kind.features;
   features.ssbuf = scenario.launch.usesSsbuf();
-  const Draw draw{choices, features, terrain.limits(scenario), scenario};
+  const Draw draw{choices, features, searchSpace.limits(scenario), scenario};
   const DrawnTiling tiling = drawSmallTiling(draw, types);
   scenario.objects.push_back({"mm", types, tiling.spec});
   for (size_t core = 0; core < scenario.launch.ratio; ++core) {
@@ -59,7 +60,7 @@ Scenario generateHistory(Choices& choices, const Terrain& terrain, const Signatu
 
 }  // namespace
 
-std::vector<Scenario> generateLongHistories(uint64_t seed, const Terrain& terrain) {
+std::vector<Scenario> generateLongHistories(uint64_t seed, const SearchSpace& searchSpace) {
   const std::initializer_list<HistoryKind> kinds{
       {isFirstOfPalette, {}, kRunsOfLongestHistory},
       {isFirstOfPalette, {.bias = true, .tails = true, .orgShapes = true, .asynchronous = true}},
@@ -79,10 +80,10 @@ std::vector<Scenario> generateLongHistories(uint64_t seed, const Terrain& terrai
   for (const HistoryKind& kind : kinds) {
     std::vector<Signature> suitable;
     std::copy_if(palette().begin(), palette().end(), std::back_inserter(suitable),
-                 [&](const Signature& types) { return terrain.admits(types) && kind.suits(types); });
+                 [&](const Signature& types) { return searchSpace.admits(types) && kind.suits(types); });
     if (!suitable.empty()) {
       const Signature& types = suitable[static_cast<size_t>(choices.below(std::ssize(suitable)))];
-      histories.push_back(generateHistory(choices, terrain, types, kind));
+      histories.push_back(generateHistory(choices, searchSpace, types, kind));
     }
   }
   return histories;

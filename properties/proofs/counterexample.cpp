@@ -23,15 +23,15 @@ Term lostAt(Term term, const Evaluator& values) {
   const Term first = term->args[0];
   const auto negative = [&](Term operand) { return asSigned(values[operand], operand->width) < 0; };
   switch (term->op) {
-    case Op::Add:
-    case Op::Mul: {
-      const Op overflows = term->op == Op::Add ? Op::UAddOverflows : Op::UMulOverflows;
+    case TermOp::Add:
+    case TermOp::Mul: {
+      const TermOp overflows = term->op == TermOp::Add ? TermOp::UAddOverflows : TermOp::UMulOverflows;
       const bool wraps = compute(overflows, term->width, values[first], values[term->args[1]]) != 0;
-      return wraps && (term->op == Op::Mul ? term->width < kWordBits : !negative(term->args[1])) ? term : nullptr;
+      return wraps && (term->op == TermOp::Mul ? term->width < kWordBits : !negative(term->args[1])) ? term : nullptr;
     }
-    case Op::Extract:
+    case TermOp::Extract:
       return term->value == 0 && values[term] != values[first] ? term : nullptr;
-    case Op::SignExtend:
+    case TermOp::SignExtend:
       return negative(first) ? first : nullptr;
     default:
       return nullptr;
@@ -60,7 +60,7 @@ const CodePlace* placeToBlame(const Witness& witness) {
     }
     if (const CodePlace* origin = originOf(term)) {
       last = origin;
-      lastProduct = term->op == Op::Mul && !term->args[1]->isConstant() ? origin : lastProduct;
+      lastProduct = term->op == TermOp::Mul && !term->args[1]->isConstant() ? origin : lastProduct;
     }
   }
   return goal.check == "arith.offset" && lastProduct != nullptr ? lastProduct : last;

@@ -21,7 +21,7 @@ std::string rangeText(const Variable& variable) { return fmt::format("{} to {}",
 /// One pass over all the cases.
 class Judge {
  public:
-  Judge(const ObligationProgram& program, const Module& module, const Declaration& declaration, std::string smt2,
+  Judge(const ObligationProgram& program, const IrModule& module, const Declaration& declaration, std::string smt2,
         Audit audit)
       : program_(program), module_(module), declaration_(declaration), smt2_(std::move(smt2)), solver_(terms_, audit) {}
 
@@ -175,7 +175,7 @@ class Judge {
   }
 
   const ObligationProgram& program_;
-  const Module& module_;
+  const IrModule& module_;
   const Declaration& declaration_;
   std::string smt2_;
   unsigned exported_ = 0;
@@ -228,7 +228,7 @@ void adoptUnrolled(ObligationResult& result, const ObligationResult& unrolled) {
 
 }  // namespace
 
-ObligationResult judge(const ObligationProgram& program, const Module& module, const Declaration& declaration,
+ObligationResult judge(const ObligationProgram& program, const IrModule& module, const Declaration& declaration,
                        const std::filesystem::path& smt2, Audit audit) {
   const auto start = std::chrono::steady_clock::now();
   Judge summarising(program, module, declaration, smt2, audit);

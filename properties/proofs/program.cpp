@@ -49,7 +49,7 @@ CompileCache::Unit ObligationProgram::bitcodeUnit() const {
   return withFlags(unit_, {"-gline-tables-only", "-emit-llvm", "-c"});
 }
 
-Module ObligationProgram::read(const std::filesystem::path& bitcode) const {
+IrModule ObligationProgram::read(const std::filesystem::path& bitcode) const {
   return readModule(bitcode, [&](const std::string& file) {
     return cache_->view().testedPath(file) || (blamesModel_ && file.starts_with(kModelFolder));
   });

@@ -28,7 +28,7 @@ class ObligationProgram {
 
   [[nodiscard]] const CompileCache& cache() const { return *cache_; }
   [[nodiscard]] CompileCache::Unit bitcodeUnit() const;
-  [[nodiscard]] Module read(const std::filesystem::path& bitcode) const;
+  [[nodiscard]] IrModule read(const std::filesystem::path& bitcode) const;
 
   /// Stops when the label or the hazard `awaited` fails. An input that is not given has its least value.
   [[nodiscard]] NativeRun run(const std::string& obligation, const std::string& awaited,

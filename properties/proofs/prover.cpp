@@ -67,7 +67,7 @@ struct Unit {
   }
 
   [[nodiscard]] std::string prove(const std::string& name, const fs::path& smt2, Audit audit) const {
-    const Module module = program.read(bitcode);
+    const IrModule module = program.read(bitcode);
     const std::vector<Declaration> declarations = declarationsOf(module);
     const auto declaration = std::find_if(declarations.begin(), declarations.end(),
                                           [&](const Declaration& candidate) { return candidate.name == name; });

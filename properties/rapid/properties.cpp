@@ -58,13 +58,13 @@ std::vector<uint8_t> arbitraryChoices(size_t count) {
 Scenario arbitraryMachine(const Bench& bench, const Signature& types) {
   const std::vector<uint8_t> bytes = arbitraryChoices(9);
   Choices choices(bytes);
-  return bench.terrain.emptyScenario(choices, types);
+  return bench.searchSpace.emptyScenario(choices, types);
 }
 
 void scenariosPrintBack(Bench& bench) {
   const std::vector<uint8_t> bytes = arbitraryChoices(400);
   Choices choices(bytes);
-  const Scenario scenario = generateScenario(choices, bench.terrain);
+  const Scenario scenario = generateScenario(choices, bench.searchSpace);
   const std::string text = printScenario(scenario);
   const Scenario read = parseScenario(text, "printed");
   RC_ASSERT(printScenario(read) == text);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "harness/sim/runner.h"
-#include "properties/generate/terrain.h"
+#include "properties/generate/search_space.h"
 
 namespace kfcheck {
 
 /// What a property works on.
 struct Bench {
   Runner& runner;
-  const Terrain& terrain;
+  const SearchSpace& searchSpace;
   /// Kept by the properties that build scenarios: the last one that failed, which after shrinking is the smallest.
   std::optional<Scenario> failing;
 };
@@ -40,7 +40,7 @@ void img2colThenMmadConvolves(Bench& bench);
 void cubeLoadsRoundTrip(Bench& bench);
 void scenariosPrintBack(Bench& bench);
 
-/// A machine of the terrain for a first object, drawn through RapidCheck.
+/// A machine of the search space for a first object, drawn through RapidCheck.
 Scenario arbitraryMachine(const Bench& bench, const Signature& types);
 /// Bytes for Choices. They shrink towards the plainest case.
 std::vector<uint8_t> arbitraryChoices(size_t count);

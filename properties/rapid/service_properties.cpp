@@ -163,7 +163,7 @@ Model runArbitrarySteps(Model model, KernelDraft& kernel) {
 void stagingRingServesAnySequence(Bench& bench) {
   const auto stagesOnlyA = [](const Signature& types) { return types.a.position == Position::Ub; };
   KernelDraft kernel(bench, *std::find_if(palette().begin(), palette().end(), stagesOnlyA), {4, 4, 4});
-  RC_PRE(2 * bench.terrain.limits(kernel.scenario).stagingBytes >= kAscend2201.stagingBytes);
+  RC_PRE(2 * bench.searchSpace.limits(kernel.scenario).stagingBytes >= kAscend2201.stagingBytes);
   for (int left = runArbitrarySteps<StagingStep>(Outstanding(), kernel).requests; left > 0; --left) {
     kernel.out.call(Op::WaitIterateAll);
   }
@@ -195,7 +195,7 @@ void iterateServesAnySequence(Bench& bench) {
 void iterateServesAnySequenceInSsbuf(Bench& bench) {
   KernelDraft kernel(bench, palette().front(), TileCount::kWhole);
   kernel.scenario.launch = {.transport = TransportKind::Ssbuf};
-  if (bench.terrain.hasCompiled(kernel.scenario, palette().front())) {
+  if (bench.searchSpace.hasCompiled(kernel.scenario, palette().front())) {
     runAnyIterateSequence(bench, kernel);
   }
 }

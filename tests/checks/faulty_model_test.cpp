@@ -55,7 +55,9 @@ struct NeverClears : ModelTransport {
 
 struct OneStagingRingForEachBlock : ModelTransport {
   using ModelTransport::ModelTransport;
-  Address stagingArea(Core& core, Seat seat) override { return ModelTransport::stagingArea(core, {seat.block}); }
+  Address stagingArea(Core& core, CoreOfBlock coreOfBlock) override {
+    return ModelTransport::stagingArea(core, {coreOfBlock.block});
+  }
 };
 
 struct IgnoresTurns : ModelService {

@@ -1,4 +1,4 @@
-// The search's economies lose nothing.
+// The search's reductions lose nothing.
 #include <gmock/gmock.h>
 
 #include <random>
@@ -42,11 +42,11 @@ SmallKernel randomKernel(uint64_t seed, int callsOfAiv0, int callsOfAiv1) {
 }
 
 /// Returns the reduced search.
-Exploration expectSameAs(Economies plain, Target& target, const SmallKernel& kernel, uint32_t splitPosts = 0) {
+Exploration expectSameAs(Reductions plain, Target& target, const SmallKernel& kernel, uint32_t splitPosts = 0) {
   SCOPED_TRACE(kernel.text());
   ExploreOptions options{.splitPosts = splitPosts, .movesAfterError = std::nullopt, .audits = true};
   Exploration reduced = exploreOn(target, kernel.scenario(), options);
-  options.economies = plain;
+  options.reductions = plain;
   options.audits = false;
   const Exploration full = exploreOn(target, kernel.scenario(), options);
   EXPECT_EQ(reduced.stop, Exploration::Stop::Complete) << reduced.summary();
@@ -57,7 +57,7 @@ Exploration expectSameAs(Economies plain, Target& target, const SmallKernel& ker
   return reduced;
 }
 
-constexpr Economies kBruteForce{.reduces = false, .forgets = false};
+constexpr Reductions kBruteForce{.reduces = false, .forgets = false};
 
 TEST(Soundness, OneCoreEndsAsUnderBruteForce) {
   ModelTarget model;
@@ -109,7 +109,7 @@ TEST(Soundness, LinesLeftDirtyGiveTheFindingsOfBruteForce) {
   HeaderTarget target = headersIn(edited.path());
   const Scenario scenario = SmallKernel{kAwaited, "", "ratio = 1"}.scenario();
   const Exploration reduced = exploreOn(target, scenario);
-  const Exploration full = exploreOn(target, scenario, {.economies = kBruteForce});
+  const Exploration full = exploreOn(target, scenario, {.reductions = kBruteForce});
   EXPECT_THAT(checksOf(reduced), testing::Contains("cache.dirty-line"));
   EXPECT_EQ(checksOf(reduced), checksOf(full));
   EXPECT_THAT(reduced.finalStates, testing::IsSubsetOf(full.finalStates));

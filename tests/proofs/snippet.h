@@ -41,7 +41,7 @@ class Snippet {
 
  public:
   const ObligationProgram program;
-  const Module module;
+  const IrModule module;
 };
 
 }  // namespace kfcheck::proof

@@ -123,13 +123,13 @@ class Translation : public testing::Test {
       const uint64_t value = values[input->value];
       const Term least = terms.constant(value - std::min(value, slack));
       const Term most = terms.constant(value + std::min(~value, slack));
-      path = terms.extendPath(path, terms.negation(terms.binary(Op::ULess, input, least)));
-      path = terms.extendPath(path, terms.negation(terms.binary(Op::ULess, most, input)));
+      path = terms.extendPath(path, terms.negation(terms.binary(TermOp::ULess, input, least)));
+      path = terms.extendPath(path, terms.negation(terms.binary(TermOp::ULess, most, input)));
     }
     return path;
   }
 
-  Term equals(Term term, uint64_t value) { return terms.binary(Op::Equal, term, terms.constant(value)); }
+  Term equals(Term term, uint64_t value) { return terms.binary(TermOp::Equal, term, terms.constant(value)); }
 
   std::mt19937_64 random{5};
   Snippet snippet{kSamples};
@@ -193,7 +193,7 @@ TEST_F(Translation, IntegersNeverRuleOutTheNativeValue) {
   EXPECT_GT(ruledOut, 30) << "an encoding that rules nothing out would pass the check above";
 }
 
-TEST(Bounds, ShowOnlyWhatHoldsAtEveryPoint) {
+TEST(ProductBounds, ShowOnlyWhatHoldsAtEveryPoint) {
   constexpr Atom kAtoms = 4;
   std::mt19937_64 random(7);
   const auto below = [&](uint64_t limit) { return static_cast<Wide>(random() % limit); };
@@ -223,7 +223,7 @@ TEST(Bounds, ShowOnlyWhatHoldsAtEveryPoint) {
   for (int trial = 0; trial < 4000; ++trial) {
     const std::array facts{randomPolynomial(), randomPolynomial(), randomPolynomial()};
     const Polynomial claim = randomPolynomial();
-    Bounds bounds(ranges);
+    ProductBounds bounds(ranges);
     const bool shownByRanges = bounds.showsNonNegative(claim);
     std::for_each(facts.begin(), facts.end(), [&](const Polynomial& fact) { bounds.assume(fact); });
     if (!bounds.showsNonNegative(claim)) {

@@ -23,13 +23,13 @@ using testing::IsEmpty;
 struct CampaignRig {
   CampaignRig(Target& target, Campaign::Settings settings)
       : runner(target),
-        terrain(target, {}, ClientKind::Intended),
+        searchSpace(target, {}, ClientKind::Intended),
         triage(runner, {.out = out.path(), .replayCommand = [](const std::string& file) { return file; }}),
-        campaign(triage, terrain, report, std::move(settings)) {}
+        campaign(triage, searchSpace, report, std::move(settings)) {}
 
   TempDir out;
   Runner runner;
-  Terrain terrain;
+  SearchSpace searchSpace;
   Triage triage;
   Report report;
   Campaign campaign;
@@ -180,7 +180,7 @@ TEST(MessageFuzzer, ReachesAFunctionAndAFlagThatOnlyTheNewCodeHas) {
       {inQueue("", "CONVFUNC_END,", "CONVFUNC_END, MMFUN_PROBE = 0x0777,"),
        inQueue("", "uint32_t iterateFakeMsg : 1;", "uint32_t iterateFakeMsg : 1; uint32_t probes : 1;")});
   HeaderTarget target(headerAlone(edited.path(), kQueueHeaderName));
-  const Terrain terrain(target, {}, ClientKind::Intended, Chip::Ascend3510);
+  const SearchSpace searchSpace(target, {}, ClientKind::Intended, Chip::Ascend3510);
   const BitSpan last = spanOf(target.wire({}), Field::Fake);
   const Fuzzer& fuzzer = fuzzerNamed("message");
   const auto setsTheFlag = [&](const FieldArgument& field) {
@@ -192,7 +192,7 @@ TEST(MessageFuzzer, ReachesAFunctionAndAFlagThatOnlyTheNewCodeHas) {
   size_t size = 0;
   for (uint64_t seed = 0; seed < 50000 && !isReached; ++seed) {
     size = mutateInput(fuzzer, room, size, seed, [](uint8_t*, size_t unchanged, size_t) { return unchanged; });
-    const Scenario scenario = decodeInput(fuzzer, Bytes(room).first(size), terrain);
+    const Scenario scenario = decodeInput(fuzzer, Bytes(room).first(size), searchSpace);
     forEachCall(scenario.program(CoreId::Aiv0), [&](const CallSyntax& call, int) {
       isReached = isReached || (call.find(Param::Id)->value == 0x777 &&
                                 std::any_of(call.fields.begin(), call.fields.end(), setsTheFlag));

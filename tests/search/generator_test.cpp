@@ -17,24 +17,24 @@ namespace {
 
 struct Ground {
   explicit Ground(Target& target, const Defines& defines = {})
-      : terrain(target, defines, ClientKind::Intended), runner(target) {}
+      : searchSpace(target, defines, ClientKind::Intended), runner(target) {}
 
   std::optional<std::string> counterexampleOf(const Property& property, int tests) {
-    Bench bench{runner, terrain};
+    Bench bench{runner, searchSpace};
     return falsify(property, bench, 1, tests);
   }
 
-  Terrain terrain;
+  SearchSpace searchSpace;
   Runner runner;
 };
 
 size_t keepBytes(uint8_t* /*data*/, size_t size, size_t /*room*/) { return size; }
 
-void expectToKeepTheRulesAndPass(Ground& ground, Scenario (*generate)(Choices&, const Terrain&), uint64_t cases) {
+void expectToKeepTheRulesAndPass(Ground& ground, Scenario (*generate)(Choices&, const SearchSpace&), uint64_t cases) {
   uint64_t dropped = 0;
   for (uint64_t seed = 0; seed < cases; ++seed) {
     Choices choices(seed);
-    const Scenario scenario = generate(choices, ground.terrain);
+    const Scenario scenario = generate(choices, ground.searchSpace);
     const Case prepared = ground.runner.prepare(scenario);
     if (!prepared.keepsTheRules()) {
       ++dropped;
@@ -66,7 +66,7 @@ TEST(Generator, HonoursBuildSettings) {
   Ground ground(model, {{"MAX_MSG_COUNT", "16"}, {"__MIX_CORE_AIC_RATION__", "1"}});
   for (uint64_t seed = 0; seed < 50; ++seed) {
     Choices choices(seed);
-    const Scenario scenario = generateScenario(choices, ground.terrain);
+    const Scenario scenario = generateScenario(choices, ground.searchSpace);
     EXPECT_EQ(Build::of(scenario).ringSlots, 16U);
     EXPECT_EQ(scenario.launch.ratio, 1U);
   }
@@ -74,11 +74,11 @@ TEST(Generator, HonoursBuildSettings) {
 
 TEST(Generator, UsesAllOfASampleAndNothingElse) {
   ModelTarget model;
-  const Terrain terrain(model, {}, ClientKind::Intended, {}, {}, Terrain::Breadth::Sample);
+  const SearchSpace searchSpace(model, {}, ClientKind::Intended, {}, {}, SearchSpace::Breadth::Sample);
   std::set<Signature> used;
   for (uint64_t seed = 0; seed < 200; ++seed) {
     Choices choices(seed);
-    for (const ObjectDecl& object : generateScenario(choices, terrain).objects) {
+    for (const ObjectDecl& object : generateScenario(choices, searchSpace).objects) {
       used.insert(object.signature);
     }
   }
@@ -120,7 +120,7 @@ TEST(MessageFuzzer, TheModelRefusesMalformedMessagesWithItsRingIntact) {
   std::set<std::string> refusals;
   for (size_t seed = 0, size = 0; seed < 6000; ++seed) {
     size = mutateInput(fuzzer, room, seed % 40 == 0 ? 0 : size, seed, keepBytes);
-    const Scenario scenario = decodeInput(fuzzer, std::span(room).first(size), ground.terrain);
+    const Scenario scenario = decodeInput(fuzzer, std::span(room).first(size), ground.searchSpace);
     const Outcome outcome = ground.runner.run(ground.runner.prepare(scenario), *scenario.seed, *scenario.schedule);
     ASSERT_NE(outcome.ending, Ending::Halted) << printScenario(scenario);
     for (const Finding& finding : outcome.findings) {
@@ -138,7 +138,7 @@ TEST(MessageFuzzer, TheModelRefusesMalformedMessagesWithItsRingIntact) {
 TEST(LongHistories, KeepTheRulesAndPassAThousandRequests) {
   ModelTarget model;
   Ground ground(model);
-  const std::vector<Scenario> histories = generateLongHistories(1, ground.terrain);
+  const std::vector<Scenario> histories = generateLongHistories(1, ground.searchSpace);
   ASSERT_EQ(histories.size(), 9U);
   for (const Scenario& history : histories) {
     const Case prepared = ground.runner.prepare(history);

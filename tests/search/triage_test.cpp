@@ -273,7 +273,7 @@ TEST(Triage, ADroppedGuardForCallersOutsideTheRulesIsAWarning) {
 TEST(Triage, ALongHistoryShowsACounterThatWraps) {
   REQUIRE_VENDOR_HEADERS();
   ModelTarget model;
-  const Scenario history = generateLongHistories(1, Terrain(model, {}, ClientKind::Intended)).at(1);
+  const Scenario history = generateLongHistories(1, SearchSpace(model, {}, ClientKind::Intended)).at(1);
   const EditedHeaders edited(
       {addToService("private:", "GM_ADDR workspace;", "uint8_t served = 0;"),
        addToService("bool Iterate(", "IterateSetMessage(msg);", "if (++served == 0) { return true; }")});

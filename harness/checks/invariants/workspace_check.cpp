@@ -9,32 +9,33 @@
 namespace kfcheck {
 namespace {
 
-class Surveyor {
+class Inspector {
  public:
-  Surveyor(Transport& transport, Core& core, Findings& findings)
+  Inspector(Transport& transport, Core& core, Findings& findings)
       : transport_(transport), limits_(transport.limits()), core_(core), findings_(findings) {}
 
-  SeatRegions measure(Seat seat) {
-    SeatRegions own;
-    own.rings = note("rings", seat, transport_.ring(core_, seat), limits_.allRingsBytes(), kMessageBytes);
+  CoreRegions measure(CoreOfBlock coreOfBlock) {
+    CoreRegions own;
+    own.rings = note("rings", coreOfBlock, transport_.ring(core_, coreOfBlock), limits_.allRingsBytes(), kMessageBytes);
     own.ring = {own.rings.begin, limits_.ringBytes()};
     if (limits_.kind == TransportKind::Ssbuf) {
-      const Range mailbox = transport_.mailbox(core_, seat);
-      own.mailbox = note("tiling mailbox", seat, mailbox.begin, mailbox.bytes, sizeof(uint64_t));
+      const Range mailbox = transport_.mailbox(core_, coreOfBlock);
+      own.mailbox = note("tiling mailbox", coreOfBlock, mailbox.begin, mailbox.bytes, sizeof(uint64_t));
       for (uint32_t object = 0; object < limits_.maxObjects; ++object) {
-        const Range record = transport_.l1Record(core_, seat, static_cast<InstanceId>(object));
-        own.l1Records.push_back(note("L1 record", seat, record.begin, record.bytes, sizeof(uint32_t)));
+        const Range record = transport_.l1Record(core_, coreOfBlock, static_cast<InstanceId>(object));
+        own.l1Records.push_back(note("L1 record", coreOfBlock, record.begin, record.bytes, sizeof(uint32_t)));
       }
       return own;
     }
     // A release by DMA writes a whole block, and one through the cache a whole line.
-    own.releaseRecord = note("release word", seat, transport_.releaseWord(core_, seat),
+    own.releaseRecord = note("release word", coreOfBlock, transport_.releaseWord(core_, coreOfBlock),
                              std::max(limits_.releaseRecordBytes, kCacheLineBytes), kCacheLineBytes);
-    own.staging =
-        note("staging ring", seat, transport_.stagingArea(core_, seat), limits_.stagingBytes, kCopyBlockBytes);
+    own.staging = note("staging ring", coreOfBlock, transport_.stagingArea(core_, coreOfBlock), limits_.stagingBytes,
+                       kCopyBlockBytes);
     for (uint32_t object = 0; object < limits_.maxObjects; ++object) {
-      if (const std::optional<Address> counter = transport_.counter(core_, seat, static_cast<InstanceId>(object))) {
-        note("counter", seat, *counter, limits_.counterBytes, 1);
+      if (const std::optional<Address> counter =
+              transport_.counter(core_, coreOfBlock, static_cast<InstanceId>(object))) {
+        note("counter", coreOfBlock, *counter, limits_.counterBytes, 1);
       }
     }
     return own;
@@ -77,17 +78,18 @@ class Surveyor {
  private:
   struct Region {
     std::string_view kind;
-    Seat seat;
+    CoreOfBlock coreOfBlock;
     Range range;
     CodeSite site;
   };
 
   static std::string describe(const Region& region) {
-    return fmt::format("the {} of {} in block {}", region.kind, name(region.seat.core), region.seat.block);
+    return fmt::format("the {} of {} in block {}", region.kind, name(region.coreOfBlock.core),
+                       region.coreOfBlock.block);
   }
 
-  Range note(std::string_view kind, Seat seat, Address begin, uint64_t bytes, uint64_t alignment) {
-    const Region& region = regions_.emplace_back(Region{kind, seat, {begin, bytes}, core_.site()});
+  Range note(std::string_view kind, CoreOfBlock coreOfBlock, Address begin, uint64_t bytes, uint64_t alignment) {
+    const Region& region = regions_.emplace_back(Region{kind, coreOfBlock, {begin, bytes}, core_.site()});
     const AddressMap& map = core_.machine().map();
     if (!(limits_.kind == TransportKind::Ssbuf ? map.ssbuf : map.workspace).contains(region.range)) {
       report("workspace.out-of-bounds", region, "would lie outside it");
@@ -128,19 +130,20 @@ bool isZero(std::span<const std::byte> bytes) {
 
 }  // namespace
 
-void surveyTransport(Transport& transport, Core& core, Survey& survey, Findings& findings) {
-  Surveyor surveyor(transport, core, findings);
-  survey.regions.resize(transport.limits().maxBlocks);
+void inspectTransport(Transport& transport, Core& core, BuildFacts& buildFacts, Findings& findings) {
+  Inspector inspector(transport, core, findings);
+  buildFacts.regions.resize(transport.limits().maxBlocks);
   for (uint32_t block = 0; block < transport.limits().maxBlocks; ++block) {
     for (size_t sub = 0; sub < transport.limits().vectorCores; ++sub) {
       // Each block has an SSBuffer of its own.
       const bool isAsFirst = block != 0 && transport.limits().kind == TransportKind::Ssbuf;
-      survey.regions[block][sub] = isAsFirst ? survey.regions[0][sub] : surveyor.measure({block, kVectorCores[sub]});
+      buildFacts.regions[block][sub] =
+          isAsFirst ? buildFacts.regions[0][sub] : inspector.measure({block, kVectorCores[sub]});
     }
   }
-  surveyor.requireDisjoint();
-  surveyor.requireHeadWords();
-  survey.heads = HeadDecoder(transport, core);
+  inspector.requireDisjoint();
+  inspector.requireHeadWords();
+  buildFacts.heads = HeadDecoder(transport, core);
 }
 
 ClearingCheck::ClearingCheck(const Watched& watched) : watched_(watched) {
@@ -189,7 +192,7 @@ void ClearingCheck::onSignalled(Core& core) {
   }
   for (const CoreId owner : kVectorCores) {
     if (clearsFor(core.id(), owner) && watched_.machine.launch().launches(owner)) {
-      const SeatRegions& own = watched_.regionsOf(owner);
+      const CoreRegions& own = watched_.regionsOf(owner);
       if (watched_.limits.kind == TransportKind::Ssbuf) {
         requireNoneValid(core, owner);
         continue;
@@ -201,7 +204,7 @@ void ClearingCheck::onSignalled(Core& core) {
 }
 
 void ClearingCheck::requireNoneValid(Core& core, CoreId owner) {
-  const SeatRegions& own = watched_.regionsOf(owner);
+  const CoreRegions& own = watched_.regionsOf(owner);
   for (Address slot = own.ring.begin; slot < own.ring.end(); slot = slot + kMessageBytes) {
     requireZero(core, owner, bytesOf(spanOf(watched_.wire, Field::Head), slot), "rings");
   }

@@ -5,7 +5,7 @@
 namespace kfcheck {
 
 /// What is the same in every case of a build.
-struct Survey {
+struct BuildFacts {
   /// By block.
   std::vector<BlockRegions> regions;
   HeadDecoder heads;
@@ -13,7 +13,7 @@ struct Survey {
 };
 
 /// Asks the transport, on one core, for the regions of every block and for the head word of every message.
-void surveyTransport(Transport& transport, Core& core, Survey& survey, Findings& findings);
+void inspectTransport(Transport& transport, Core& core, BuildFacts& buildFacts, Findings& findings);
 
 /// Clearing zeroes a core's own rings and release word, and nothing else.
 class ClearingCheck {

@@ -73,8 +73,8 @@ inline uint64_t stagingArea(uint64_t workspace, int subBlock) {
 inline uint64_t releaseWord(uint64_t workspace, int subBlock) {
   return reinterpret_cast<uint64_t>(GetUBAvailableAddr(bytesAt(workspace), subBlock));
 }
-inline uint64_t counter(uint64_t workspace, uint32_t seat, uint32_t object) {
-  return reinterpret_cast<uint64_t>(GetMatmulIncAddr(bytesAt(workspace), seat, object));
+inline uint64_t counter(uint64_t workspace, uint32_t coreOfBlock, uint32_t object) {
+  return reinterpret_cast<uint64_t>(GetMatmulIncAddr(bytesAt(workspace), coreOfBlock, object));
 }
 inline void clearWorkspace(uint64_t workspace) { ClearWorkspaceImpl(bytesAt(workspace)); }
 

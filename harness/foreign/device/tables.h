@@ -31,7 +31,7 @@ struct Queue {
   uint64_t (*stagingArea)(uint64_t workspace, int subBlock);
   uint64_t (*releaseWord)(uint64_t workspace, int subBlock);
   /// 0 if the header has no counters.
-  uint64_t (*counter)(uint64_t workspace, uint32_t seat, uint32_t object);
+  uint64_t (*counter)(uint64_t workspace, uint32_t coreOfBlock, uint32_t object);
   void (*clearWorkspace)(uint64_t workspace);
   uint64_t (*allocate)(Cursor& cursor);
   /// 0 if there is no message.

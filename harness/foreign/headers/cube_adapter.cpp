@@ -154,7 +154,7 @@ std::optional<WrongStruct> buildEveryWay(const HeaderFile& header, void* functio
 
 /// Tries each field at both ends of its range, with the others left alone. A working program sets most fields and
 /// keeps them small, so it would show few wrong defaults or widths.
-std::optional<Finding> surveyStruct(const HeaderFile& header, void* function, Chip chip, CubeStruct kind) {
+std::optional<Finding> inspectStruct(const HeaderFile& header, void* function, Chip chip, CubeStruct kind) {
   const CubeStructSpec& spec = specOf(kind);
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     const CubeField& field = spec.fields[i];
@@ -279,16 +279,16 @@ FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& as
     findings.push_back(*entry.broken);
     return asked;
   }
-  const auto [surveyed, isFirstUse] = surveys_.try_emplace({chip, kind});
+  const auto [inspected, isFirstUse] = buildFacts_.try_emplace({chip, kind});
   if (isFirstUse) {
-    surveyed->second = surveyStruct(*structs_, entry.function, chip, kind);
+    inspected->second = inspectStruct(*structs_, entry.function, chip, kind);
   }
   if (std::optional<WrongStruct> wrong = buildEveryWay(*structs_, entry.function, chip, kind, asked, written)) {
     findings.push_back(std::move(wrong->finding));
     return wrong->values;
   }
-  if (surveyed->second) {
-    findings.push_back(*surveyed->second);
+  if (inspected->second) {
+    findings.push_back(*inspected->second);
   }
   return asked;
 }

@@ -16,7 +16,7 @@ class Activation {
     ForeignCase& shared;
     Core& core;
     /// The vector core that the code takes itself to be on, or to work for.
-    Seat seat;
+    CoreOfBlock coreOfBlock;
     Engine* engine = nullptr;
     /// The matmul object whose method is called. The code may touch no other.
     Variable* object = nullptr;

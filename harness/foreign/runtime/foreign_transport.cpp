@@ -74,8 +74,8 @@ std::vector<Finding> CompiledQueue::faultyDeclarations() const {
   return findings;
 }
 
-Activation::Context ForeignTransport::context(Core& core, std::optional<Seat> seat) const {
-  return seat ? Activation::Context{shared_, core, *seat} : Activation::Context::on(shared_, core);
+Activation::Context ForeignTransport::context(Core& core, std::optional<CoreOfBlock> coreOfBlock) const {
+  return coreOfBlock ? Activation::Context{shared_, core, *coreOfBlock} : Activation::Context::on(shared_, core);
 }
 
 uint64_t ForeignTransport::packHead(Core& core, FunctionCode function, InstanceId instance) {
@@ -89,37 +89,40 @@ Head ForeignTransport::unpackHead(Core& core, uint64_t word) {
   return {FunctionCode{head.function}, static_cast<InstanceId>(head.instance), head.valid};
 }
 
-Address ForeignTransport::region(Core& core, Seat seat, uint64_t (*find)(uint64_t, int)) {
-  return {Activation(context(core, seat)).run([&] { return find(workspaceOf(core), static_cast<int>(seat.core)); })};
+Address ForeignTransport::region(Core& core, CoreOfBlock coreOfBlock, uint64_t (*find)(uint64_t, int)) {
+  return {Activation(context(core, coreOfBlock)).run([&] {
+    return find(workspaceOf(core), static_cast<int>(coreOfBlock.core));
+  })};
 }
 
-Address ForeignTransport::ring(Core& core, Seat seat) {
-  const Address found = region(core, seat, table_.ring);
+Address ForeignTransport::ring(Core& core, CoreOfBlock coreOfBlock) {
+  const Address found = region(core, coreOfBlock, table_.ring);
   return limits().kind == TransportKind::Ssbuf ? core.machine().map().ssbuf.begin + found.value : found;
 }
 
-Range ForeignTransport::mailbox(Core& core, Seat seat) {
-  const uint64_t offset =
-      Activation(context(core, seat)).run([&] { return table_.ssbuf.mailbox(static_cast<int>(seat.core)); });
+Range ForeignTransport::mailbox(Core& core, CoreOfBlock coreOfBlock) {
+  const uint64_t offset = Activation(context(core, coreOfBlock)).run([&] {
+    return table_.ssbuf.mailbox(static_cast<int>(coreOfBlock.core));
+  });
   return {core.machine().map().ssbuf.begin + offset, table_.ssbuf.mailboxBytes};
 }
 
-Range ForeignTransport::l1Record(Core& core, Seat seat, InstanceId object) {
-  const uint64_t offset = Activation(context(core, seat)).run([&] {
-    return table_.ssbuf.l1Record(static_cast<int>(seat.core), static_cast<uint16_t>(object));
+Range ForeignTransport::l1Record(Core& core, CoreOfBlock coreOfBlock, InstanceId object) {
+  const uint64_t offset = Activation(context(core, coreOfBlock)).run([&] {
+    return table_.ssbuf.l1Record(static_cast<int>(coreOfBlock.core), static_cast<uint16_t>(object));
   });
   return {core.machine().map().ssbuf.begin + offset, table_.ssbuf.l1RecordBytes};
 }
 
-std::optional<Address> ForeignTransport::counter(Core& core, Seat seat, InstanceId object) {
-  const uint64_t address = Activation(context(core, seat)).run([&] {
-    return table_.counter(workspaceOf(core), static_cast<uint32_t>(seat.index()), static_cast<uint32_t>(object));
+std::optional<Address> ForeignTransport::counter(Core& core, CoreOfBlock coreOfBlock, InstanceId object) {
+  const uint64_t address = Activation(context(core, coreOfBlock)).run([&] {
+    return table_.counter(workspaceOf(core), static_cast<uint32_t>(coreOfBlock.index()), static_cast<uint32_t>(object));
   });
   return address != 0 ? std::optional(Address{address}) : std::nullopt;
 }
 
 void ForeignTransport::clearWorkspace(Core& core, CoreId owner) {
-  Activation(context(core, Seat{core.machine().launch().block, owner})).run([&] {
+  Activation(context(core, CoreOfBlock{core.machine().launch().block, owner})).run([&] {
     table_.clearWorkspace(workspaceOf(core));
   });
 }

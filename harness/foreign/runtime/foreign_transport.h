@@ -29,12 +29,16 @@ class ForeignTransport : public Transport {
   uint64_t packHead(Core& core, FunctionCode function, InstanceId instance) override;
   Head unpackHead(Core& core, uint64_t word) override;
 
-  Address ring(Core& core, Seat seat) override;
-  Address stagingArea(Core& core, Seat seat) override { return region(core, seat, table_.stagingArea); }
-  Address releaseWord(Core& core, Seat seat) override { return region(core, seat, table_.releaseWord); }
-  std::optional<Address> counter(Core& core, Seat seat, InstanceId object) override;
-  Range mailbox(Core& core, Seat seat) override;
-  Range l1Record(Core& core, Seat seat, InstanceId object) override;
+  Address ring(Core& core, CoreOfBlock coreOfBlock) override;
+  Address stagingArea(Core& core, CoreOfBlock coreOfBlock) override {
+    return region(core, coreOfBlock, table_.stagingArea);
+  }
+  Address releaseWord(Core& core, CoreOfBlock coreOfBlock) override {
+    return region(core, coreOfBlock, table_.releaseWord);
+  }
+  std::optional<Address> counter(Core& core, CoreOfBlock coreOfBlock, InstanceId object) override;
+  Range mailbox(Core& core, CoreOfBlock coreOfBlock) override;
+  Range l1Record(Core& core, CoreOfBlock coreOfBlock, InstanceId object) override;
 
   // These are for a queue in GM. In the SSBuffer they are methods of the endpoints, which only a whole kernel runs.
   void clearWorkspace(Core& core, CoreId owner) override;
@@ -45,8 +49,8 @@ class ForeignTransport : public Transport {
   void rollBack(Core& core, RingCursor& cursor) override;
 
  private:
-  [[nodiscard]] Activation::Context context(Core& core, std::optional<Seat> seat = std::nullopt) const;
-  Address region(Core& core, Seat seat, uint64_t (*find)(uint64_t, int));
+  [[nodiscard]] Activation::Context context(Core& core, std::optional<CoreOfBlock> coreOfBlock = std::nullopt) const;
+  Address region(Core& core, CoreOfBlock coreOfBlock, uint64_t (*find)(uint64_t, int));
   template <class Operation>
   Address moveCursor(Core& core, RingCursor& cursor, Operation operation);
 

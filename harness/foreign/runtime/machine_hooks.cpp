@@ -104,8 +104,8 @@ void notModelled(const char* what) {
 }
 
 bool isVectorCore() { return Activation::current->context.core.id() != CoreId::Aic; }
-int64_t blockIndex() { return Activation::current->context.seat.block; }
-int64_t subBlockIndex() { return static_cast<int64_t>(Activation::current->context.seat.core); }
+int64_t blockIndex() { return Activation::current->context.coreOfBlock.block; }
+int64_t subBlockIndex() { return static_cast<int64_t>(Activation::current->context.coreOfBlock.core); }
 int64_t launchedRatio() { return Activation::current->context.core.machine().launch().ratio; }
 
 uint8_t* bufferBase(Buffer buffer) {

@@ -88,7 +88,7 @@ struct ExecutionSettings {
 };
 
 /// `routine` is the address of a function without parameters. Throws Untranslatable.
-Execution execute(const Module& module, uint64_t routine, Terms& terms, const ExecutionSettings& settings);
+Execution execute(const IrModule& module, uint64_t routine, Terms& terms, const ExecutionSettings& settings);
 
 /// Moves on to the next combination of options. Returns false after the last.
 bool nextCase(std::vector<Choice>& choices);
@@ -100,6 +100,6 @@ struct Declaration {
   uint64_t routine = 0;
 };
 
-std::vector<Declaration> declarationsOf(const Module& module);
+std::vector<Declaration> declarationsOf(const IrModule& module);
 
 }  // namespace kfcheck::proof

@@ -15,7 +15,7 @@ unsigned storedBytes(unsigned width) { return (width + 7) / 8; }
 
 }  // namespace
 
-Execution execute(const Module& module, uint64_t routine, Terms& terms, const ExecutionSettings& settings) {
+Execution execute(const IrModule& module, uint64_t routine, Terms& terms, const ExecutionSettings& settings) {
   return Executor(module, terms, settings).run(routine);
 }
 
@@ -164,13 +164,13 @@ void Executor::step(Frame& frame, const Instruction& instruction, State& state) 
     operands[index] = valueOf(frame, instruction.operands[index]);
   }
   if (Term result = resultOf(instruction, operands, state)) {
-    if (underTest && instruction.op == Op::Mul && !operands[0]->isConstant() && !operands[1]->isConstant()) {
+    if (underTest && instruction.op == TermOp::Mul && !operands[0]->isConstant() && !operands[1]->isConstant()) {
       result = terms_.tagged(result, static_cast<uint64_t>(place_->line));
     }
     frame.registers[instruction.results[0].value] = result;
     const bool computes =
         instruction.kind == Instruction::Kind::Binary || instruction.kind == Instruction::Kind::Resize;
-    if (underTest && computes && !result->isConstant() && result != operands[0] && result->op != Op::Variable) {
+    if (underTest && computes && !result->isConstant() && result != operands[0] && result->op != TermOp::Variable) {
       execution_.origins.emplace(result, place_);
     }
   }
@@ -218,10 +218,10 @@ void Executor::moveBytes(const Instruction& instruction, const std::array<Term, 
     state.memory.copy(destination, source, bytes);
     return;
   }
-  const Term word = terms_.binary(Op::Mul, terms_.resize(source, kWordBits), terms_.constant(0x0101010101010101));
+  const Term word = terms_.binary(TermOp::Mul, terms_.resize(source, kWordBits), terms_.constant(0x0101010101010101));
   for (uint64_t done = 0; done < bytes; done += sizeof(uint64_t)) {
     const auto width = static_cast<unsigned>(8 * std::min<uint64_t>(bytes - done, sizeof(uint64_t)));
-    state.memory.store(terms_.binary(Op::Add, destination, terms_.constant(done)), terms_.resize(word, width));
+    state.memory.store(terms_.binary(TermOp::Add, destination, terms_.constant(done)), terms_.resize(word, width));
   }
 }
 

@@ -8,7 +8,7 @@ namespace kfcheck::proof {
 
 class Executor {
  public:
-  Executor(const Module& module, Terms& terms, const ExecutionSettings& settings)
+  Executor(const IrModule& module, Terms& terms, const ExecutionSettings& settings)
       : module_(module), terms_(terms), settings_(settings) {}
 
   Execution run(uint64_t routine);
@@ -66,7 +66,7 @@ class Executor {
   Term choose(const std::string& name, uint64_t options);
   void assume(State& state, Term condition, const std::string& text);
 
-  const Module& module_;
+  const IrModule& module_;
   Terms& terms_;
   const ExecutionSettings& settings_;
   Execution execution_;

@@ -74,13 +74,13 @@ void Executor::summarise(Frame& frame, size_t head, const State& turnOne) {
     return;
   }
   execution_.summarisedLoop = true;
-  requireLoopEnds(block, turnTwo->path, terms_.binary(Op::ULess, turnLimit_, terms_.constant(2)));
+  requireLoopEnds(block, turnTwo->path, terms_.binary(TermOp::ULess, turnLimit_, terms_.constant(2)));
 
   const Term turn =
       terms_.variable({fmt::format("turn.{}", serial_++), Variable::Kind::LoopTurn, 2, maskOf(kWordBits)});
-  const Term withinLimit = terms_.negation(terms_.binary(Op::ULess, turnLimit_, turn));
+  const Term withinLimit = terms_.negation(terms_.binary(TermOp::ULess, turnLimit_, turn));
   const State start{terms_.extendPath(turnTwo->path, withinLimit), turnTwo->memory, {}};
-  const Term turnBefore = terms_.binary(Op::Sub, turn, terms_.constant(1));
+  const Term turnBefore = terms_.binary(TermOp::Sub, turn, terms_.constant(1));
 
   Summary summary = guessSummary(frame, head, turnOne, start);
   const bool trusted = settings_.loops == LoopTreatment::TrustGuess;
@@ -95,7 +95,7 @@ void Executor::summarise(Frame& frame, size_t head, const State& turnOne) {
   }
   std::erase_if(summary, [&](const auto& entry) { return trusted || entry.second.step == nullptr; });
   if (const std::optional<State> after = runTurn(frame, head, stateInTurn(summary, *current, turn))) {
-    requireLoopEnds(block, after->path, terms_.binary(Op::Equal, turn, turnLimit_));
+    requireLoopEnds(block, after->path, terms_.binary(TermOp::Equal, turn, turnLimit_));
   }
 }
 
@@ -117,7 +117,7 @@ Executor::Summary Executor::guessSummary(const Frame& frame, size_t head, const 
   const std::vector<Term> used = coneOf(outcome);
   for (auto& [cell, progression] : summary) {
     if (std::find(used.begin(), used.end(), arbitrary.memory.read(cell)) != used.end()) {
-      progression.step = terms_.binary(Op::Sub, turnTwo.memory.read(cell), progression.inTurnOne);
+      progression.step = terms_.binary(TermOp::Sub, turnTwo.memory.read(cell), progression.inTurnOne);
     }
   }
   return summary;
@@ -127,8 +127,9 @@ Executor::Summary Executor::guessSummary(const Frame& frame, size_t head, const 
 bool Executor::weakenSummary(Summary& summary, const State& before, const State& after, Term turn) {
   bool weakened = false;
   for (auto& [cell, progression] : summary) {
-    if (progression.step != nullptr && !settings_.proves(after.path, terms_.binary(Op::Equal, after.memory.read(cell),
-                                                                                   valueInTurn(progression, turn)))) {
+    if (progression.step != nullptr &&
+        !settings_.proves(after.path,
+                          terms_.binary(TermOp::Equal, after.memory.read(cell), valueInTurn(progression, turn)))) {
       progression.step = nullptr;
       weakened = true;
     }
@@ -157,8 +158,8 @@ Executor::State Executor::stateInTurn(const Summary& summary, State state, Term 
 }
 
 Term Executor::valueInTurn(const Progression& progression, Term turn) {
-  const Term steps = terms_.resize(terms_.binary(Op::Sub, turn, terms_.constant(1)), progression.step->width);
-  return terms_.binary(Op::Add, progression.inTurnOne, terms_.binary(Op::Mul, steps, progression.step));
+  const Term steps = terms_.resize(terms_.binary(TermOp::Sub, turn, terms_.constant(1)), progression.step->width);
+  return terms_.binary(TermOp::Add, progression.inTurnOne, terms_.binary(TermOp::Mul, steps, progression.step));
 }
 
 void Executor::requireLoopEnds(const Block& head, Term path, Term goesOnTooLong) {

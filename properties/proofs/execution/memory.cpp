@@ -29,14 +29,14 @@ LowBits lowBitsOf(Term root) {
     LowBits bits;
     if (term->isConstant()) {
       bits = {term->width, term->value};
-    } else if (term->op == Op::Add || term->op == Op::Sub) {
+    } else if (term->op == TermOp::Add || term->op == TermOp::Sub) {
       bits = {std::min(first.count, second.count), compute(term->op, kWordBits, first.value, second.value)};
-    } else if (term->op == Op::Mul) {
+    } else if (term->op == TermOp::Mul) {
       bits = {std::min(first.count + second.zeros(), second.count + first.zeros()), first.value * second.value};
-    } else if (term->op == Op::Select) {
+    } else if (term->op == TermOp::Select) {
       bits = {LowBits{std::min(second.count, third.count), second.value ^ third.value}.zeros(), second.value};
-    } else if (term->op == Op::ZeroExtend || term->op == Op::SignExtend ||
-               (term->op == Op::Extract && term->value == 0)) {
+    } else if (term->op == TermOp::ZeroExtend || term->op == TermOp::SignExtend ||
+               (term->op == TermOp::Extract && term->value == 0)) {
       bits = first;
     }
     bits.count = std::min(bits.count, term->width);
@@ -47,7 +47,7 @@ LowBits lowBitsOf(Term root) {
 
 }  // namespace
 
-SymbolicMemory::SymbolicMemory(Terms& terms, const Module& module) : terms_(&terms) {
+SymbolicMemory::SymbolicMemory(Terms& terms, const IrModule& module) : terms_(&terms) {
   for (const Global& global : module.globals) {
     allocate(global.bytes, objects_.size());
     objects_.back()->initial = global.initial ? &*global.initial : nullptr;
@@ -75,9 +75,9 @@ std::vector<size_t> SymbolicMemory::objectsOf(Term address) const {
     }
     if (const auto object = term->isConstant() ? objectNear(term->value) : std::nullopt) {
       objects.insert(*object);
-    } else if (term->op == Op::Add || term->op == Op::Sub) {
+    } else if (term->op == TermOp::Add || term->op == TermOp::Sub) {
       open.insert(open.end(), {term->args[0], term->args[1]});
-    } else if (term->op == Op::Select) {
+    } else if (term->op == TermOp::Select) {
       open.insert(open.end(), {term->args[1], term->args[2]});
     }
   }
@@ -98,9 +98,9 @@ Term SymbolicMemory::outside(Term address, uint64_t bytes) const {
   Term outsideAll = terms_->truth(true);
   for (const size_t object : objects) {
     if (bytes <= objects_[object]->bytes) {
-      const Term offset = terms_->binary(Op::Sub, address, terms_->constant(addressOfObject(object)));
-      const Term beyond = terms_->binary(Op::ULess, terms_->constant(objects_[object]->bytes - bytes), offset);
-      outsideAll = terms_->binary(Op::And, outsideAll, beyond);
+      const Term offset = terms_->binary(TermOp::Sub, address, terms_->constant(addressOfObject(object)));
+      const Term beyond = terms_->binary(TermOp::ULess, terms_->constant(objects_[object]->bytes - bytes), offset);
+      outsideAll = terms_->binary(TermOp::And, outsideAll, beyond);
     }
   }
   return outsideAll;
@@ -129,7 +129,7 @@ std::vector<Cell> SymbolicMemory::cellsAt(Term address, unsigned bytes) const {
 }
 
 Term SymbolicMemory::pointsAt(Term address, Cell cell) const {
-  return terms_->binary(Op::Equal, address, terms_->constant(addressOfObject(cell.object) + cell.offset));
+  return terms_->binary(TermOp::Equal, address, terms_->constant(addressOfObject(cell.object) + cell.offset));
 }
 
 Term SymbolicMemory::load(Term address, unsigned bytes) const {
@@ -152,7 +152,7 @@ void SymbolicMemory::store(Term address, Term value) {
 // Piece by piece as the source was written, so that each member stays a term of its own.
 void SymbolicMemory::copy(Term destination, Term source, uint64_t bytes) {
   const auto displaced = [&](Term address, uint64_t by) {
-    return terms_->binary(Op::Add, address, terms_->constant(by));
+    return terms_->binary(TermOp::Add, address, terms_->constant(by));
   };
   std::vector<std::pair<Term, Term>> stores;
   for (uint64_t done = 0; done < bytes; done += bytesIn(stores.back().second)) {

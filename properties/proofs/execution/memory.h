@@ -30,7 +30,7 @@ struct Cell {
 /// Cheap to copy: copies share the objects that neither has written since.
 class SymbolicMemory {
  public:
-  SymbolicMemory(Terms& terms, const Module& module);
+  SymbolicMemory(Terms& terms, const IrModule& module);
 
   /// Returns the address. `serial` keeps the undefined contents of different objects apart.
   Term allocate(uint64_t bytes, uint64_t serial);

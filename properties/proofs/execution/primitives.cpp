@@ -42,7 +42,7 @@ void Executor::callPrimitive(const std::string& name, const std::vector<Term>& a
   } else if (name == "kfcheckNote") {
     execution_.notes.emplace_back(text(0), arguments.at(1));
   } else if (name == "kfcheckLimitTurns" && settings_.loops == LoopTreatment::Unroll) {
-    const Term tooMany = terms_.binary(Op::ULess, terms_.constant(kUnrolledTurns), arguments.at(0));
+    const Term tooMany = terms_.binary(TermOp::ULess, terms_.constant(kUnrolledTurns), arguments.at(0));
     assume(state, terms_.negation(tooMany), "");
   } else if (name == "kfcheckLimitTurns") {
     turnLimit_ = arguments.at(0);
@@ -66,7 +66,7 @@ Term Executor::choose(const std::string& name, uint64_t options) {
 }
 
 void Executor::assume(State& state, Term condition, const std::string& text) {
-  execution_.assumptions.push_back(terms_.binary(Op::Or, terms_.negation(state.path), condition));
+  execution_.assumptions.push_back(terms_.binary(TermOp::Or, terms_.negation(state.path), condition));
   if (!text.empty()) {
     execution_.assumptionTexts.push_back(text);
   }
@@ -80,7 +80,7 @@ bool nextCase(std::vector<Choice>& choices) {
   return !choices.empty();
 }
 
-std::vector<Declaration> declarationsOf(const Module& module) {
+std::vector<Declaration> declarationsOf(const IrModule& module) {
   Terms terms;
   const SymbolicMemory memory(terms, module);
   std::vector<Declaration> declarations;

@@ -37,7 +37,7 @@ class ModuleFacts {
     unsigned width;
   };
 
-  ModuleFacts(const llvm::Module& source, Module& module, const std::function<bool(const std::string&)>& underTest)
+  ModuleFacts(const llvm::Module& source, IrModule& module, const std::function<bool(const std::string&)>& underTest)
       : layout(source.getDataLayout()), module_(module), underTest_(underTest) {
     size_t index = 0;
     for (const llvm::GlobalVariable& global : source.globals()) {
@@ -149,7 +149,7 @@ class ModuleFacts {
   const llvm::DataLayout& layout;
 
  private:
-  Module& module_;
+  IrModule& module_;
   const std::function<bool(const std::string&)>& underTest_;
   std::map<const llvm::Constant*, uint64_t> addresses_;
   std::map<std::pair<const void*, unsigned>, const CodePlace*> places_;
@@ -209,16 +209,16 @@ class RoutineReader {
     return block_->instructions.emplace_back(
         Instruction{.kind = kind, .operands = std::move(operands), .results = std::move(results), .place = place_});
   }
-  Operand produce(Kind kind, Operands operands, unsigned width, Op op = Op::Constant) {
+  Operand produce(Kind kind, Operands operands, unsigned width, TermOp op = TermOp::Constant) {
     emit(kind, std::move(operands), {fresh(width)}).op = op;
     return block_->instructions.back().results.front();
   }
-  Operand binary(Op op, Operand left, Operand right) {
+  Operand binary(TermOp op, Operand left, Operand right) {
     return produce(Kind::Binary, {left, right}, isPredicate(op) ? 1 : left.width, op);
   }
-  Operand negation(Operand condition) { return binary(Op::Xor, condition, literal(1, 1)); }
+  Operand negation(Operand condition) { return binary(TermOp::Xor, condition, literal(1, 1)); }
   Operand displaced(Operand address, uint64_t bytes) {
-    return bytes == 0 ? address : binary(Op::Add, address, literal(bytes));
+    return bytes == 0 ? address : binary(TermOp::Add, address, literal(bytes));
   }
   void guard(Hazard hazard, Operand strikes) { emit(Kind::Guard, {strikes}).hazard = hazard; }
 
@@ -288,7 +288,7 @@ class RoutineReader {
       case llvm::Instruction::PtrToInt:
       case llvm::Instruction::IntToPtr:
         return {produce(Kind::Resize, {operand(0)}, facts_.wordsOf(type).front().width,
-                        isa<llvm::SExtInst>(instruction) ? Op::SignExtend : Op::ZeroExtend)};
+                        isa<llvm::SExtInst>(instruction) ? TermOp::SignExtend : TermOp::ZeroExtend)};
       case llvm::Instruction::ICmp:
         return {comparison(cast<llvm::ICmpInst>(instruction).getPredicate())};
       case llvm::Instruction::Select:
@@ -333,8 +333,9 @@ class RoutineReader {
       } else if (index.kind == Operand::Kind::Constant) {
         offset += static_cast<uint64_t>(asSigned(index.value, index.width)) * facts_.sizeOf(step.getIndexedType());
       } else {
-        const Operand wide = produce(Kind::Resize, {index}, kWordBits, Op::SignExtend);
-        address = binary(Op::Add, address, binary(Op::Mul, wide, literal(facts_.sizeOf(step.getIndexedType()))));
+        const Operand wide = produce(Kind::Resize, {index}, kWordBits, TermOp::SignExtend);
+        address =
+            binary(TermOp::Add, address, binary(TermOp::Mul, wide, literal(facts_.sizeOf(step.getIndexedType()))));
       }
     }
     return displaced(address, offset);
@@ -343,12 +344,12 @@ class RoutineReader {
   Operand comparison(llvm::CmpInst::Predicate predicate) {
     using llvm::ICmpInst;
     if (ICmpInst::isEquality(predicate)) {
-      const Operand equal = binary(Op::Equal, operand(0), operand(1));
+      const Operand equal = binary(TermOp::Equal, operand(0), operand(1));
       return predicate == ICmpInst::ICMP_EQ ? equal : negation(equal);
     }
     const unsigned first = ICmpInst::isGT(predicate) || ICmpInst::isLE(predicate) ? 1 : 0;
     const Operand less =
-        binary(ICmpInst::isSigned(predicate) ? Op::SLess : Op::ULess, operand(first), operand(1 - first));
+        binary(ICmpInst::isSigned(predicate) ? TermOp::SLess : TermOp::ULess, operand(first), operand(1 - first));
     return ICmpInst::isStrictPredicate(predicate) ? less : negation(less);
   }
 
@@ -360,39 +361,44 @@ class RoutineReader {
     return {words[instruction.getIndices().front()]};
   }
 
-  static Op operationOf(unsigned opcode) {
+  static TermOp operationOf(unsigned opcode) {
     using I = llvm::Instruction;
-    static const std::map<unsigned, Op> kOperations{
-        {I::Add, Op::Add},   {I::Sub, Op::Sub},   {I::Mul, Op::Mul},  {I::UDiv, Op::UDiv}, {I::SDiv, Op::SDiv},
-        {I::URem, Op::URem}, {I::SRem, Op::SRem}, {I::And, Op::And},  {I::Or, Op::Or},     {I::Xor, Op::Xor},
-        {I::Shl, Op::Shl},   {I::LShr, Op::LShr}, {I::AShr, Op::AShr}};
+    static const std::map<unsigned, TermOp> kOperations{
+        {I::Add, TermOp::Add},   {I::Sub, TermOp::Sub},   {I::Mul, TermOp::Mul},   {I::UDiv, TermOp::UDiv},
+        {I::SDiv, TermOp::SDiv}, {I::URem, TermOp::URem}, {I::SRem, TermOp::SRem}, {I::And, TermOp::And},
+        {I::Or, TermOp::Or},     {I::Xor, TermOp::Xor},   {I::Shl, TermOp::Shl},   {I::LShr, TermOp::LShr},
+        {I::AShr, TermOp::AShr}};
     if (!kOperations.contains(opcode)) {
       throw NotLowered("of LLVM");
     }
     return kOperations.at(opcode);
   }
 
-  Operand overflows(Op op, bool isSigned) {
-    const Op bySign = op == Op::Add ? Op::SAddOverflows : op == Op::Sub ? Op::SSubOverflows : Op::SMulOverflows;
-    const Op byCarry = op == Op::Add ? Op::UAddOverflows : op == Op::Sub ? Op::ULess : Op::UMulOverflows;
+  Operand overflows(TermOp op, bool isSigned) {
+    const TermOp bySign = op == TermOp::Add   ? TermOp::SAddOverflows
+                          : op == TermOp::Sub ? TermOp::SSubOverflows
+                                              : TermOp::SMulOverflows;
+    const TermOp byCarry = op == TermOp::Add   ? TermOp::UAddOverflows
+                           : op == TermOp::Sub ? TermOp::ULess
+                                               : TermOp::UMulOverflows;
     return binary(isSigned ? bySign : byCarry, operand(0), operand(1));
   }
 
   Operand arithmetic(const llvm::Instruction& instruction) {
-    const Op op = operationOf(instruction.getOpcode());
+    const TermOp op = operationOf(instruction.getOpcode());
     const Operand left = operand(0);
     const Operand right = operand(1);
     const unsigned width = left.width;
     if (instruction.isShift()) {
-      guard(Hazard::ShiftTooFar, binary(Op::ULess, literal(width - 1, width), right));
+      guard(Hazard::ShiftTooFar, binary(TermOp::ULess, literal(width - 1, width), right));
     } else if (isa<llvm::OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap()) {
       guard(Hazard::SignedOverflow, overflows(op, true));
     } else if (instruction.isIntDivRem()) {
-      guard(Hazard::DivisionByZero, binary(Op::Equal, right, literal(0, width)));
+      guard(Hazard::DivisionByZero, binary(TermOp::Equal, right, literal(0, width)));
     }
-    if (op == Op::SDiv || op == Op::SRem) {
-      guard(Hazard::SignedOverflow, binary(Op::And, binary(Op::Equal, right, literal(maskOf(width), width)),
-                                           binary(Op::Equal, left, literal(uint64_t{1} << (width - 1), width))));
+    if (op == TermOp::SDiv || op == TermOp::SRem) {
+      guard(Hazard::SignedOverflow, binary(TermOp::And, binary(TermOp::Equal, right, literal(maskOf(width), width)),
+                                           binary(TermOp::Equal, left, literal(uint64_t{1} << (width - 1), width))));
     }
     return binary(op, left, right);
   }
@@ -418,7 +424,7 @@ class RoutineReader {
   Operands builtIn(const llvm::IntrinsicInst& intrinsic) {
     const llvm::Intrinsic::ID id = intrinsic.getIntrinsicID();
     if (const auto* checked = dyn_cast<llvm::WithOverflowInst>(&intrinsic)) {
-      const Op op = operationOf(checked->getBinaryOp());
+      const TermOp op = operationOf(checked->getBinaryOp());
       return {binary(op, operand(0), operand(1)), overflows(op, checked->isSigned())};
     }
     if (id == llvm::Intrinsic::expect) {
@@ -460,9 +466,9 @@ class RoutineReader {
     } else if (const auto* choice = dyn_cast<llvm::SwitchInst>(&instruction)) {
       Operand none = literal(1, 1);
       for (const auto& option : choice->cases()) {
-        const Operand matches = binary(Op::Equal, operand(0), wordsOf(option.getCaseValue()).front());
+        const Operand matches = binary(TermOp::Equal, operand(0), wordsOf(option.getCaseValue()).front());
         addEdge(matches, option.getCaseSuccessor());
-        none = binary(Op::And, none, negation(matches));
+        none = binary(TermOp::And, none, negation(matches));
       }
       addEdge(none, choice->getDefaultDest());
     } else if (isa<llvm::ReturnInst>(instruction)) {
@@ -499,14 +505,14 @@ Global readGlobal(const ModuleFacts& facts, const llvm::GlobalVariable& source) 
 
 }  // namespace
 
-Module readModule(const std::filesystem::path& file, const std::function<bool(const std::string&)>& underTest) {
+IrModule readModule(const std::filesystem::path& file, const std::function<bool(const std::string&)>& underTest) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic diagnostic;
   const std::unique_ptr<llvm::Module> source = llvm::parseIRFile(file.string(), diagnostic, context);
   if (!source) {
     throw std::runtime_error("LLVM cannot read " + file.string() + ": " + diagnostic.getMessage().str());
   }
-  Module module;
+  IrModule module;
   ModuleFacts facts(*source, module, underTest);
   for (const llvm::GlobalVariable& global : source->globals()) {
     module.globals.push_back(readGlobal(facts, global));

@@ -59,7 +59,7 @@ struct Instruction {
   Kind kind = Kind::Unsupported;
   std::vector<Operand> operands;
   std::vector<Operand> results;
-  Op op = Op::Constant;
+  TermOp op = TermOp::Constant;
   Hazard hazard = Hazard::Trap;
   /// What is unsupported.
   std::string text;
@@ -99,7 +99,7 @@ struct Global {
   std::optional<std::vector<uint8_t>> initial;
 };
 
-struct Module {
+struct IrModule {
   /// Global `i` is object `i`.
   std::vector<Global> globals;
   std::vector<Routine> routines;
@@ -109,6 +109,6 @@ struct Module {
 };
 
 /// Reads unoptimised LLVM bitcode or assembly with line tables. `underTest` judges the path of a source file.
-Module readModule(const std::filesystem::path& file, const std::function<bool(const std::string&)>& underTest);
+IrModule readModule(const std::filesystem::path& file, const std::function<bool(const std::string&)>& underTest);
 
 }  // namespace kfcheck::proof

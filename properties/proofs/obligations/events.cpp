@@ -10,7 +10,7 @@ using queue::kEventWindow;
 struct Signalled {
   const char* call;
   const Object& object;
-  Request request;
+  RequestFields request;
 
   [[nodiscard]] bool hasOneResult() const {
     return request.function == Function::GetTensorC || request.function == Function::IterateBatch;
@@ -75,7 +75,7 @@ class EventWatch : public CountingEngine {
  private:
   virtual void judge() {}
 
-  Request request_;
+  RequestFields request_;
 };
 
 }  // namespace
@@ -112,7 +112,7 @@ OBLIGATION(eventAnswers, "events.answers",
     bool awaited = false;
   };
   const Signalled& signalled = oneOf("request", kSingleAnswers);
-  const Request& request = signalled.request;
+  const RequestFields& request = signalled.request;
   Watch watch(request.fake ? 0 : signalled.hasOneResult() ? 1 : any("results", 1, kInt32Max));
   watch.awaited = request.sync || request.wait || request.fake;
   loopsTurnAtMost(watch.results);

@@ -31,7 +31,7 @@ class StaleSlot final : public CountingEngine {
   }
 
   template <Types Given>
-  void serve(const Request* next = nullptr) {
+  void serve(const RequestFields* next = nullptr) {
     constexpr const char* kNames[kLineWords] = {"stale word 0", "stale word 1", "stale word 2", "stale word 3",
                                                 "stale word 4", "stale word 5", "stale word 6", "stale word 7"};
     describeTypes(Given);
@@ -63,7 +63,7 @@ class StaleSlot final : public CountingEngine {
     __builtin_memcpy(got_[call], values.begin(), values.size() * sizeof(uint64_t));
   }
 
-  Request request;
+  RequestFields request;
   queue::Message posted;
 
  private:
@@ -150,7 +150,7 @@ OBLIGATION(fieldsOfSharedShape, "fields.shared-shape",
   StaleSlot slot(Function::SetOrgShape);
   slot.request.core = choose("subBlockID", KFCHECK_RATIO);
   sendOrgShape(slot);
-  Request run = slot.request;
+  RequestFields run = slot.request;
   run.function = Function::IterateAll;
   slot.serve<Types{}.with({.enableInit = false})>(&run);
 }

@@ -49,7 +49,7 @@ class TileWatch final : public CountingEngine {
   bool packed = false;
 };
 
-void describeTiles(const Request& request, uint64_t elements) {
+void describeTiles(const RequestFields& request, uint64_t elements) {
   constexpr uint64_t kScenarioElements = 1 << 20;
   if (elements <= kScenarioElements && request.function == Function::IterateAll) {
     describeScenario(R"(
@@ -81,7 +81,7 @@ void checkTiles(uint64_t maxBlockElements) {
   describeTypes(types);
   describe("call", kCallNames[call]);
 
-  Request request{.function = kCalls[call], .sequential = eitherWay("sequential")};
+  RequestFields request{.function = kCalls[call], .sequential = eitherWay("sequential")};
   const bool oneTile = request.function == Function::GetTensorC;
   // A tail may exceed the tiling's block, so the two are independent.
   const uint64_t tiles = oneTile ? 1 : any("tiles", 1, kInt32Max);

@@ -61,7 +61,7 @@ class L1Watch final : public CountingEngine {
 
   const Signature& types_;
   Tiling tiling_ = smallTiling();
-  Request request_;
+  RequestFields request_;
 };
 
 }  // namespace

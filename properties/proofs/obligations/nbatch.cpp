@@ -244,7 +244,7 @@ mm.IterateNBatch(<batchLoop>, <batchA>, <batchB>, false)
   uint64_t products_ = 1;
   BatchTensor a_{}, b_{}, c_{};
   Tiling tiling_ = smallTiling();
-  Request request_{.function = Function::IterateNBatch, .sync = true};
+  RequestFields request_{.function = Function::IterateNBatch, .sync = true};
   uint64_t inputs_[3] = {};
   uint64_t loop_ = 0;
   bool inRange_ = false;

@@ -9,50 +9,50 @@ z3::expr BitVectorEncoding::word(Term term) {
   return encoded.is_bool() ? z3::ite(encoded, context_.bv_val(1, 1), context_.bv_val(0, 1)) : encoded;
 }
 
-z3::expr BitVectorEncoding::encodeWords(Op op, const z3::expr& left, const z3::expr& right) {
+z3::expr BitVectorEncoding::encodeWords(TermOp op, const z3::expr& left, const z3::expr& right) {
   const unsigned width = left.get_sort().bv_size();
   switch (op) {
-    case Op::Add:
+    case TermOp::Add:
       return left + right;
-    case Op::Sub:
+    case TermOp::Sub:
       return left - right;
-    case Op::Mul:
+    case TermOp::Mul:
       return left * right;
-    case Op::UDiv:
+    case TermOp::UDiv:
       return z3::udiv(left, right);
-    case Op::SDiv:
+    case TermOp::SDiv:
       return left / right;
-    case Op::URem:
+    case TermOp::URem:
       return z3::urem(left, right);
-    case Op::SRem:
+    case TermOp::SRem:
       return z3::srem(left, right);
-    case Op::And:
+    case TermOp::And:
       return left & right;
-    case Op::Or:
+    case TermOp::Or:
       return left | right;
-    case Op::Xor:
+    case TermOp::Xor:
       return left ^ right;
-    case Op::Shl:
+    case TermOp::Shl:
       return z3::shl(left, right);
-    case Op::LShr:
+    case TermOp::LShr:
       return z3::lshr(left, right);
-    case Op::AShr:
+    case TermOp::AShr:
       return z3::ashr(left, right);
-    case Op::Equal:
+    case TermOp::Equal:
       return left == right;
-    case Op::ULess:
+    case TermOp::ULess:
       return z3::ult(left, right);
-    case Op::SLess:
+    case TermOp::SLess:
       return left < right;
-    case Op::SAddOverflows:
+    case TermOp::SAddOverflows:
       return z3::sext(left, 1) + z3::sext(right, 1) != z3::sext(left + right, 1);
-    case Op::SSubOverflows:
+    case TermOp::SSubOverflows:
       return z3::sext(left, 1) - z3::sext(right, 1) != z3::sext(left - right, 1);
-    case Op::SMulOverflows:
+    case TermOp::SMulOverflows:
       return z3::sext(left, width) * z3::sext(right, width) != z3::sext(left * right, width);
-    case Op::UAddOverflows:
+    case TermOp::UAddOverflows:
       return z3::ult(left + right, left);
-    case Op::UMulOverflows:
+    case TermOp::UMulOverflows:
       return (z3::zext(left, width) * z3::zext(right, width)).extract(2 * width - 1, width) !=
              context_.bv_val(0, width);
     default:
@@ -62,29 +62,30 @@ z3::expr BitVectorEncoding::encodeWords(Op op, const z3::expr& left, const z3::e
 
 z3::expr BitVectorEncoding::encode(Term term) {
   const auto [first, second, third] = term->args;
-  if (term->width == 1 && (term->op == Op::And || term->op == Op::Path)) {
+  if (term->width == 1 && (term->op == TermOp::And || term->op == TermOp::Path)) {
     return encoded_.at(first) && encoded_.at(second);
   }
-  if (term->width == 1 && (term->op == Op::Or || term->op == Op::Xor)) {
-    return term->op == Op::Or ? encoded_.at(first) || encoded_.at(second) : encoded_.at(first) != encoded_.at(second);
+  if (term->width == 1 && (term->op == TermOp::Or || term->op == TermOp::Xor)) {
+    return term->op == TermOp::Or ? encoded_.at(first) || encoded_.at(second)
+                                  : encoded_.at(first) != encoded_.at(second);
   }
   switch (term->op) {
-    case Op::Constant:
+    case TermOp::Constant:
       return context_.bv_val(term->value, term->width);
-    case Op::Variable: {
+    case TermOp::Variable: {
       // No wider than its range needs, which keeps the circuits small.
       const Variable& variable = terms_.variables()[term->value];
       const auto bits = static_cast<unsigned>(std::bit_width(variable.most | 1));
       const std::string name = variable.name + "!" + std::to_string(term->value);
       return z3::zext(context_.bv_const(name.c_str(), bits), term->width - bits);
     }
-    case Op::Select:
+    case TermOp::Select:
       return z3::ite(encoded_.at(first), encoded_.at(second), encoded_.at(third));
-    case Op::ZeroExtend:
+    case TermOp::ZeroExtend:
       return z3::zext(word(first), term->width - first->width);
-    case Op::SignExtend:
+    case TermOp::SignExtend:
       return z3::sext(word(first), term->width - first->width);
-    case Op::Extract:
+    case TermOp::Extract:
       return word(first).extract(static_cast<unsigned>(term->value) + term->width - 1,
                                  static_cast<unsigned>(term->value));
     default:
@@ -103,7 +104,7 @@ z3::solver BitVectorEncoding::solverFor(std::span<const Question> questions) {
       const z3::expr encoded = encode(term);
       encoded_.emplace(term, term->width == 1 && !encoded.is_bool() ? encoded == context_.bv_val(1, 1) : encoded);
     }
-    if (term->op == Op::Variable) {
+    if (term->op == TermOp::Variable) {
       const Variable& variable = terms_.variables()[term->value];
       solver.add(z3::uge(word(term), context_.bv_val(variable.least, term->width)));
       solver.add(z3::ule(word(term), context_.bv_val(variable.most, term->width)));
@@ -130,7 +131,7 @@ Answer BitVectorEncoding::ask(std::span<const Question> questions, unsigned work
   const z3::model model = solver.get_model();
   for (const auto& [term, encoded] : encoded_) {
     uint64_t value = 0;
-    if (term->op == Op::Variable && model.eval(word(term)).is_numeral_u64(value)) {
+    if (term->op == TermOp::Variable && model.eval(word(term)).is_numeral_u64(value)) {
       answer.witness[term->value] = value;
     }
   }

@@ -18,7 +18,7 @@ class BitVectorEncoding {
  private:
   z3::solver solverFor(std::span<const Question> questions);
   z3::expr encode(Term term);
-  z3::expr encodeWords(Op op, const z3::expr& left, const z3::expr& right);
+  z3::expr encodeWords(TermOp op, const z3::expr& left, const z3::expr& right);
   /// One-bit terms are kept as Booleans.
   z3::expr word(Term term);
 

@@ -15,7 +15,7 @@ Wide saturatingProduct(Wide left, Wide right) {
 
 }  // namespace
 
-void Bounds::assume(const Polynomial& fact) {
+void ProductBounds::assume(const Polynomial& fact) {
   highest_.clear();
   const Wide constant = fact.constantPart();
   std::vector<std::pair<Monomial, Wide>> added;
@@ -43,7 +43,7 @@ void Bounds::assume(const Polynomial& fact) {
   }
 }
 
-Wide Bounds::lowest(const Monomial& monomial) const {
+Wide ProductBounds::lowest(const Monomial& monomial) const {
   Wide product = 1;
   for (const Atom atom : monomial) {
     const auto raised = raisedLeast_.find(atom);
@@ -52,7 +52,7 @@ Wide Bounds::lowest(const Monomial& monomial) const {
   return product;
 }
 
-Wide Bounds::highest(const Monomial& monomial, unsigned steps) const {
+Wide ProductBounds::highest(const Monomial& monomial, unsigned steps) const {
   Wide best = 1;
   for (const Atom atom : monomial) {
     best = saturatingProduct(best, (*ranges_)[atom].most);
@@ -75,7 +75,7 @@ Wide Bounds::highest(const Monomial& monomial, unsigned steps) const {
   return highest_[{monomial, steps}] = best;
 }
 
-bool Bounds::termsSuffice(const Polynomial& polynomial, unsigned steps) const {
+bool ProductBounds::termsSuffice(const Polynomial& polynomial, unsigned steps) const {
   Wide sum = 0;
   for (const auto& [monomial, coefficient] : polynomial.terms()) {
     const Wide size = coefficient > 0 ? saturatingProduct(coefficient, lowest(monomial))
@@ -89,7 +89,7 @@ bool Bounds::termsSuffice(const Polynomial& polynomial, unsigned steps) const {
 }
 
 // Gives a polynomial that is no greater. x*y - y becomes (least x - 1) * y.
-Polynomial Bounds::withMultiplesCancelled(Polynomial polynomial) const {
+Polynomial ProductBounds::withMultiplesCancelled(Polynomial polynomial) const {
   const Polynomial original = polynomial;
   for (const auto& [taken, debt] : original.terms()) {
     if (debt > 0 || taken.empty()) {
@@ -108,7 +108,7 @@ Polynomial Bounds::withMultiplesCancelled(Polynomial polynomial) const {
   return polynomial;
 }
 
-bool Bounds::showsNonNegative(const Polynomial& polynomial) const {
+bool ProductBounds::showsNonNegative(const Polynomial& polynomial) const {
   if (polynomial.isConstant()) {
     return polynomial.constantPart() >= 0;
   }

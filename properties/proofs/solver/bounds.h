@@ -11,10 +11,10 @@ struct Interval {
   Wide most = 0;
 };
 
-class Bounds {
+class ProductBounds {
  public:
   /// A range for each atom. The list may grow.
-  explicit Bounds(const std::vector<Interval>& ranges) : ranges_(&ranges) {}
+  explicit ProductBounds(const std::vector<Interval>& ranges) : ranges_(&ranges) {}
 
   /// Takes note that the polynomial is not negative.
   void assume(const Polynomial& fact);

@@ -36,7 +36,7 @@ Polynomial IntegerEncoding::word(Term term, Reading reading) {
 Polynomial IntegerEncoding::congruent(Term term) {
   const Term first = term->args[0];
   const Term second = term->args[1];
-  if (isPredicate(term->op) || (term->width == 1 && term->op >= Op::And && term->op <= Op::Xor)) {
+  if (isPredicate(term->op) || (term->width == 1 && term->op >= TermOp::And && term->op <= TermOp::Xor)) {
     const z3::expr condition = formula(term);
     if (condition.is_true() || condition.is_false()) {
       return condition.is_true() ? 1 : 0;
@@ -46,41 +46,41 @@ Polynomial IntegerEncoding::congruent(Term term) {
     return bit;
   }
   switch (term->op) {
-    case Op::Variable:
+    case TermOp::Variable:
       if (!variableAtoms_.contains(term->value)) {
         const Variable& variable = terms_.variables()[term->value];
         variableAtoms_[term->value] = static_cast<Atom>(atoms_.size());
         newAtom(variable.name, {variable.least, variable.most});
       }
       return Polynomial::of(variableAtoms_[term->value]);
-    case Op::Add:
+    case TermOp::Add:
       return word(first, Reading::Congruent) + word(second, Reading::Congruent);
-    case Op::Sub:
+    case TermOp::Sub:
       return word(first, Reading::Congruent) - word(second, Reading::Congruent);
-    case Op::Mul:
+    case TermOp::Mul:
       return word(first, Reading::Congruent) * word(second, Reading::Congruent);
-    case Op::Xor:
+    case TermOp::Xor:
       return second->is(maskOf(term->width)) ? Polynomial(-1) - word(first, Reading::Congruent) : anyWord(term->width);
-    case Op::UDiv:
-    case Op::SDiv:
-    case Op::URem:
-    case Op::SRem:
+    case TermOp::UDiv:
+    case TermOp::SDiv:
+    case TermOp::URem:
+    case TermOp::SRem:
       return quotientOrRemainder(term);
-    case Op::AShr:
+    case TermOp::AShr:
       if (second->isConstant() && second->value < term->width && holds(nonNegative(word(first, Reading::Signed)))) {
         return divide(word(first, Reading::Signed), powerOfTwo(second->value)).quotient;
       }
       return anyWord(term->width);
-    case Op::Select:
+    case TermOp::Select:
       return selected(term);
-    case Op::ZeroExtend:
+    case TermOp::ZeroExtend:
       return word(first, Reading::Unsigned);
-    case Op::SignExtend:
+    case TermOp::SignExtend:
       return word(first, Reading::Signed);
-    case Op::Extract:
+    case TermOp::Extract:
       return term->value == 0 ? word(first, Reading::Congruent)
                               : divide(word(first, Reading::Unsigned), powerOfTwo(term->value)).quotient;
-    case Op::Concat:
+    case TermOp::Concat:
       return word(first, Reading::Congruent) * powerOfTwo(second->width) + word(second, Reading::Unsigned);
     default:
       return anyWord(term->width);
@@ -127,14 +127,14 @@ Polynomial IntegerEncoding::wrapped(const Polynomial& polynomial, Interval range
 }
 
 Polynomial IntegerEncoding::quotientOrRemainder(Term term) {
-  const Reading reading = term->op == Op::SDiv || term->op == Op::SRem ? Reading::Signed : Reading::Unsigned;
+  const Reading reading = term->op == TermOp::SDiv || term->op == TermOp::SRem ? Reading::Signed : Reading::Unsigned;
   const Polynomial dividend = word(term->args[0], reading);
   const Polynomial divisor = word(term->args[1], reading);
   if (!holds(nonNegative(dividend)) || !holds(nonNegative(divisor - 1))) {
     return anyWord(term->width);
   }
   Division division = divide(dividend, divisor);
-  return term->op == Op::UDiv || term->op == Op::SDiv ? division.quotient : division.remainder;
+  return term->op == TermOp::UDiv || term->op == TermOp::SDiv ? division.quotient : division.remainder;
 }
 
 // If the terms that the divisor does not divide add up to less than it, they are the remainder.

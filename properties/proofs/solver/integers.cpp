@@ -55,7 +55,7 @@ void IntegerEncoding::enter(Term path) {
   if (const auto known = scopes_.find(path); known != scopes_.end()) {
     if (scope_ != known->second.get()) {
       scope_ = known->second.get();
-      bounds_ = Bounds(ranges_);
+      bounds_ = ProductBounds(ranges_);
       for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
         for (const Polynomial& fact : scope->nonNegative) {
           bounds_.assume(fact);
@@ -64,10 +64,10 @@ void IntegerEncoding::enter(Term path) {
     }
     return;
   }
-  if (path->op != Op::Path) {
+  if (path->op != TermOp::Path) {
     scope_ = (scopes_[path] = std::make_unique<Scope>()).get();
     scope_->facts.push_back(context_.bool_val(path->is(1)));
-    bounds_ = Bounds(ranges_);
+    bounds_ = ProductBounds(ranges_);
     return;
   }
   enter(path->args[0]);
@@ -83,15 +83,15 @@ void IntegerEncoding::enter(Term path) {
 void IntegerEncoding::learn(Term fact, bool holds) {
   const Term left = fact->args[0];
   const Term right = fact->args[1];
-  if (fact->op == Op::Xor && right->is(1)) {
+  if (fact->op == TermOp::Xor && right->is(1)) {
     learn(left, !holds);
-  } else if (fact->op == (holds ? Op::And : Op::Or)) {
+  } else if (fact->op == (holds ? TermOp::And : TermOp::Or)) {
     learn(left, holds);
     learn(right, holds);
-  } else if (fact->op == Op::ULess || fact->op == Op::SLess || fact->op == Op::UMulOverflows) {
-    const bool inside = holds != (fact->op == Op::UMulOverflows);
+  } else if (fact->op == TermOp::ULess || fact->op == TermOp::SLess || fact->op == TermOp::UMulOverflows) {
+    const bool inside = holds != (fact->op == TermOp::UMulOverflows);
     learnNonNegative(inside ? margin(fact) : Polynomial(-1) - margin(fact));
-  } else if (fact->op == Op::Equal) {
+  } else if (fact->op == TermOp::Equal) {
     const Polynomial difference = word(left, Reading::Unsigned) - word(right, Reading::Unsigned);
     for (const Polynomial& gap : {difference, Polynomial(0) - difference}) {
       if (holds || isPlainlyNonNegative(gap)) {
@@ -164,55 +164,55 @@ z3::expr IntegerEncoding::formula(Term term) {
 }
 
 Polynomial IntegerEncoding::margin(Term term) {
-  const Reading reading = term->op == Op::SLess ? Reading::Signed : Reading::Unsigned;
+  const Reading reading = term->op == TermOp::SLess ? Reading::Signed : Reading::Unsigned;
   const Polynomial left = word(term->args[0], reading);
   const Polynomial right = word(term->args[1], reading);
-  if (term->op == Op::ULess || term->op == Op::SLess) {
+  if (term->op == TermOp::ULess || term->op == TermOp::SLess) {
     return right - left - 1;
   }
-  return Polynomial(maskOf(term->args[0]->width)) - (term->op == Op::UAddOverflows ? left + right : left * right);
+  return Polynomial(maskOf(term->args[0]->width)) - (term->op == TermOp::UAddOverflows ? left + right : left * right);
 }
 
 z3::expr IntegerEncoding::translateFormula(Term term) {
   const auto [first, second, third] = term->args;
   switch (term->op) {
-    case Op::Constant:
+    case TermOp::Constant:
       return context_.bool_val(term->is(1));
-    case Op::And:
-    case Op::Path: {
+    case TermOp::And:
+    case TermOp::Path: {
       const z3::expr left = formula(first);
       return left.is_false() ? left : both(left, formula(second));
     }
-    case Op::Or: {
+    case TermOp::Or: {
       const z3::expr left = formula(first);
       return left.is_true() ? left : either(left, formula(second));
     }
-    case Op::Xor:
+    case TermOp::Xor:
       return second->is(1) ? opposite(formula(first)) : formula(first) != formula(second);
-    case Op::Select:
+    case TermOp::Select:
       return either(both(formula(first), formula(second)), both(opposite(formula(first)), formula(third)));
-    case Op::Equal: {
+    case TermOp::Equal: {
       const Polynomial difference =
           (word(first, Reading::Congruent) - word(second, Reading::Congruent)).reduced(first->width);
       const Polynomial largest(maskOf(first->width));
       const bool small = isPlainlyNonNegative(largest - difference) && isPlainlyNonNegative(largest + difference);
       return within(small ? difference : word(first, Reading::Unsigned) - word(second, Reading::Unsigned), 0, 0);
     }
-    case Op::ULess:
-    case Op::SLess:
+    case TermOp::ULess:
+    case TermOp::SLess:
       return nonNegative(margin(term));
-    case Op::UAddOverflows:
-    case Op::UMulOverflows:
+    case TermOp::UAddOverflows:
+    case TermOp::UMulOverflows:
       return opposite(nonNegative(margin(term)));
-    case Op::SAddOverflows:
-    case Op::SSubOverflows:
-    case Op::SMulOverflows: {
+    case TermOp::SAddOverflows:
+    case TermOp::SSubOverflows:
+    case TermOp::SMulOverflows: {
       const Polynomial left = word(first, Reading::Signed);
       const Polynomial right = word(second, Reading::Signed);
       const Wide half = Wide{1} << (first->width - 1);
-      const Polynomial exact = term->op == Op::SMulOverflows   ? left * right
-                               : term->op == Op::SAddOverflows ? left + right
-                                                               : left - right;
+      const Polynomial exact = term->op == TermOp::SMulOverflows   ? left * right
+                               : term->op == TermOp::SAddOverflows ? left + right
+                                                                   : left - right;
       return opposite(within(exact, -half, half - 1));
     }
     default:

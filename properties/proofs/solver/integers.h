@@ -88,7 +88,7 @@ class IntegerEncoding {
   std::map<uint64_t, Atom> variableAtoms_;
   std::unordered_map<Term, std::unique_ptr<Scope>> scopes_;
   Scope* scope_ = nullptr;
-  Bounds bounds_{ranges_};
+  ProductBounds bounds_{ranges_};
 };
 
 }  // namespace kfcheck::proof

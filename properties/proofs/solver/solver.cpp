@@ -25,9 +25,11 @@ bool suitsIntegers(std::span<const Question> questions) {
     roots.insert(roots.end(), {question.path, question.event});
   }
   const std::vector<Term> cone = coneOf(roots);
-  const auto worksOnBits = [](Term term) { return term->width > 1 && term->op >= Op::And && term->op <= Op::LShr; };
+  const auto worksOnBits = [](Term term) {
+    return term->width > 1 && term->op >= TermOp::And && term->op <= TermOp::LShr;
+  };
   return std::none_of(cone.begin(), cone.end(), worksOnBits) &&
-         std::count_if(cone.begin(), cone.end(), [](Term term) { return term->op == Op::Select; }) <= kMaxSelects;
+         std::count_if(cone.begin(), cone.end(), [](Term term) { return term->op == TermOp::Select; }) <= kMaxSelects;
 }
 
 Answer checked(const Answer& answer, std::span<const Question> questions) {

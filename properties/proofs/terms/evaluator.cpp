@@ -6,55 +6,55 @@
 namespace kfcheck::proof {
 namespace {
 
-uint64_t computeUnmasked(Op op, unsigned width, uint64_t left, uint64_t right) {
+uint64_t computeUnmasked(TermOp op, unsigned width, uint64_t left, uint64_t right) {
   const __int128_t signedLeft = asSigned(left, width);
   const __int128_t signedRight = asSigned(right, width);
   const auto overflows = [&](__int128_t exact) -> uint64_t {
     return exact != asSigned(static_cast<uint64_t>(exact), width) ? 1 : 0;
   };
   switch (op) {
-    case Op::Add:
+    case TermOp::Add:
       return left + right;
-    case Op::Sub:
+    case TermOp::Sub:
       return left - right;
-    case Op::Mul:
+    case TermOp::Mul:
       return left * right;
-    case Op::UDiv:
+    case TermOp::UDiv:
       return right == 0 ? ~uint64_t{0} : left / right;
-    case Op::SDiv:
+    case TermOp::SDiv:
       return static_cast<uint64_t>(right != 0 ? signedLeft / signedRight : signedLeft < 0 ? 1 : -1);
-    case Op::URem:
+    case TermOp::URem:
       return right == 0 ? left : left % right;
-    case Op::SRem:
+    case TermOp::SRem:
       return right == 0 ? left : static_cast<uint64_t>(signedLeft % signedRight);
-    case Op::And:
-    case Op::Path:
+    case TermOp::And:
+    case TermOp::Path:
       return left & right;
-    case Op::Or:
+    case TermOp::Or:
       return left | right;
-    case Op::Xor:
+    case TermOp::Xor:
       return left ^ right;
-    case Op::Shl:
+    case TermOp::Shl:
       return right >= width ? 0 : left << right;
-    case Op::LShr:
+    case TermOp::LShr:
       return right >= width ? 0 : left >> right;
-    case Op::AShr:
+    case TermOp::AShr:
       return static_cast<uint64_t>(signedLeft >> std::min<uint64_t>(right, width));
-    case Op::Equal:
+    case TermOp::Equal:
       return left == right ? 1 : 0;
-    case Op::ULess:
+    case TermOp::ULess:
       return left < right ? 1 : 0;
-    case Op::SLess:
+    case TermOp::SLess:
       return signedLeft < signedRight ? 1 : 0;
-    case Op::SAddOverflows:
+    case TermOp::SAddOverflows:
       return overflows(signedLeft + signedRight);
-    case Op::SSubOverflows:
+    case TermOp::SSubOverflows:
       return overflows(signedLeft - signedRight);
-    case Op::SMulOverflows:
+    case TermOp::SMulOverflows:
       return overflows(signedLeft * signedRight);
-    case Op::UAddOverflows:
+    case TermOp::UAddOverflows:
       return __uint128_t{left} + right > maskOf(width) ? 1 : 0;
-    case Op::UMulOverflows:
+    case TermOp::UMulOverflows:
       return __uint128_t{left} * right > maskOf(width) ? 1 : 0;
     default:
       throw std::logic_error("not a binary operation");
@@ -63,7 +63,7 @@ uint64_t computeUnmasked(Op op, unsigned width, uint64_t left, uint64_t right) {
 
 }  // namespace
 
-uint64_t compute(Op op, unsigned width, uint64_t left, uint64_t right) {
+uint64_t compute(TermOp op, unsigned width, uint64_t left, uint64_t right) {
   return computeUnmasked(op, width, left, right) & maskOf(width);
 }
 
@@ -101,19 +101,19 @@ void Evaluator::run(const Assignment& assignment) {
 uint64_t Evaluator::valueOf(Term term, const Assignment& assignment) const {
   const auto arg = [&](size_t index) { return values_[term->args[index]->id]; };
   switch (term->op) {
-    case Op::Constant:
+    case TermOp::Constant:
       return term->value;
-    case Op::Variable:
+    case TermOp::Variable:
       return assignment[term->value];
-    case Op::Select:
+    case TermOp::Select:
       return arg(0) != 0 ? arg(1) : arg(2);
-    case Op::ZeroExtend:
+    case TermOp::ZeroExtend:
       return arg(0);
-    case Op::SignExtend:
+    case TermOp::SignExtend:
       return static_cast<uint64_t>(asSigned(arg(0), term->args[0]->width)) & maskOf(term->width);
-    case Op::Extract:
+    case TermOp::Extract:
       return arg(0) >> term->value & maskOf(term->width);
-    case Op::Concat:
+    case TermOp::Concat:
       return arg(0) << term->args[1]->width | arg(1);
     default:
       return compute(term->op, term->args[0]->width, arg(0), arg(1));
@@ -123,7 +123,7 @@ uint64_t Evaluator::valueOf(Term term, const Assignment& assignment) const {
 std::vector<size_t> Evaluator::variables() const {
   std::vector<size_t> indices;
   for (const Term term : cone_) {
-    if (term->op == Op::Variable) {
+    if (term->op == TermOp::Variable) {
       indices.push_back(term->value);
     }
   }

@@ -21,7 +21,7 @@ class TruthTable {
     if (tooLarge_ || term->isConstant()) {
       return -term->value;
     }
-    if (term->op == Op::And || term->op == Op::Or || term->op == Op::Xor) {
+    if (term->op == TermOp::And || term->op == TermOp::Or || term->op == TermOp::Xor) {
       const uint64_t left = rowsOf(term->args[0]);
       return compute(term->op, kWordBits, left, rowsOf(term->args[1]));
     }
@@ -38,7 +38,7 @@ class TruthTable {
   bool tooLarge_ = false;
 };
 
-uint64_t lengthOf(Term path) { return path->op == Op::Path ? path->value : 0; }
+uint64_t lengthOf(Term path) { return path->op == TermOp::Path ? path->value : 0; }
 
 }  // namespace
 
@@ -46,19 +46,19 @@ Term Terms::extendPath(Term path, Term fact) {
   if (path->is(0) || fact->isConstant()) {
     return fact->is(0) ? fact : path;
   }
-  if (fact->op == Op::And) {
+  if (fact->op == TermOp::And) {
     return extendPath(extendPath(path, fact->args[0]), fact->args[1]);
   }
   const Term opposite = negation(fact);
-  if (opposite->op == Op::Or) {
+  if (opposite->op == TermOp::Or) {
     return extendPath(extendPath(path, negation(opposite->args[0])), negation(opposite->args[1]));
   }
-  for (Term known = path; known->op == Op::Path; known = known->args[0]) {
+  for (Term known = path; known->op == TermOp::Path; known = known->args[0]) {
     if (known->args[1] == fact || known->args[1] == opposite) {
       return known->args[1] == fact ? path : truth(false);
     }
   }
-  return intern({Op::Path, 1, lengthOf(path) + 1, {path, fact}});
+  return intern({TermOp::Path, 1, lengthOf(path) + 1, {path, fact}});
 }
 
 Terms::Junction Terms::joinPaths(Term first, Term second) {
@@ -68,10 +68,10 @@ Terms::Junction Terms::joinPaths(Term first, Term second) {
     const bool firstIsLonger = lengthOf(first) >= lengthOf(second);
     Term& path = firstIsLonger ? first : second;
     Term& rest = firstIsLonger ? onlyFirst : onlySecond;
-    rest = binary(Op::And, path->args[1], rest);
+    rest = binary(TermOp::And, path->args[1], rest);
     path = path->args[0];
   }
-  const Term either = binary(Op::Or, onlyFirst, onlySecond);
+  const Term either = binary(TermOp::Or, onlyFirst, onlySecond);
   return {TruthTable().alwaysHolds(either) ? first : extendPath(first, either), onlyFirst};
 }
 

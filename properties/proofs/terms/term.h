@@ -12,7 +12,7 @@
 
 namespace kfcheck::proof {
 
-enum class Op : uint8_t {
+enum class TermOp : uint8_t {
   Constant,
   Variable,
   Add,
@@ -51,7 +51,7 @@ struct Node;
 using Term = const Node*;
 
 struct Node {
-  Op op = Op::Constant;
+  TermOp op = TermOp::Constant;
   unsigned width = 0;
   /// Of a constant; the index of a variable; the lowest bit of an extract; the length of a path; a tag.
   uint64_t value = 0;
@@ -64,7 +64,7 @@ struct Node {
   /// Two unknowns are multiplied or divided somewhere inside.
   bool nonlinear = false;
 
-  [[nodiscard]] bool isConstant() const { return op == Op::Constant; }
+  [[nodiscard]] bool isConstant() const { return op == TermOp::Constant; }
   [[nodiscard]] bool is(uint64_t constant) const { return isConstant() && value == constant; }
 };
 
@@ -83,10 +83,10 @@ constexpr uint64_t maskOf(unsigned width) { return width >= kWordBits ? ~uint64_
 constexpr int64_t asSigned(uint64_t value, unsigned width) {
   return static_cast<int64_t>(value << (kWordBits - width)) >> (kWordBits - width);
 }
-constexpr bool isPredicate(Op op) { return op >= Op::Equal && op <= Op::Path; }
+constexpr bool isPredicate(TermOp op) { return op >= TermOp::Equal && op <= TermOp::Path; }
 
 /// What a binary operation gives for operands of `width` bits. Division by zero is as in SMT-LIB.
-uint64_t compute(Op op, unsigned width, uint64_t left, uint64_t right);
+uint64_t compute(TermOp op, unsigned width, uint64_t left, uint64_t right);
 
 /// The terms that the roots are made of, arguments first.
 std::vector<Term> coneOf(std::span<const Term> roots);
@@ -101,11 +101,11 @@ class Terms {
   Term unknown(const std::string& name, unsigned width) {
     return variable({name, Variable::Kind::Unknown, 0, maskOf(width)}, width);
   }
-  Term binary(Op op, Term left, Term right);
-  Term negation(Term condition) { return binary(Op::Xor, condition, truth(true)); }
+  Term binary(TermOp op, Term left, Term right);
+  Term negation(Term condition) { return binary(TermOp::Xor, condition, truth(true)); }
   Term select(Term condition, Term ifTrue, Term ifFalse);
   /// Extends as `extension` says, or truncates.
-  Term resize(Term term, unsigned width, Op extension = Op::ZeroExtend);
+  Term resize(Term term, unsigned width, TermOp extension = TermOp::ZeroExtend);
   Term extract(Term term, unsigned lowestBit, unsigned width);
   /// The same value as a node of its own, so that equal products on different lines can be told apart.
   Term tagged(Term product, uint64_t tag) { return intern({product->op, product->width, tag, product->args}); }
@@ -129,8 +129,8 @@ class Terms {
   };
 
   Term intern(Node node);
-  Term withConstant(Op op, Term left, Term right);
-  Term withItself(Op op, Term term);
+  Term withConstant(TermOp op, Term left, Term right);
+  Term withItself(TermOp op, Term term);
 
   std::deque<Node> nodes_;
   std::unordered_set<Term, SameShape, SameShape> interned_;

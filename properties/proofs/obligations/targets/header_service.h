@@ -66,7 +66,7 @@ inline uint32_t codeOf(Function function) {
   }
 }
 
-inline void fillMessage(queue::Message& message, const Request& request) {
+inline void fillMessage(queue::Message& message, const RequestFields& request) {
   __builtin_memset(&message, 0, sizeof message);
   message.head = queue::packHead(codeOf(request.function), request.instance);
   message.ubAddr = -1;
@@ -94,7 +94,8 @@ inline void fillMessage(queue::Message& message, const Request& request) {
 
 /// A service that has just been registered gets the message, and then the next one if there is one.
 template <Types Given>
-void serveMessage(Tiling& tiling, const Request& request, queue::Message& message, const Request* next = nullptr) {
+void serveMessage(Tiling& tiling, const RequestFields& request, queue::Message& message,
+                  const RequestFields* next = nullptr) {
   using namespace ::kfcheck_adapter;
   using Service = MatmulService<VendorType<Given.a>, VendorType<Given.b>, VendorType<Given.c>, VendorType<Given.bias>,
                                 kVendorConfig<Given.config>>;
@@ -110,7 +111,7 @@ void serveMessage(Tiling& tiling, const Request& request, queue::Message& messag
 }
 
 template <Types Given>
-void serve(Tiling& tiling, const Request& request) {
+void serve(Tiling& tiling, const RequestFields& request) {
   alignas(kCacheLineBytes) queue::Message message;
   fillMessage(message, request);
   serveMessage<Given>(tiling, request, message);

@@ -45,16 +45,19 @@ inline Head unpackHead(uint64_t word) {
   return {wire::functionOf(head), wire::instanceOf(head), wire::isValid(head)};
 }
 
-inline Seat seatOf(int subBlock) {
+inline CoreOfBlock coreOfBlockFor(int subBlock) {
   return {static_cast<uint32_t>(Observer::current->block), static_cast<CoreId>(subBlock)};
 }
-inline uint64_t ring(uint64_t workspace, int subBlock) { return workspace + kLayout.rings(seatOf(subBlock)); }
-inline uint64_t stagingArea(uint64_t workspace, int subBlock) { return workspace + kLayout.staging(seatOf(subBlock)); }
-inline uint64_t releaseWord(uint64_t workspace, int subBlock) {
-  return workspace + kLayout.releaseWord(seatOf(subBlock));
+inline uint64_t ring(uint64_t workspace, int subBlock) { return workspace + kLayout.rings(coreOfBlockFor(subBlock)); }
+inline uint64_t stagingArea(uint64_t workspace, int subBlock) {
+  return workspace + kLayout.staging(coreOfBlockFor(subBlock));
 }
-inline uint64_t counter(uint64_t workspace, uint32_t seat, uint32_t object) {
-  return workspace + kLayout.counter(seatOf(static_cast<int>(seat % kMaxVectorCores)), static_cast<InstanceId>(object));
+inline uint64_t releaseWord(uint64_t workspace, int subBlock) {
+  return workspace + kLayout.releaseWord(coreOfBlockFor(subBlock));
+}
+inline uint64_t counter(uint64_t workspace, uint32_t coreOfBlock, uint32_t object) {
+  return workspace + kLayout.counter(coreOfBlockFor(static_cast<int>(coreOfBlock % kMaxVectorCores)),
+                                     static_cast<InstanceId>(object));
 }
 inline void clearWorkspace(uint64_t workspace) {
   const auto subBlock = static_cast<int>(Observer::current->subBlock);

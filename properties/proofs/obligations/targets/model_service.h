@@ -9,7 +9,7 @@ namespace kfcheck::obligations {
 
 class ModelRun {
  public:
-  ModelRun(const Signature& types, const Tiling& tiling, const Request& request)
+  ModelRun(const Signature& types, const Tiling& tiling, const RequestFields& request)
       : types_(types), tiling_(tiling), request_(request) {}
 
   void serve() {
@@ -76,12 +76,12 @@ class ModelRun {
 
   const Signature& types_;
   const Tiling& tiling_;
-  const Request& request_;
+  const RequestFields& request_;
   Observer& observer_ = *Observer::current;
 };
 
 template <Types Given>
-void serve(Tiling& tiling, const Request& request) {
+void serve(Tiling& tiling, const RequestFields& request) {
   const Signature types = Given;
   ModelRun(types, tiling, request).serve();
 }

@@ -52,7 +52,7 @@ struct Types : Signature {
 };
 
 /// It sets A, B and bias, and starts a run.
-struct Request {
+struct RequestFields {
   Function function = Function::IterateAll;
   uint64_t instance = 0;
   uint64_t core = 0;

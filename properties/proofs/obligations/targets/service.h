@@ -14,7 +14,7 @@ constexpr uint64_t kLargestTensorBytes = uint64_t{64} << 30;
 /// A matmul object of some types.
 struct Object {
   Signature types;
-  void (*serve)(Tiling& tiling, const Request& request);
+  void (*serve)(Tiling& tiling, const RequestFields& request);
 };
 
 template <Types Given>

@@ -1,5 +1,5 @@
 // The rules that tell new findings from known ones, and effects from causes, as tables.
-#include "harness/triage/standing.h"
+#include "harness/triage/novelty.h"
 
 #include <gmock/gmock.h>
 
@@ -46,26 +46,26 @@ struct At {
   Finding finding;
 };
 
-struct StandingRow {
+struct NoveltyRow {
   const char* story;
-  Standing expected;
+  Novelty expected;
   /// The last finding of the first new run is the one to judge.
   Evidence evidence;
 };
 
-void expectStandings(const std::vector<StandingRow>& rows) {
-  for (const StandingRow& row : rows) {
-    EXPECT_EQ(standingOf(row.evidence.now.front().back(), row.evidence), row.expected) << row.story;
+void expectNovelties(const std::vector<NoveltyRow>& rows) {
+  for (const NoveltyRow& row : rows) {
+    EXPECT_EQ(noveltyOf(row.evidence.now.front().back(), row.evidence), row.expected) << row.story;
   }
 }
 
 constexpr const char* kLost = "iterate.setting-lost";
 constexpr const char* kMismatch = "result.mismatch";
 
-TEST(Standing, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
-  using enum Standing;
+TEST(Novelty, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
+  using enum Novelty;
   const At lost(kLost, 3);
-  expectStandings({
+  expectNovelties({
       {"the same", Known, {{{lost}}, {{lost}}}},
       {"clean before", New, {{{lost}}, {{}}}},
       {"another subject", New, {{{lost, At(kLost, 3).about("t")}}, {{lost}}}},
@@ -87,11 +87,11 @@ TEST(Standing, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
   });
 }
 
-TEST(Standing, ForgivesWhatAHarmlessEditDoes) {
-  using enum Standing;
+TEST(Novelty, ForgivesWhatAHarmlessEditDoes) {
+  using enum Novelty;
   const At lost(kLost, 3);
   const At stale("cache.stale-read", 3);
-  expectStandings({
+  expectNovelties({
       {"a renamed function", Known, {{{At(lost).in("G")}}, {{lost}}}},
       {"a reworded assertion", Known, {{{At("crash.assertion", 3).about("t")}}, {{At("crash.assertion", 3)}}}},
       {"an error before", Known, {{{At(lost).asWarning()}}, {{lost}}}},

@@ -1,4 +1,4 @@
-#include "harness/triage/standing.h"
+#include "harness/triage/novelty.h"
 
 #include <algorithm>
 #include <set>
@@ -143,34 +143,34 @@ const Finding* findSameKind(const FindingList& run, const Finding& wanted) {
   return found == run.end() ? nullptr : &*found;
 }
 
-Standing standingOf(const Finding& finding, const Evidence& evidence) {
+Novelty noveltyOf(const Finding& finding, const Evidence& evidence) {
   const bool givenBefore = std::any_of(evidence.before.begin(), evidence.before.end(), [&](const FindingList& run) {
     return std::any_of(run.begin(), run.end(),
                        [&](const Finding& old) { return isCounterpart(old, finding, evidence.now.front()); });
   });
   if (evidence.before.empty() || !evidence.sameLimits || mayFollowFromOtherGarbage(finding, evidence)) {
-    return givenBefore ? Standing::Known : Standing::Unclear;
+    return givenBefore ? Novelty::Known : Novelty::Unclear;
   }
   if (!givenBefore) {
-    return mayFollowFromRepair(finding, keysOf(finding, Detail::Call), evidence, SameCall::Counts) ? Standing::Unclear
-                                                                                                   : Standing::New;
+    return mayFollowFromRepair(finding, keysOf(finding, Detail::Call), evidence, SameCall::Counts) ? Novelty::Unclear
+                                                                                                   : Novelty::New;
   }
   const OccurrenceKeys atOtherCalls = addedOccurrences(finding, evidence, Detail::Call);
   if (!atOtherCalls.empty() && !mayFollowFromRepair(finding, atOtherCalls, evidence, SameCall::Counts)) {
-    return Standing::Worse;
+    return Novelty::Worse;
   }
   // Code that is known to read a scalar from the wrong field of a message finds another value once the fields have
   // moved.
   if (finding.traits().likeness != Likeness::Values || !finding.cause.empty() || !evidence.sameGarbage) {
-    return Standing::Known;
+    return Novelty::Known;
   }
   OccurrenceKeys withOtherValues = addedOccurrences(finding, evidence, Detail::CallAndValues);
   std::erase_if(withOtherValues, [&](const OccurrenceKey& key) {
     return atOtherCalls.contains({std::get<0>(key), std::get<1>(key), 0});
   });
   return withOtherValues.empty() || mayFollowFromRepair(finding, withOtherValues, evidence, SameCall::DoesNotCount)
-             ? Standing::Known
-             : Standing::Worse;
+             ? Novelty::Known
+             : Novelty::Worse;
 }
 
 }  // namespace kfcheck

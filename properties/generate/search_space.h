@@ -12,7 +12,7 @@ namespace kfcheck {
 ///
 /// On a target that compiles slowly, each chip has the whole palette in one build, and only the basic objects in the
 /// others.
-class Terrain {
+class SearchSpace {
  public:
   enum class Breadth : uint8_t {
     Whole,
@@ -22,8 +22,8 @@ class Terrain {
 
   /// Compiles the builds and the palette. Settings from the command line hold for every case.
   /// Throws InputError and BrokenTarget.
-  Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt,
-          std::optional<TransportKind> onlyTransport = std::nullopt, Breadth breadth = Breadth::Whole);
+  SearchSpace(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip = std::nullopt,
+              std::optional<TransportKind> onlyTransport = std::nullopt, Breadth breadth = Breadth::Whole);
 
   /// A build that is more than the plain GM transport, or has objects that are, with all that it is compiled for.
   struct Variant {

@@ -8,7 +8,7 @@
 namespace kfcheck {
 
 /// In rising order of weight.
-enum class Standing : uint8_t {
+enum class Novelty : uint8_t {
   Known,
   /// The old code does not give it in this case, but had no fair chance to: it stopped sooner, or has other sizes.
   Unclear,
@@ -33,7 +33,7 @@ struct Evidence {
 };
 
 /// For a finding of the first run of `evidence.now`. Once it is Known, more runs leave it so.
-Standing standingOf(const Finding& finding, const Evidence& evidence);
+Novelty noveltyOf(const Finding& finding, const Evidence& evidence);
 
 /// A finding of the run with the same check and subject that is at least as severe, or null. The function is not
 /// compared, since a change may rename or split it.

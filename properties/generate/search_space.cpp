@@ -1,4 +1,4 @@
-#include "properties/generate/terrain.h"
+#include "properties/generate/search_space.h"
 
 #include <algorithm>
 
@@ -20,8 +20,8 @@ bool suits(const Signature& types, const Launch& launch) {
 
 }  // namespace
 
-Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip,
-                 std::optional<TransportKind> onlyTransport, Breadth breadth)
+SearchSpace::SearchSpace(Target& target, const Defines& defines, ClientKind client, std::optional<Chip> onlyChip,
+                         std::optional<TransportKind> onlyTransport, Breadth breadth)
     : defines_(defines),
       client_(target.fixedClient().value_or(client)),
       chips_(onlyChip ? std::vector{*onlyChip} : target.chips()),
@@ -72,7 +72,7 @@ Terrain::Terrain(Target& target, const Defines& defines, ClientKind client, std:
   copiesInputs_ = target.offers(Op::SetTensorAWithCopy);
 }
 
-void Terrain::findVariants(const Target& target, std::optional<TransportKind> onlyTransport) {
+void SearchSpace::findVariants(const Target& target, std::optional<TransportKind> onlyTransport) {
   variants_.clear();
   if (breadth_ == Breadth::Sample) {
     return;
@@ -104,7 +104,7 @@ void Terrain::findVariants(const Target& target, std::optional<TransportKind> on
   }
 }
 
-void Terrain::addVariant(const Target& target, Scenario scenario, std::span<const Signature> wanted) {
+void SearchSpace::addVariant(const Target& target, Scenario scenario, std::span<const Signature> wanted) {
   std::vector<Signature> signatures;
   std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(signatures), [&](const Signature& types) {
     return suits(types, scenario.launch) && !target.objectionTo({Build::of(scenario), {types}});
@@ -117,7 +117,7 @@ void Terrain::addVariant(const Target& target, Scenario scenario, std::span<cons
   }
 }
 
-void Terrain::prepare(Target& target) const {
+void SearchSpace::prepare(Target& target) const {
   try {
     target.prepare(needs(hasSmallRing_));
   } catch (const InputError&) {
@@ -126,7 +126,7 @@ void Terrain::prepare(Target& target) const {
   }
 }
 
-bool Terrain::admits(const Signature& signature) const {
+bool SearchSpace::admits(const Signature& signature) const {
   if (!hasGm_) {
     const std::vector<Signature>& compiled = variants_.front().signatures;
     return std::find(compiled.begin(), compiled.end(), signature) != compiled.end();
@@ -134,7 +134,7 @@ bool Terrain::admits(const Signature& signature) const {
   return !refused_.contains(signature) && (!signature.sharesInput() || ratios_.back() == kMaxVectorCores);
 }
 
-const Signature& Terrain::admitted(const Signature& signature) const {
+const Signature& SearchSpace::admitted(const Signature& signature) const {
   if (admits(signature)) {
     return signature;
   }
@@ -144,11 +144,11 @@ const Signature& Terrain::admitted(const Signature& signature) const {
   return breadth_ == Breadth::Sample && admits(sampled) ? sampled : palette().front();
 }
 
-bool Terrain::hasWholePalette(uint32_t ratio, bool smallRing) const {
+bool SearchSpace::hasWholePalette(uint32_t ratio, bool smallRing) const {
   return !isSlow_ || (ratio == ratios_.back() && smallRing == hasSmallRing_);
 }
 
-bool Terrain::hasCompiled(const Scenario& scenario, const Signature& signature) const {
+bool SearchSpace::hasCompiled(const Scenario& scenario, const Signature& signature) const {
   if (scenario.launch.usesSsbuf()) {
     return !variants_.empty() && variants_.front().machine.launch.usesSsbuf() &&
            std::count(variants_.front().signatures.begin(), variants_.front().signatures.end(), signature) != 0;
@@ -157,7 +157,7 @@ bool Terrain::hasCompiled(const Scenario& scenario, const Signature& signature) 
   return !refused_.contains(signature) && (isBasic(signature) || hasWholePalette(scenario.launch.mixNum, smallRing));
 }
 
-Scenario Terrain::machine(Chip chip, uint32_t ratio, bool smallRing) const {
+Scenario SearchSpace::machine(Chip chip, uint32_t ratio, bool smallRing) const {
   Scenario scenario{.file = "generated", .launch = {.chip = chip, .mixNum = ratio}, .client = client_};
   scenario.namesChip = true;
   if (smallRing) {
@@ -168,7 +168,7 @@ Scenario Terrain::machine(Chip chip, uint32_t ratio, bool smallRing) const {
   return scenario;
 }
 
-std::vector<Target::Need> Terrain::needs(bool withSmallRing) const {
+std::vector<Target::Need> SearchSpace::needs(bool withSmallRing) const {
   std::vector<Target::Need> list;
   list.reserve(variants_.size());
   for (const Variant& variant : variants_) {
@@ -195,7 +195,7 @@ std::vector<Target::Need> Terrain::needs(bool withSmallRing) const {
   return list;
 }
 
-Scenario Terrain::emptyScenario(Choices& choices, const Signature& firstObject) const {
+Scenario SearchSpace::emptyScenario(Choices& choices, const Signature& firstObject) const {
   if (!hasGm_) {
     return place(choices, variants_.front().machine);
   }
@@ -208,7 +208,7 @@ Scenario Terrain::emptyScenario(Choices& choices, const Signature& firstObject) 
   return place(choices, machine(onlyChipFor(firstObject).value_or(chip), ratio, smallRing));
 }
 
-Scenario Terrain::place(Choices& choices, Scenario scenario) const {
+Scenario SearchSpace::place(Choices& choices, Scenario scenario) const {
   const int64_t blocks = limits(scenario).maxBlocks;
   scenario.launch.block = static_cast<uint32_t>(choices.pick<int64_t>({0, blocks - 1, choices.below(blocks)}));
   scenario.seed = choices.below(256);
