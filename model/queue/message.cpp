@@ -90,6 +90,10 @@ void Message::set(Field field, uint64_t value) {
 Mark Message::mark() const { return toMark(get(Field::Mark), spanOf(*format_, Field::Mark)); }
 
 void Message::clearFlags() {
+  // The client zeroes the word as a whole, and so also the flags that only the target knows.
+  constexpr size_t kWordBytes = sizeof(uint32_t);
+  const size_t word = spanOf(*format_, Field::Atomic).first / 8 / kWordBytes;
+  std::fill_n(&bytes_[word * kWordBytes], kWordBytes, std::byte{0});
   for (size_t flag = ordinal(Field::Atomic); flag <= ordinal(Field::Fake); ++flag) {
     set(static_cast<Field>(flag), 0);
   }

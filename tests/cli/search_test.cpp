@@ -45,7 +45,7 @@ TEST_F(Searches, PostRawNamesANewFunctionAndTheShippedClientLeavesANewFlagClear)
       "[[matmul]]\nname = 'mm'\na = 'half'\nb = 'half'\nc = 'float'\n"
       "tiling = { M = 16, N = 16, Ka = 16 }\n[calls]\n";
   folder_.write("raw.toml", object + "aiv0 = 'PostRaw(MMFUN_PROBE, word31=1)'\n");
-  folder_.write("call.toml", object + "aiv0 = 'mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(c)'\n");
+  folder_.write("call.toml", object + "both = 'mm.SetTensorA(a); mm.SetTensorB(b); mm.IterateAll(c)'\n");
   const Finished edit = shell(R"sh(
     mkdir new && cp $HEADERS/kfc_comm_gm.h $HEADERS/matmul_server.h new && chmod u+w new/*
     sed -i 's/CONVFUNC_END,/& MMFUN_PROBE,/; s/uint32_t iterateFakeMsg : 1;/& uint32_t probes : 1;/' new/kfc_comm_gm.h
@@ -54,7 +54,10 @@ TEST_F(Searches, PostRawNamesANewFunctionAndTheShippedClientLeavesANewFlagClear)
   ASSERT_EQ(edit.status, 0) << edit.err;
   EXPECT_THAT(query("kfcheck run raw.toml --headers new --json -", ".findings[].check"),
               testing::HasSubstr("crash.assertion"));
-  EXPECT_EQ(shell("kfcheck run call.toml --headers new --schedules 16").status, 0);
+  // The seed gives the client its garbage.
+  EXPECT_EQ(
+      shell("for n in $(seq 8); do kfcheck run call.toml --headers new --schedules 1 --seed $n || exit; done").status,
+      0);
 }
 
 TEST_F(Searches, AFileThatBothSidesReadFromOneFolderIsNoPassAndNoStaleOne) {

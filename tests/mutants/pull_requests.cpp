@@ -133,7 +133,8 @@ std::vector<PullRequest> loopAndQueueRepairs() {
         {newMembers("bool transA_ = false;"),
          addToService("void SetTensorA(__gm__ KfcMsg* msg)", "const uint64_t size", "transA_ = msg->body.isTransA;"),
          inService("void SetTensorA(__gm__ KfcMsg* msg, const", "if (!msg->body.setTensorA) {",
-                   "if (msg->body.setTensorA) { transA_ = msg->body.isTransA; } if (false) {"),
+                   "if (msg->body.setTensorA) { transA_ = msg->body.isTransA; } "
+                   "if (A_TYPE::format == CubeFormat::SCALAR && !msg->body.setTensorA) {"),
          inService("(msg->body.aAddr + offset, size)", "msg->body.isTransA", "transA_"),
          inService("(msg->body.aAddr + offset), size)", "msg->body.isTransA", "transA_")}},
        {{"and forget its transposition", "if (msg->body.setTensorA) {", "{"}}},
