@@ -279,7 +279,7 @@ FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& as
     findings.push_back(*entry.broken);
     return asked;
   }
-  const auto [inspected, isFirstUse] = buildFacts_.try_emplace({chip, kind});
+  const auto [inspected, isFirstUse] = structFaults_.try_emplace({chip, kind});
   if (isFirstUse) {
     inspected->second = inspectStruct(*structs_, entry.function, chip, kind);
   }

@@ -42,7 +42,7 @@ class CubeAdapter : public CubeHeaders {
   std::optional<LooseHeaders> loose_;
   std::map<Chip, Entries> chips_;
   /// What is wrong with a struct whatever a program asks of it.
-  std::map<std::pair<Chip, CubeStruct>, std::optional<Finding>> buildFacts_;
+  std::map<std::pair<Chip, CubeStruct>, std::optional<Finding>> structFaults_;
 };
 
 }  // namespace kfcheck

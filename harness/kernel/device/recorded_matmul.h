@@ -174,6 +174,7 @@ class Recorded : public Base {
   }
 
   void declare() {
+    constexpr bool kHasSparseB = requires { B::indexPosition; };
     constexpr kernel::RecordedObject kObject{
         .a = operandOf<A>(),
         .b = operandOf<B>(),
@@ -185,19 +186,16 @@ class Recorded : public Base {
 #endif
         .hasCallback = !std::is_same_v<Callback, AscendC::MatmulCallBackFunc<nullptr, nullptr, nullptr>>,
         .hasPolicy = !std::is_same_v<PolicyTag<Policy>, PolicyTag<AscendC::Impl::Detail::MatmulPolicy>>,
-        .hasSparseB = requires {B::indexPosition;
+        .hasSparseB = kHasSparseB,
+        .mixNum = AscendC::MIX_NUM};
+    constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
+    number_ = kfcheck_matmul_declare(kObject);
+    recordConfig(number_, kConfig);
   }
-  , .mixNum = AscendC::MIX_NUM
-};
-constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(Config);
-number_ = kfcheck_matmul_declare(kObject);
-recordConfig(number_, kConfig);
-}  // namespace kfcheck::device
 
-static constexpr uint64_t kUndeclared = ~uint64_t{0};
-uint64_t number_ = kUndeclared;
-}
-;
+  static constexpr uint64_t kUndeclared = ~uint64_t{0};
+  uint64_t number_ = kUndeclared;
+};
 
 #undef KFCHECK_RECORDED
 

@@ -140,17 +140,15 @@ const EngineHardware& engineHardware() {
 }  // namespace kfcheck::kernel
 
 uint64_t kfcheck::hook::executeForEngine(const char* name, const kernel::ArgumentType* types, ...) {
-  constexpr size_t kMostArguments = 48;
-  std::array<kernel::Argument, kMostArguments> arguments;
   Activation& activation = *Activation::current;
-  size_t count = 0;
+  kernel::ArgumentRoom room;
   std::va_list places;
   va_start(places, types);
-  for (; types[count].kind != kernel::ArgumentType::Kind::End; ++count) {
-    const Range range = hostRange(va_arg(places, const void*), types[count].bytes);
-    const std::byte* place = activation.isLocal(range) ? hostBytes(range.begin) : loadElsewhere(activation, range, 0);
-    arguments.at(count) = kernel::argumentAt(const_cast<std::byte*>(place), types[count]);
-  }
+  const std::span<const kernel::Argument> arguments =
+      kernel::readArguments(types, places, room, [&](const void* place, size_t bytes) {
+        const Range range = hostRange(place, bytes);
+        return activation.isLocal(range) ? hostBytes(range.begin) : loadElsewhere(activation, range, 0);
+      });
   va_end(places);
-  return kernel::EngineCore::current->execute({name, std::span(arguments).first(count)});
+  return kernel::EngineCore::current->execute({name, arguments});
 }

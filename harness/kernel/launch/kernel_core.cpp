@@ -138,21 +138,16 @@ bool KernelCore::isOnHostStack(Range range) const {
 }
 
 uint64_t KernelCore::execute(const char* intrinsic, const ArgumentType* types, std::va_list places) {
-  constexpr size_t kMostArguments = 48;
-  std::array<Argument, kMostArguments> arguments;
-  size_t count = 0;
-  for (; types[count].kind != ArgumentType::Kind::End; ++count) {
-    const Range range = hostRange(va_arg(places, const void*), types[count].bytes);
-    auto* place = const_cast<std::byte*>(isLocal(range) ? hostBytes(range.begin) : load(range));
-    arguments.at(count) = argumentAt(place, types[count]);
-  }
+  ArgumentRoom room;
+  const std::span<const Argument> arguments = readArguments(types, places, room, [&](const void* place, size_t bytes) {
+    const Range range = hostRange(place, bytes);
+    return isLocal(range) ? hostBytes(range.begin) : load(range);
+  });
   const Decoder& decoder = decoderNamed(intrinsic);
   instruction_ = decoder.name;
   constexpr uint64_t kWorkOfAnInstruction = 1024;
   log().work += kWorkOfAnInstruction;
-  return refusing(decoder.name, site(), [&] {
-    return decoder.decode(*this, {decoder.name, std::span(arguments).first(count)});
-  });
+  return refusing(decoder.name, site(), [&] { return decoder.decode(*this, {decoder.name, arguments}); });
 }
 
 const std::byte* KernelCore::load(Range range) {
