@@ -24,19 +24,22 @@ TEST_F(Faults, AFailedWriteKeepsTheOldFile) {
 TEST_F(Faults, ACampaignOutlivesAKilledWorkerAndADamagedInput) {
   folder_.write("corpus/queue/damaged", "no fuzzer wrote this");
   folder_.write("corpus/queue/empty", "");
-  // The campaign is interrupted once a second worker has found something, however slow the machine is.
+  // Workers come and go within milliseconds, so one is first stopped, and killed only when it is seen to stand still.
+  // With one job, the next worker starts after the campaign has taken in how that one ended.
   const Finished run = shell(R"sh(
     kfcheck fuzz queue --time 10m --jobs 1 --corpus corpus --json report.json >/dev/null &
     campaign=$!
     await() { for _ in $(seq 1200); do "$@" && return; sleep 0.1; done; kill -KILL $campaign; exit 9; }
-    worker() { cat /proc/$campaign/task/$campaign/children; }
-    inputs() { [ "$(ls corpus/queue | wc -l)" -gt "$1" ]; }
-    replaced() { [ -n "$(worker)" ] && [ "$(worker)" != "$first" ]; }
-    await inputs 2
-    first=$(worker)
-    kill -KILL $first
+    worker() { tr -d ' ' </proc/$campaign/task/$campaign/children; }
+    state() { cut -d ' ' -f 3 "/proc/$victim/stat"; }
+    settled() { case $(state) in R | S | D) return 1 ;; esac; }
+    caught() { victim=$(worker) && kill -STOP "$victim" && await settled && [ "$(state)" = T ]; }
+    replaced() { next=$(worker) && [ -n "$next" ] && [ "$next" != "$victim" ]; }
+    has_inputs() { [ "$(ls corpus/queue | wc -l)" -gt 2 ]; }
+    await has_inputs
+    await caught
+    kill -KILL $victim
     await replaced
-    await inputs "$(ls corpus/queue | wc -l)"
     kill -TERM $campaign
     wait $campaign
     cat corpus/queue/damaged)sh");

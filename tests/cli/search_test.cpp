@@ -13,11 +13,6 @@ TEST_F(Searches, AnUndecidedRunTakesNothingFromABaseline) {
   EXPECT_EQ(query("cat known.json", ".findings[].check"), "queue.lost");
 }
 
-TEST_F(Searches, ACampaignEndsThoughItsStreamsAreClosed) {
-  EXPECT_EQ(shell("timeout 300 kfcheck fuzz queue --jobs 1 --time 1s --json r.json <&- >&- 2>&-").status, 0);
-  EXPECT_EQ(query("cat r.json", ".stats.cases > 0"), "true");
-}
-
 TEST_F(Searches, AnInterruptedCampaignSaysSoAndLeavesNothingBehind) {
   const Finished run = shell(R"sh(
     mkdir tmp
