@@ -14,6 +14,8 @@ struct RunSettings {
   uint64_t dataSeed = 0;
   /// Off, the code under test runs as its device build does, and evaluates no assertion.
   bool assertions = true;
+  /// A spin that counts its turns waits after a few, and not after thousands. What it does at a high count goes unseen.
+  bool cutsCountsShort = false;
 };
 
 /// The programs of the cores in one case.

@@ -144,7 +144,8 @@ Outcome Runner::run(const Case& prepared, uint64_t dataSeed, Chooser& chooser, S
                   target_.fixedClient().value_or(scenario.client),
                   target_.fixedClient().has_value(),
                   target_.engine() == EngineKind::Own};
-  const std::unique_ptr<Kernel> kernel = session->makeKernel(watched, {dataSeed, chooser.evaluatesAssertions()});
+  const std::unique_ptr<Kernel> kernel =
+      session->makeKernel(watched, {dataSeed, chooser.evaluatesAssertions(), chooser.cutsCountsShort()});
   watched.modelDispatcher = kernel->modelDispatcher();
   Checkers checkers(watched, reach());
   kernel->engineMade.connect<&Checkers::watch>(&checkers);

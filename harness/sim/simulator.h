@@ -31,6 +31,7 @@ class Chooser {
   /// The bytes of each piece of a post, or 0 if posts land all at once.
   [[nodiscard]] virtual uint32_t splitPosts() const { return 0; }
   [[nodiscard]] virtual bool evaluatesAssertions() const { return true; }
+  [[nodiscard]] virtual bool cutsCountsShort() const { return false; }
 };
 
 /// Interleaves the cores and their DMA. A core that can see nothing new is blocked, so a hang is found at once.

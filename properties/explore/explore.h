@@ -30,6 +30,8 @@ struct ExploreOptions {
   /// How long to look for more after the first error. The default is about half a second. Nothing for no limit.
   std::optional<uint64_t> movesAfterError = 300'000;
   Reductions reductions;
+  /// As in RunSettings. Without it, each turn of a spin that counts is a new state.
+  bool cutsCountsShort = false;
   /// Checks each move that is made again against the graph, at about twice the time.
   bool audits = false;
   /// Called about once a second.

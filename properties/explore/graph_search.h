@@ -61,6 +61,7 @@ class GraphSearch : private Chooser, private Spectator, private MemoryObserver {
   void runEnded(Ending ending) override;
   void end(const Watched& watched, Checkers& checkers) override;
   [[nodiscard]] uint32_t splitPosts() const override { return options_.splitPosts; }
+  [[nodiscard]] bool cutsCountsShort() const override { return options_.cutsCountsShort; }
   void onRead(Range range) override;
   void onWrite(Range range) override;
 

@@ -32,23 +32,36 @@ std::optional<Exploration> exploreAndExamine(Runner& runner, const Scenario& sce
   }
 }
 
-void compareExploration(const Exploration& now, const Scenario& scenario, ExploreOptions options,
-                        StandingSetComparison& comparison) {
+bool hasMetLimit(const Exploration& exploration) {
   using enum Exploration::Stop;
-  const bool metLimit = now.stop != Complete && now.stop != FoundError && now.stop != OutOfTime;
-  if (!metLimit && now.counterexamples.empty()) {
-    return;
+  return exploration.stop != Complete && exploration.stop != FoundError && exploration.stop != OutOfTime;
+}
+
+/// Returns whether the old code's exploration is complete where the new code's is not.
+bool losesScenario(const Exploration& now, const Scenario& scenario, ExploreOptions options,
+                   const StandingSetComparison& comparison) {
+  if (!hasMetLimit(now) && now.counterexamples.empty()) {
+    return false;
   }
   // A harmless edit may add some states, so only a search that grows several times over counts as lost.
   options.memoryBytes /= now.counterexamples.empty() ? 4 : 1;
   try {
     const std::optional<Exploration> old =
         exploreAndExamine(comparison.before, scenario, options, comparison.examineBefore);
-    if (metLimit && now.counterexamples.empty() && old && old->stop == Complete) {
-      comparison.lostScenarios.push_back(fmt::format("{} ({})", scenario.file, now.summary()));
-    }
-  } catch (const BrokenTarget&) {  // The old code reaches nothing.
+    return hasMetLimit(now) && now.counterexamples.empty() && old && old->stop == Exploration::Stop::Complete;
+  } catch (const BrokenTarget&) {
+    return false;
   }
+}
+
+/// A change that only counts the turns of a spin leaves a finite search, if the count stays low. Sampled schedules
+/// still take such a loop through thousands of turns.
+bool isCompleteWithShortCounts(Runner& runner, const Scenario& scenario, ExploreOptions options,
+                               const std::function<void(const Scenario&)>& examine) {
+  options.cutsCountsShort = true;
+  options.memoryBytes *= 4;
+  const std::optional<Exploration> exploration = exploreAndExamine(runner, scenario, options, examine);
+  return exploration && exploration->stop == Exploration::Stop::Complete;
 }
 
 }  // namespace
@@ -93,8 +106,12 @@ std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenari
       const std::optional<int> bound = exploration->completedBound;
       unfinished.push_back(bound ? fmt::format("{} (up to {} pre-emptions)", stem, *bound) : stem);
     }
-    if (comparison != nullptr) {
-      compareExploration(*exploration, scenario, each, *comparison);
+    if (comparison != nullptr && losesScenario(*exploration, scenario, each, *comparison)) {
+      if (isCompleteWithShortCounts(runner, scenario, each, examine)) {
+        unfinished.back() = stem + " (finished with counting spins cut short)";
+      } else {
+        comparison->lostScenarios.push_back(fmt::format("{} ({})", scenario.file, exploration->summary()));
+      }
     }
   }
   return fmt::format("every schedule of {} scenarios, {} states{}{}", complete, states,

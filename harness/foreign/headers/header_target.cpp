@@ -30,8 +30,7 @@ class HeaderSession : public PartsSession, ServiceFactory {
   ServiceFactory& services() override { return *this; }
 
   std::unique_ptr<Kernel> makeKernel(const Watched& watched, const RunSettings& settings) override {
-    shared_.watched = &watched;
-    shared_.assertions = settings.assertions;
+    shared_.begin(watched, settings);
     return PartsSession::makeKernel(watched, settings);
   }
 

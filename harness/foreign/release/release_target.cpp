@@ -22,8 +22,7 @@ class ReleaseSession : public TargetSession {
   Transport& transport() override { return transport_; }
 
   std::unique_ptr<Kernel> makeKernel(const Watched& watched, const RunSettings& settings) override {
-    shared_.watched = &watched;
-    shared_.assertions = settings.assertions;
+    shared_.begin(watched, settings);
     return std::make_unique<ReleaseKernel>(watched, build_, hardware_, transport_, shared_, settings);
   }
 

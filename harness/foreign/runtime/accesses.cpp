@@ -150,7 +150,7 @@ const std::byte* loadElsewhere(Activation& activation, Range range, uint32_t tra
     return privateBytes(activation, range, Access::Load, traits);
   }
   const Activation::Hook hook;
-  activation.own.spins.noteGlobalLoad();
+  activation.own.spins.noteGlobalLoad(range.begin);
   activation.own.loaded.resize(range.bytes);
   if (core.machine().map().ssbuf.contains(range)) {
     loadWords(core, range.begin, activation.own.loaded);

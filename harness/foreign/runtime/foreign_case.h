@@ -1,13 +1,14 @@
 #pragma once
 
 #include <functional>
-
 #include <map>
+
 #include "harness/checks/watched.h"
 #include "harness/foreign/device/tables.h"
 #include "harness/foreign/runtime/pipe_order.h"
 #include "harness/foreign/runtime/private_memory.h"
 #include "harness/foreign/runtime/spin_watch.h"
+#include "harness/sim/kernel.h"
 #include "model/service/server_endpoint.h"
 
 namespace kfcheck {
@@ -50,6 +51,15 @@ struct ForeignCase {
   ForeignCase& operator=(const ForeignCase&) = delete;
 
   ForeignCore& on(CoreId core) { return cores[ordinal(core)]; }
+  void begin(const Watched& scenario, const RunSettings& settings) {
+    watched = &scenario;
+    assertions = settings.assertions;
+    for (ForeignCore& core : cores) {
+      if (settings.cutsCountsShort) {
+        core.spins.cutCountsShort();
+      }
+    }
+  }
 
   Kind kind;
   Findings& findings;

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -9,7 +10,20 @@
 
 namespace kfcheck {
 
+void SpinWatch::noteGlobalLoad(Address address) {
+  ++globalLoads_;
+  const std::span recent = std::span(addresses_).first(std::min(addressesSeen_, addresses_.size()));
+  if (std::find(recent.begin(), recent.end(), address) == recent.end()) {
+    addresses_[addressesSeen_++ % addresses_.size()] = address;
+    lastNewLoad_ = globalLoads_;
+  }
+}
+
 void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::byte> stack) {
+  constexpr uint64_t kTurnsOfLongCount = 4096;
+  constexpr uint64_t kTurnsOfShortCount = 3;
+  // A loop that copies a struct counts its turns too, but it moves on to new addresses.
+  const bool standsStill = lastNewLoad_ <= loop.globalLoads;
   const bool looked = std::exchange(loop.globalLoads, globalLoads_) != globalLoads_;
   if (std::exchange(loop.generation, generation_) != generation_) {
     loop.variables = 0;
@@ -23,11 +37,11 @@ void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::by
   if (loop.variables != variables) {
     // A loop that alternates between the rings takes several turns to come back, so the mark is moved ever more rarely.
     loop.variables = std::has_single_bit(++loop.turns) ? variables : loop.variables;
-    if (loop.turns < countedTurns_) {
+    if (loop.turns < (cutsCountsShort_ && standsStill ? kTurnsOfShortCount : kTurnsOfLongCount)) {
       return;
     }
-    constexpr uint64_t kTurnsToSeeEverything = 8;
-    countedTurns_ = kTurnsToSeeEverything;
+    // Once one counting loop has gone on for so long, the others are not waited out.
+    cutCountsShort();
   }
   core.note(Operation::Spin, hostRange(stack.data(), stack.size()));
   core.awaitChange();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "harness/foreign/rewrite/contract.h"
@@ -13,11 +14,16 @@ namespace kfcheck {
 /// variables as they were. One that counts its turns is given many before it is taken for a spin too.
 class SpinWatch {
  public:
-  void noteGlobalLoad() { ++globalLoads_; }
+  void noteGlobalLoad(Address address);
   /// A variable that is not on the stack has a new value.
   void noteChange() { ++changes_; }
   /// The core has done what no spin loop would.
-  void noteProgress() { ++generation_; }
+  void noteProgress() {
+    ++generation_;
+    addressesSeen_ = 0;
+  }
+  /// From now on a counting loop is a spin as soon as it has gone round a few times with no new address.
+  void cutCountsShort() { cutsCountsShort_ = true; }
 
   void atTopOfLoop(Core& core, LoopState& loop, std::span<const std::byte> stack);
 
@@ -25,8 +31,12 @@ class SpinWatch {
   uint64_t generation_ = 1;
   uint64_t globalLoads_ = 0;
   uint64_t changes_ = 0;
-  /// Once one counting loop has gone on for so long, the others are not waited out.
-  uint64_t countedTurns_ = 4096;
+  /// The latest that were loaded from since the last progress, as a ring.
+  std::array<Address, 8> addresses_{};
+  size_t addressesSeen_ = 0;
+  /// The number of the last load whose address was not among them.
+  uint64_t lastNewLoad_ = 0;
+  bool cutsCountsShort_ = false;
 };
 
 }  // namespace kfcheck

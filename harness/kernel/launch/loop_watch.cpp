@@ -12,8 +12,8 @@ constexpr uint64_t kReturnsOfAnEndlessLoop = 64;
 
 }  // namespace
 
-void LoopWatch::noteGlobalLoad() {
-  spins_.noteGlobalLoad();
+void LoopWatch::noteGlobalLoad(Address address) {
+  spins_.noteGlobalLoad(address);
   noteOutsideValue();
 }
 

@@ -16,7 +16,7 @@ class LoopWatch {
 
   explicit LoopWatch(Core& core) : core_(core) {}
 
-  void noteGlobalLoad();
+  void noteGlobalLoad(Address address);
   /// The code has used a value from UB, or the result of an instruction.
   void noteOutsideValue() { usedOutsideValue_ = true; }
   void noteChange();

@@ -98,7 +98,11 @@ const std::byte* ScalarMemory::load(Range range) {
 // A poll is how cores pass messages: what its writer had done by then comes before all that the reader does next.
 void ScalarMemory::noteLoad(Range range, bool isPoll) {
   // A loop that only reads its cache computes, however long it takes, and is no spin.
-  std::exchange(hasInvalidated_, false) ? core_.loops().noteGlobalLoad() : core_.loops().noteOutsideValue();
+  if (std::exchange(hasInvalidated_, false)) {
+    core_.loops().noteGlobalLoad(range.begin);
+  } else {
+    core_.loops().noteOutsideValue();
+  }
   LaunchMemory::Region& region = memory_.regionOf(range);
   const int64_t offset = offsetIn(region, range.begin);
   if (!isPoll) {
