@@ -5,8 +5,8 @@
 namespace kfcheck {
 
 bool touchesProtocolWords(const BlockRegions& regions, Range range) {
-  return std::any_of(regions.begin(), regions.end(), [&](const CoreRegions& coreOfBlock) {
-    return coreOfBlock.rings.overlaps(range) || coreOfBlock.releaseRecord.overlaps(range);
+  return std::any_of(regions.begin(), regions.end(), [&](const CoreRegions& ofCore) {
+    return ofCore.rings.overlaps(range) || ofCore.releaseRecord.overlaps(range);
   });
 }
 

@@ -37,11 +37,10 @@ RingMonitor::RingMonitor(Machine& machine, ProtocolSignals& probes, const WireFo
 
 bool RingMonitor::isBesideTheRings(Address address) const {
   const auto has = [&](Range range) { return range.contains(address); };
-  return std::any_of(regions_.begin(), regions_.end(), [&](const CoreRegions& coreOfBlock) {
+  return std::any_of(regions_.begin(), regions_.end(), [&](const CoreRegions& ofCore) {
     // A super-kernel keeps its counts of events in the reverse rings.
-    const bool holdsCounts = machine_.launch().superKernel && has(coreOfBlock.rings) && !has(coreOfBlock.ring);
-    return holdsCounts || has(coreOfBlock.mailbox) ||
-           std::any_of(coreOfBlock.l1Records.begin(), coreOfBlock.l1Records.end(), has);
+    const bool holdsCounts = machine_.launch().superKernel && has(ofCore.rings) && !has(ofCore.ring);
+    return holdsCounts || has(ofCore.mailbox) || std::any_of(ofCore.l1Records.begin(), ofCore.l1Records.end(), has);
   });
 }
 
@@ -53,13 +52,13 @@ std::optional<Visit> RingMonitor::visitOf(CoreId actor, Address address) const {
                                 distanceBetween(regions_[1].ring, address) < distanceBetween(regions_[0].ring, address);
     ring = secondIsNearer ? CoreId::Aiv1 : CoreId::Aiv0;
   }
-  const CoreRegions& coreOfBlock = regions_[ordinal(ring)];
-  if (coreOfBlock.ring.bytes == 0 || distanceBetween(coreOfBlock.ring, address) > coreOfBlock.ring.bytes ||
-      coreOfBlock.staging.contains(address) || coreOfBlock.releaseRecord.contains(address) ||
-      (!coreOfBlock.ring.contains(address) && isBesideTheRings(address))) {
+  const CoreRegions& ofCore = regions_[ordinal(ring)];
+  if (ofCore.ring.bytes == 0 || distanceBetween(ofCore.ring, address) > ofCore.ring.bytes ||
+      ofCore.staging.contains(address) || ofCore.releaseRecord.contains(address) ||
+      (!ofCore.ring.contains(address) && isBesideTheRings(address))) {
     return std::nullopt;
   }
-  Visit visit{ring, {address.value - (address - coreOfBlock.ring.begin) % kMessageBytes}};
+  Visit visit{ring, {address.value - (address - ofCore.ring.begin) % kMessageBytes}};
   for (const KeptPointer& pointer : pointers_[ordinal(actor)]) {
     if (pointer.target == visit.slot) {
       visit.movedAt = pointer.site;

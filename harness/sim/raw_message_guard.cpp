@@ -41,7 +41,7 @@ bool RawMessageGuard::serve(Engine& engine, Address slot, FunctionCode function,
 
 void RawMessageGuard::onAccessing(const Engine& /*engine*/, Role /*role*/, TensorView view, Range range) {
   const AddressMap& map = watched_.machine.map();
-  const auto isStaged = [&](const CoreRegions& coreOfBlock) { return coreOfBlock.staging.contains(range); };
+  const auto isStaged = [&](const CoreRegions& ofCore) { return ofCore.staging.contains(range); };
   const bool usable =
       view.space == TensorView::Space::L1
           ? map.l1.contains(range)

@@ -12,8 +12,8 @@ SpentPolls::SpentPolls(const Watched& watched) : watched_(watched) {
 }
 
 bool SpentPolls::isSpent(Address line) const {
-  const auto beginsSlot = [&](const CoreRegions& coreOfBlock) {
-    return coreOfBlock.ring.contains(line) && (line - coreOfBlock.ring.begin) % kMessageBytes == 0;
+  const auto beginsSlot = [&](const CoreRegions& ofCore) {
+    return ofCore.ring.contains(line) && (line - ofCore.ring.begin) % kMessageBytes == 0;
   };
   return std::any_of(watched_.regions.begin(), watched_.regions.end(), beginsSlot) &&
          std::find(refreshed_.begin(), refreshed_.end(), line) == refreshed_.end();

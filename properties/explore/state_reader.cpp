@@ -32,7 +32,7 @@ void StateReader::endMove() {
 
 void StateReader::onRead(Range range) {
   // Only the checkers read a ring past the cache, and all that they keep of it is a finding.
-  const auto inRings = [&](const CoreRegions& coreOfBlock) { return coreOfBlock.rings.contains(range); };
+  const auto inRings = [&](const CoreRegions& ofCore) { return ofCore.rings.contains(range); };
   if (move_.kind == MoveKind::Run && std::none_of(watched_.regions.begin(), watched_.regions.end(), inRings)) {
     histories_.add(move_.core, memory_.of(range));
   }

@@ -23,9 +23,9 @@ CacheCheck::CacheCheck(const Watched& watched, const Ledger& ledger) : watched_(
 }
 
 std::optional<uint64_t> CacheCheck::offsetInSlot(Address address) const {
-  for (const CoreRegions& coreOfBlock : watched_.regions) {
-    if (coreOfBlock.rings.contains(address)) {
-      return (address - coreOfBlock.rings.begin) % kMessageBytes;
+  for (const CoreRegions& ofCore : watched_.regions) {
+    if (ofCore.rings.contains(address)) {
+      return (address - ofCore.rings.begin) % kMessageBytes;
     }
   }
   return std::nullopt;
@@ -42,9 +42,9 @@ std::string CacheCheck::describeLine(Address address) const {
   if (const std::optional<uint64_t> offset = offsetInSlot(address)) {
     return *offset < kCacheLineBytes ? "the first line of a message" : "the second line of a message";
   }
-  for (const CoreRegions& coreOfBlock : watched_.regions) {
-    if (coreOfBlock.staging.contains(address) || coreOfBlock.releaseRecord.contains(address)) {
-      return coreOfBlock.staging.contains(address) ? "a line of the staging ring" : "the release word's line";
+  for (const CoreRegions& ofCore : watched_.regions) {
+    if (ofCore.staging.contains(address) || ofCore.releaseRecord.contains(address)) {
+      return ofCore.staging.contains(address) ? "a line of the staging ring" : "the release word's line";
     }
   }
   return "a line of global memory";

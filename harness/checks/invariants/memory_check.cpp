@@ -35,9 +35,8 @@ void MemoryCheck::onScalarAccess(Core& core, Range range, Access kind) {
   }
   // The rest of the workspace, such as release words and counters, is the service's to use.
   const bool countsInReverseRing = watched_.machine.launch().superKernel;
-  const auto holdsData = [&](const CoreRegions& coreOfBlock) {
-    return (countsInReverseRing ? coreOfBlock.ring : coreOfBlock.rings).overlaps(range) ||
-           coreOfBlock.staging.overlaps(range);
+  const auto holdsData = [&](const CoreRegions& ofCore) {
+    return (countsInReverseRing ? ofCore.ring : ofCore.rings).overlaps(range) || ofCore.staging.overlaps(range);
   };
   if (watched_.machine.map().tensors.overlaps(range) ||
       std::any_of(watched_.regions.begin(), watched_.regions.end(), holdsData)) {
@@ -51,7 +50,7 @@ bool MemoryCheck::isAllocated(Range range) const {
   const std::optional<size_t> tensor = watched_.tensors.find(range.begin);
   return tensor ? watched_.tensors.range(*tensor).contains(range)
                 : std::any_of(watched_.regions.begin(), watched_.regions.end(),
-                              [&](const CoreRegions& coreOfBlock) { return coreOfBlock.staging.contains(range); });
+                              [&](const CoreRegions& ofCore) { return ofCore.staging.contains(range); });
 }
 
 void MemoryCheck::requireAllocated(CoreId actor, Range range, Access kind, std::string_view what) const {

@@ -114,9 +114,9 @@ Range ScenarioDatapath::allocationOf(Address address) const {
     const Range range = watched_.tensors.range(*tensor);
     return {range.begin, queue_ ? range.bytes : roundUp(range.bytes, kCopyBlockBytes)};
   }
-  for (const CoreRegions& coreOfBlock : watched_.regions) {
-    if (coreOfBlock.staging.contains(address)) {
-      return coreOfBlock.staging;
+  for (const CoreRegions& ofCore : watched_.regions) {
+    if (ofCore.staging.contains(address)) {
+      return ofCore.staging;
     }
   }
   if (!map.workspace.contains(address)) {
