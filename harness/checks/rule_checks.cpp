@@ -111,10 +111,13 @@ std::vector<CheckInfo> tilingChecks() {
        kAdvisory},
       {"tiling.T4", "usedCoreNum is the number of single-core blocks, and the chip has that many cores.",
        "Recompute usedCoreNum.", kAdvisory},
-      {"tiling.T5", "baseM and baseN are multiples of 16.", "Round them up."},
+      {"tiling.T5",
+       "baseM and baseN are multiples of 16. With MDL and several tiles in a step, some types of 8 bits or less need "
+       "multiples of C0.",
+       "Round them up."},
       {"tiling.T6",
        "baseK is a multiple of 8 for float. For other types it is a multiple of C0 if B alone is transposed, and "
-       "otherwise of 16.",
+       "otherwise of 16. With MDL and several pieces in a step it is always a multiple of C0.",
        "Round baseK up."},
       {"tiling.T7", "A base piece of A fits in L0A, twice if neither dbL0A nor dbL0B is 1.",
        "Lower baseM, baseK or dbL0A."},
@@ -124,7 +127,8 @@ std::vector<CheckInfo> tilingChecks() {
       {"tiling.T10", "baseN values of the bias fit in the bias table.", "Lower baseN."},
       {"tiling.T11", "With MDL, depthA1 is stepM * stepKa, or twice that.", "Change depthA1 or the steps."},
       {"tiling.T12", "With MDL, depthB1 is stepN * stepKb, or twice that.", "Change depthB1 or the steps."},
-      {"tiling.T13", "The pieces of A and B and the bias fit in L1 together.", "Lower the depths or the base sizes."},
+      {"tiling.T13", "The pieces of A and B, the bias and the scales fit in L1 together.",
+       "Lower the depths or the base sizes."},
       {"tiling.T14",
        "Each tile of an 8-bit C in NZ begins a fractal. The manual also asks that NZ matrices and their single-core "
        "blocks are whole fractals.",
@@ -138,7 +142,7 @@ std::vector<CheckInfo> tilingChecks() {
        "Lower the base sizes."},
       {"tiling.T19", "With MDL, an operand that L1 does not hold along all of K has a step of 1 along M or N.",
        "Raise stepKa or stepKb, or lower stepM or stepN."},
-      {"tiling.T20", "With MDL, of the numbers of L1 loads along K for A and for B, one divides the other.",
+      {"tiling.T20", "With MDL, one of stepKa and stepKb divides the other, unless the larger covers all of K.",
        "Change stepKa or stepKb."},
       {"tiling.T21",
        "The types, positions, formats and configuration are a supported combination, and compile-time sizes equal the "

@@ -11,8 +11,8 @@ namespace kfcheck {
 
 struct RuleClause {
   enum class Consequence : uint8_t { CompileError, Assertion, Hang, Overrun, WrongResult, ManualOnly };
-  /// Nothing was seen on a chip.
-  enum class Evidence : uint8_t { ReadInDevkit, ReadInManual, SeenOnModel };
+  /// Nothing was seen on a chip. SeenInDevkit is the release's client, service and engine on kfcheck's machine.
+  enum class Evidence : uint8_t { SeenInDevkit, ReadInDevkit, ReadInManual, SeenOnModel };
 
   std::string_view check;
   /// Of a finding that the clause gives. Empty for the warnings of a rule, and for a check that has one clause for all.

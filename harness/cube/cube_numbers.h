@@ -8,7 +8,7 @@
 
 namespace kfcheck {
 
-/// The type itself if a Matmul takes it, or else one as wide. It serves to load and store bits.
+/// The type itself or one as wide. It serves to load and store bits.
 ElementType storageType(DataType type);
 
 double valueOf(DataType type, Bits bits);

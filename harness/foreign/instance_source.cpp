@@ -9,16 +9,26 @@ namespace {
 
 constexpr std::string_view kConfigPrefix = "kfcheckConfig";
 
-std::string operandType(OperandType type, const Build& build) {
-  constexpr std::array kPositions{"GM", "VECIN", "TSCM"};
+std::string_view cppTypeOf(ElementType type, bool hasEightBitFloats) {
   constexpr std::array kElements{"half",    "bfloat16_t",       "float",   "int8_t",
                                  "uint8_t", "AscendC::int4b_t", "int32_t", "uint64_t"};
+  constexpr std::array kEightBitFloats{"float8_e4m3_t", "float8_e5m2_t", "hifloat8_t"};
+  if (!isEightBitFloat(type)) {
+    return kElements[ordinal(type)];
+  }
+  return hasEightBitFloats ? kEightBitFloats[ordinal(type) - ordinal(ElementType::Fp8E4m3)] : "uint8_t";
+}
+
+std::string operandType(OperandType type, const Build& build, ConfigFields fields) {
+  constexpr std::array kPositions{"GM", "VECIN", "TSCM"};
+  // A loose service is compiled once for both chips, and needs only the size. On chip 2201, rule T21 objects.
+  const bool hasEightBitFloats = fields == ConfigFields::All && build.chip == Chip::Ascend3510;
   // For an operand in TSCM, srcPos would ask for the flags of a queue, which scenarios do not have.
   const bool namesSource =
       build.transport == TransportKind::Ssbuf && type.position == Position::Gm && type.source == Position::Ub;
   return fmt::format("AscendC::MatmulType<AscendC::TPosition::{}, CubeFormat({}), {}, {}, LayoutMode({}), {}{}>",
-                     kPositions[ordinal(type.position)], ordinal(type.format), kElements[ordinal(type.element)],
-                     type.isTrans, ordinal(type.layout), type.ibShare,
+                     kPositions[ordinal(type.position)], ordinal(type.format),
+                     cppTypeOf(type.element, hasEightBitFloats), type.isTrans, ordinal(type.layout), type.ibShare,
                      namesSource ? ", AscendC::TPosition::VECIN" : "");
 }
 
@@ -34,9 +44,7 @@ std::string declareConfig(const MatmulConfig& config, std::string_view name, Con
   for (const auto& [field, base] : templateSwitches()) {
     body += fmt::format("c.{} = {}; ", field, config.base == base);
   }
-  if (fields == ConfigFields::All && config.base != ConfigTemplate::Norm &&
-      config.base != ConfigTemplate::IbShareNorm) {
-    // The other templates have another default than CFG_NORM.
+  if (fields == ConfigFields::All && !config.usesUnitFlag() && !config.options.has(ConfigOption::UnitFlag)) {
     body += "c.enUnitFlag = false; ";
   }
   for (const GivenOption& option : fields == ConfigFields::All ? givenOptions(config) : std::vector<GivenOption>()) {
@@ -76,9 +84,9 @@ std::string describeInstances(const InstanceBatch& batch, std::string_view table
   std::string entries;
   for (size_t i = 0; i < batch.signatures.size(); ++i) {
     const Signature& signature = batch.signatures[i];
-    const std::string types =
-        fmt::format("{}, {}, {}, {}", operandType(signature.a, batch.build), operandType(signature.b, batch.build),
-                    operandType(signature.c, batch.build), operandType(signature.bias, batch.build));
+    const std::string types = fmt::format(
+        "{}, {}, {}, {}", operandType(signature.a, batch.build, fields), operandType(signature.b, batch.build, fields),
+        operandType(signature.c, batch.build, fields), operandType(signature.bias, batch.build, fields));
     std::string config = fmt::format("{}{}", kConfigPrefix, i);
     configs += declareConfig(signature.config, config, fields);
     if (signature.config.isStatic) {

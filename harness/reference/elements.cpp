@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "harness/reference/minifloats.h"
 #include "model/cube/host_isa.h"
 
 namespace kfcheck {
@@ -154,6 +155,10 @@ double valueOf(ElementType type, Bits bits) {
       return kBfloat16.decode(raw);
     case ElementType::Float:
       return std::bit_cast<float>(static_cast<uint32_t>(raw));
+    case ElementType::Fp8E4m3:
+    case ElementType::Fp8E5m2:
+    case ElementType::Hifloat8:
+      return decodeMinifloat(dataTypeOf(type), bits);
     case ElementType::Uint8:
     case ElementType::Uint64:
       return static_cast<double>(raw);
@@ -209,6 +214,10 @@ Bits encode(ElementType type, double value) {
       return Bits{kBfloat16.encode(value)};
     case ElementType::Float:
       return Bits{std::bit_cast<uint32_t>(static_cast<float>(value))};
+    case ElementType::Fp8E4m3:
+    case ElementType::Fp8E5m2:
+    case ElementType::Hifloat8:
+      return encodeMinifloat(dataTypeOf(type), value);
     default: {
       const auto whole = static_cast<uint64_t>(std::fabs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0);
       return Bits{bitsOf(type) == 64 ? whole : whole & ((uint64_t{1} << bitsOf(type)) - 1)};

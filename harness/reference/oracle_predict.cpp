@@ -149,7 +149,7 @@ bool Oracle::gather(CoreId core, const Request& request, const Piece& piece, Rol
   const std::optional<Region>& region = piece[role];
   into.rows = role == Role::A ? piece.tile.height : piece.depth;
   into.columns = role == Role::A ? piece.depth : piece.tile.width;
-  into.columnMajor = request.asked.input(role).transposed;
+  into.columnMajor = request.isStoredTransposed(role);
   if (!region) {
     const double scalar = request.asked.input(role).scalar.value_or(0);
     into.values.assign(static_cast<size_t>(into.rows * into.columns), static_cast<float>(rounded(type, scalar)));

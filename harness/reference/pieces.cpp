@@ -100,7 +100,7 @@ class Layouter {
  private:
   [[nodiscard]] std::pair<int64_t, int64_t> stored(Role role, int64_t m, int64_t n, int64_t k) const {
     const std::pair<int64_t, int64_t> logical = role == Role::A ? std::pair(m, k) : std::pair(k, n);
-    return asked_.input(role).transposed ? std::pair(logical.second, logical.first) : logical;
+    return request_.isStoredTransposed(role) ? std::pair(logical.second, logical.first) : logical;
   }
 
   [[nodiscard]] std::optional<Placement> input(Role role, OrgShape org) const {
@@ -118,6 +118,9 @@ class Layouter {
     const int64_t ldc = asked_.org.kc != 0 ? asked_.org.kc : asked_.org.n;
     if (types_.c.format == Format::Nz) {
       return {origin, 0, fractalWidth(types_.c), asked_.org.m};
+    }
+    if (types_.c.format == Format::ColumnMajor) {
+      return {origin, 0, 1, asked_.org.m};
     }
     return {origin, types_.c.format == Format::NdAlign ? roundUp(ldc, elementsPerBlock(types_.c.element)) : ldc};
   }
@@ -230,7 +233,7 @@ class Layouter {
     }
     const OperandType type = types_.operand(role);
     const Tile window =
-        asked_.input(role).transposed ? Tile{logical.column, logical.row, logical.width, logical.height} : logical;
+        request_.isStoredTransposed(role) ? Tile{logical.column, logical.row, logical.width, logical.height} : logical;
     Tile touched = window;
     if (type.isNzInput() || type.format == Format::Vector) {
       touched.width = roundUp(window.column + window.width, elementsPerBlock(type.element)) - window.column;
@@ -243,7 +246,10 @@ class Layouter {
 
   [[nodiscard]] Region outputRegion(Placement placement, Tile window, bool sequential) const {
     const bool nz = types_.c.format == Format::Nz;
-    if (sequential) {
+    if (sequential && types_.c.format == Format::ColumnMajor) {
+      window.row = window.column = 0;
+      placement.blockRows = window.height;
+    } else if (sequential) {
       const bool padded = request_.padsRows && types_.c.format == Format::NdAlign;
       window.row = window.column = 0;
       placement = nz ? Placement{placement.origin, 0, fractalWidth(types_.c), roundUp(window.height, kFractalSide)}

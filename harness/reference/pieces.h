@@ -17,7 +17,7 @@ constexpr int64_t capped(int64_t left, int64_t right) {
 struct Placement {
   TensorRef origin;
   int64_t pitch = 0;
-  /// For NZ: the width of a column block, and the rows that each block holds.
+  /// For NZ: the width of a column block, and the rows that each block holds. Column-major is NZ of width 1.
   int64_t blockWidth = 0;
   int64_t blockRows = 0;
 

@@ -89,6 +89,9 @@ struct Request {
   [[nodiscard]] bool isBatch() const {
     return function == Function::IterateBatch || function == Function::IterateNBatch;
   }
+  [[nodiscard]] bool isStoredTransposed(Role role) const {
+    return signature->operand(role).isStoredTransposed(asked.input(role).transposed);
+  }
   [[nodiscard]] bool computes() const { return function != Function::GetTensorC || bringsOwnTile; }
   [[nodiscard]] bool startsRun() const { return function != Function::GetTensorC && tile.value_or(0) == 0; }
   [[nodiscard]] bool isSyncIterate() const { return function == Function::Iterate && answer == Answer::Never; }

@@ -43,8 +43,7 @@ constexpr auto kRealNames = std::to_array<RealNames>({
      "WholeReduceSum WholeReduceMax BlockReduceSum BlockReduceMax And Or Not SoftMax SoftmaxFlashV2 Sigmoid Tanh Gelu "
      "FasterGelu AscendQuant AscendDequant AscendAntiQuant InitOutput InitGlobalMemory GetValue SetValue ",
      "Read(t) and Write(t) stand for what a vector core does with a tensor"},
-    {"COLUMN_MAJOR ", "a column-major input lies in memory as a transposed ND one does"},
-    {"fp8_e4m3fn fp8_e4m3fn_t fp8_e4m3 fp8_e5m2 fp8_e5m2_t hifloat8 hifloat8_t fp8_e8m0 fp8_e8m0_t fp4x2_e2m1 "
+    {"fp8_e8m0 fp8_e8m0_t fp4x2_e2m1 "
      "fp4x2_e2m1_t fp4x2_e1m2 fp4x2_e1m2_t int16 int16_t uint16 uint16_t uint32 uint32_t A2 B2 C2 CO1 ",
      "only a cube program can use it"},
     {"int64 int64_t double bool CO2 C2PIPE2GM C2PIPE2LOCAL scalePosition scaleFormat isScaleTrans srcScalePos "

@@ -6,25 +6,14 @@ namespace kfcheck {
 
 Words<ElementType> words(ElementType /*tag*/) {
   using enum ElementType;
-  static constexpr auto kWords = std::to_array<Word<ElementType>>({{"half", Half},
-                                                                   {"bfloat16", Bfloat16},
-                                                                   {"float", Float},
-                                                                   {"int8", Int8},
-                                                                   {"uint8", Uint8},
-                                                                   {"int4", Int4},
-                                                                   {"int32", Int32},
-                                                                   {"uint64", Uint64},
-                                                                   {"half_t", Half},
-                                                                   {"bfloat16_t", Bfloat16},
-                                                                   {"float_t", Float},
-                                                                   {"int8_t", Int8},
-                                                                   {"uint8_t", Uint8},
-                                                                   {"int4_t", Int4},
-                                                                   {"int4b_t", Int4},
-                                                                   {"int32_t", Int32},
-                                                                   {"uint64_t", Uint64},
-                                                                   {"float16", Half},
-                                                                   {"float32", Float}});
+  static constexpr auto kWords = std::to_array<Word<ElementType>>(
+      {{"half", Half},          {"bfloat16", Bfloat16},   {"float", Float},       {"int8", Int8},
+       {"uint8", Uint8},        {"int4", Int4},           {"int32", Int32},       {"uint64", Uint64},
+       {"fp8_e4m3fn", Fp8E4m3}, {"fp8_e5m2", Fp8E5m2},    {"hifloat8", Hifloat8}, {"fp8_e4m3fn_t", Fp8E4m3},
+       {"fp8_e5m2_t", Fp8E5m2}, {"hifloat8_t", Hifloat8}, {"half_t", Half},       {"bfloat16_t", Bfloat16},
+       {"float_t", Float},      {"int8_t", Int8},         {"uint8_t", Uint8},     {"int4_t", Int4},
+       {"int4b_t", Int4},       {"int32_t", Int32},       {"uint64_t", Uint64},   {"float16", Half},
+       {"float32", Float}});
   return kWords;
 }
 
@@ -56,6 +45,7 @@ Words<Format> words(Format /*tag*/) {
                                                               {"ND_ALIGN", NdAlign},
                                                               {"SCALAR", Scalar},
                                                               {"VECTOR", Vector},
+                                                              {"COLUMN_MAJOR", ColumnMajor},
                                                               {"ROW_MAJOR", Nd}});
   return kWords;
 }

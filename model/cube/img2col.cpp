@@ -129,7 +129,9 @@ struct WindowAxis {
   [[nodiscard]] int64_t end() const { return at(size() - 1) + 1; }
 
   void require(const char* field, int64_t limit, int64_t unit, bool mayBeRagged) const {
-    if (end() > roundUp(limit, unit)) {
+    // Loads move whole fractals from where the window starts, so its last one may overhang the matrix.
+    const int64_t overhang = start < limit ? start + roundUp(limit - start, unit) : 0;
+    if (end() > std::max(roundUp(limit, unit), overhang)) {
       refuse(CubeFault::Kind::Range, field, "with this ", field, " the window ends at ", end(),
              ", but the img2col matrix ends at ", limit);
     }

@@ -24,6 +24,8 @@ struct Storage {
   static constexpr Storage nz(int64_t rows, int64_t blockColumns) {
     return {blockColumns, blockColumns, cappedProduct(rows, blockColumns)};
   }
+  static constexpr Storage columnMajor(int64_t rows) { return nz(rows, 1); }
+  [[nodiscard]] constexpr bool isColumnMajor() const { return blockColumns == 1; }
   [[nodiscard]] constexpr bool isNz() const { return blockColumns != 0; }
   [[nodiscard]] constexpr int64_t at(int64_t row, int64_t column) const {
     const int64_t inRow = isNz() ? cappedProduct(column / blockColumns, blockPitch) + column % blockColumns : column;
@@ -48,9 +50,9 @@ constexpr Storage storageOf(OperandType type, StoredExtent whole) {
 }
 
 /// An input in GM is part of a larger matrix. One in UB or L1 is the block and no more.
-constexpr Storage inputStorage(Role role, OperandType type, Shape shape, OrgShape org, bool transposed) {
+constexpr Storage inputStorage(Role role, OperandType type, Shape shape, OrgShape org, bool isTranspose) {
   const Shape whole = type.position == Position::Gm ? Shape{org.m, org.n, role == Role::A ? org.ka : org.kb} : shape;
-  return storageOf(type, storedExtent(role, whole, transposed));
+  return storageOf(type, storedExtent(role, whole, type.isStoredTransposed(isTranspose)));
 }
 
 /// C's storage for a write that puts the tile at its place.
@@ -59,11 +61,17 @@ constexpr Storage outputStorage(OperandType type, OrgShape org) {
   if (type.format == Format::Nz) {
     return Storage::nz(org.m, type.outputFractalWidth());
   }
+  if (type.format == Format::ColumnMajor) {
+    return Storage::columnMajor(org.m);
+  }
   return Storage::rowMajor(type.format == Format::NdAlign ? roundUp(pitch, elementsPerBlock(type.element)) : pitch);
 }
 
 /// A sequential write packs the tile as a matrix of its own.
 constexpr Storage packedStorage(OperandType type, Tile tile) {
+  if (type.format == Format::ColumnMajor) {
+    return Storage::columnMajor(tile.height);
+  }
   return type.format == Format::Nz ? Storage::nz(roundUp(tile.height, kFractalSide), type.outputFractalWidth())
                                    : Storage::rowMajor(tile.width);
 }

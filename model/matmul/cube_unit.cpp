@@ -21,6 +21,21 @@ void requireRoomForSums(CubeState& state, Tile tile) {
   openOperand(state, state.view(Space::L0c, DataType::Float), Footprint{0, sums * kSumBytes});
 }
 
+/// Makes each column of a converted tile a row of its transfer.
+void turnIntoColumns(Transfer& transfer, const Destination& destination, Tile tile) {
+  const auto bytes = static_cast<int64_t>(bytesOf(destination.type, 1));
+  std::vector<std::byte> columns(transfer.data.size());
+  for (int64_t row = 0; row < tile.height; ++row) {
+    for (int64_t column = 0; column < tile.width; ++column) {
+      std::copy_n(transfer.data.begin() + (row * tile.width + column) * bytes, bytes,
+                  columns.begin() + (column * tile.height + row) * bytes);
+    }
+  }
+  transfer.data = std::move(columns);
+  transfer.rows = static_cast<uint64_t>(tile.width);
+  transfer.pitch = bytesOf(destination.type, destination.storage.blockPitch);
+}
+
 /// Equal places in a buffer, which the steps along K take in turn.
 struct Slots {
   int64_t origin = 0;
@@ -93,7 +108,7 @@ void CubeUnit::multiply(const TileProduct& product, const Tiling& tiling) {
   try {
     requireRoomForSums(state_, tile);
     const CubeOperand b = state_.view(Space::L0b, dataTypeOf(product.b.type));
-    requireType(state_, b, product.b.type == product.a.type && b.bits() <= 32, "a product with this A");
+    requireType(state_, b, multiplies(product.a.type, product.b.type) && b.bits() <= 32, "a product with this A");
     const Steps steps = planSteps(product, tiling);
     for (int64_t row = 0; row < tile.height; row += kPanelSide) {
       for (int64_t column = 0; column < tile.width; column += steps.panelWidth) {
@@ -174,7 +189,8 @@ void CubeUnit::output(const Destination& destination, ElementType accumulator, T
     return;
   }
   // NZ goes out one column block at a time, and a short block is written whole.
-  const int64_t stripe = destination.storage.isNz() ? destination.storage.blockColumns : tile.width;
+  const Storage& storage = destination.storage;
+  const int64_t stripe = storage.isNz() && !storage.isColumnMajor() ? storage.blockColumns : tile.width;
   std::vector<Transfer> transfers;
   try {
     requireRoomForSums(state_, tile);
@@ -185,6 +201,9 @@ void CubeUnit::output(const Destination& destination, ElementType accumulator, T
     return faulted(fault);
   }
   for (Transfer& transfer : transfers) {
+    if (storage.isColumnMajor()) {
+      turnIntoColumns(transfer, destination, tile);
+    }
     core_.issue(PipeId::Fix, std::move(transfer));
   }
 }

@@ -8,10 +8,6 @@
 
 namespace kfcheck {
 
-/// The first values of both enums are the same.
-constexpr DataType dataTypeOf(ElementType type) { return static_cast<DataType>(type); }
-static_assert(dataTypeOf(ElementType::Uint64) == DataType::Uint64);
-
 /// An input as the cube unit reads it.
 struct Source {
   ElementType type{};

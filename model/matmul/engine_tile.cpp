@@ -53,8 +53,9 @@ Source Engine::source(Role role, Matrix matrix, Tile window) {
   }
   const TensorView view = whereToRead(role, *operand.view);
   const Address start = resolve(view);
-  Source result{type, start + bytesOf(type, matrix.origin), matrix.storage, operand.transposed, {}, {}};
-  const Tile stored = operand.transposed ? transpose(window) : window;
+  const bool transposed = role != Role::Bias && signature_.operand(role).isStoredTransposed(operand.transposed);
+  Source result{type, start + bytesOf(type, matrix.origin), matrix.storage, transposed, {}, {}};
+  const Tile stored = transposed ? transpose(window) : window;
   const int64_t end =
       matrix.origin + matrix.storage.at(stored.row + stored.height - 1, stored.column + stored.width - 1);
   const std::vector<std::byte>& kept = kept_[ordinal(role)];

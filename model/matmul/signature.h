@@ -1,28 +1,51 @@
 // What is fixed at compile time about a matmul object: the types of its operands and its configuration.
 #pragma once
 
-#include "model/machine/units.h"
+#include "model/cube/data_type.h"
 
 namespace kfcheck {
 
-/// Uint64 is the type of quantisation vectors.
-enum class ElementType : uint8_t { Half, Bfloat16, Float, Int8, Uint8, Int4, Int32, Uint64 };
+/// Uint64 is the type of quantisation vectors. Each has the value of the cube's DataType of that name.
+enum class ElementType : uint8_t {
+  Half,
+  Bfloat16,
+  Float,
+  Int8,
+  Uint8,
+  Int4,
+  Int32,
+  Uint64,
+  Fp8E4m3 = 11,
+  Fp8E5m2,
+  Hifloat8,
+};
 
+constexpr DataType dataTypeOf(ElementType type) { return static_cast<DataType>(type); }
+static_assert(dataTypeOf(ElementType::Uint64) == DataType::Uint64 &&
+              dataTypeOf(ElementType::Fp8E4m3) == DataType::Fp8E4m3 &&
+              dataTypeOf(ElementType::Hifloat8) == DataType::Hifloat8);
+
+constexpr bool isEightBitFloat(ElementType type) { return type >= ElementType::Fp8E4m3; }
 constexpr int64_t bitsOf(ElementType type) {
   constexpr std::array<int64_t, 8> kBits{16, 16, 32, 8, 8, 4, 32, 64};
-  return kBits[ordinal(type)];
+  return isEightBitFloat(type) ? 8 : kBits[ordinal(type)];
 }
 constexpr uint64_t bytesOf(ElementType type, int64_t elements) {
   return ceilDiv<uint64_t>(static_cast<uint64_t>(elements) * static_cast<uint64_t>(bitsOf(type)), 8);
 }
 /// C0: the elements in 32 bytes.
 constexpr int64_t elementsPerBlock(ElementType type) { return 256 / bitsOf(type); }
-constexpr bool isFloating(ElementType type) { return type <= ElementType::Float; }
+constexpr bool isFloating(ElementType type) { return type <= ElementType::Float || isEightBitFloat(type); }
 constexpr bool isEightBit(ElementType type) { return bitsOf(type) == 8; }
+/// A and B have one type, except that the two kinds of fp8 may be mixed.
+constexpr bool multiplies(ElementType a, ElementType b) {
+  const auto isFp8 = [](ElementType type) { return type == ElementType::Fp8E4m3 || type == ElementType::Fp8E5m2; };
+  return a == b || (isFp8(a) && isFp8(b));
+}
 
 /// Tscm is L1 space that a vector core can name but not touch.
 enum class Position : uint8_t { Gm, Ub, Tscm };
-enum class Format : uint8_t { Nd, Nz, Zn, Zz, Nn, NdAlign, Scalar, Vector };
+enum class Format : uint8_t { Nd, Nz, Zn, Zz, Nn, NdAlign, Scalar, Vector, ColumnMajor };
 enum class Layout : uint8_t { None, Bsngd, Sbngd, Bngs1s2, Normal };
 enum class Role : uint8_t { A, B, C, Bias, Quant };
 constexpr size_t kRoleCount = 5;
@@ -42,6 +65,10 @@ struct OperandType {
   /// The engine converts nothing that is in L1 already, so it reads an input there as NZ even if it is declared ND.
   [[nodiscard]] constexpr bool isNzInput() const {
     return format == Format::Nz || (format == Format::Nd && position == Position::Tscm);
+  }
+  /// Whether an input's rows lie in memory as columns, given the flag of SetTensorA or SetTensorB.
+  [[nodiscard]] constexpr bool isStoredTransposed(bool isTranspose) const {
+    return isTranspose != (format == Format::ColumnMajor);
   }
   /// The columns of an output fractal. The way out of L0C merges two fractals of 8-bit elements into one.
   [[nodiscard]] constexpr int64_t outputFractalWidth() const {
@@ -137,6 +164,10 @@ struct MatmulConfig {
   }
   [[nodiscard]] constexpr bool isBasicBlock() const {
     return base == ConfigTemplate::BasicBlock || base == ConfigTemplate::SpecialBasicBlock;
+  }
+  [[nodiscard]] constexpr bool usesUnitFlag() const {
+    const bool byDefault = base == ConfigTemplate::Norm || base == ConfigTemplate::IbShareNorm;
+    return options.has(ConfigOption::UnitFlag) ? options[ConfigOption::UnitFlag] != 0 : byDefault;
   }
   [[nodiscard]] constexpr bool isOuterProduct() const { return options[ConfigOption::ScheduleType] != 0; }
 };

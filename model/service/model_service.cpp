@@ -19,7 +19,7 @@ bool isEnabled(const MatmulConfig& config, Function function) {
     case Function::GetTensorC:
       return config.enableGetTensorC;
     case Function::IterateAll:
-      return config.allows(IterateMode::All);
+      return config.allows(IterateMode::All) || config.allows(IterateMode::Normal);
     case Function::IterateBatch:
       return config.allows(IterateMode::Batch);
     case Function::IterateNBatch:

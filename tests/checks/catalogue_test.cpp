@@ -222,7 +222,8 @@ TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
   for (const Fault& fault : brokenRulesOfTheCorpus()) {
     const Finding finding = findingOf(trialOnModel(fromCorpus(fault.scenario)), fault.check);
     ASSERT_EQ(finding.check, fault.check) << fault.scenario;
-    const bool onlyInTheManual = fault.scenario == "rules/t14-nz-not-whole-fractals";
+    const bool onlyInTheManual =
+        fault.scenario == "rules/t14-nz-not-whole-fractals" || fault.scenario == "rules/t20-mdl-loads";
     EXPECT_EQ(finding.severity, onlyInTheManual ? Severity::Warning : findCheck(fault.check)->severity)
         << fault.scenario;
     // The limits of the shipped client are in no manual, so a caller cannot be blamed for meeting them.

@@ -36,7 +36,11 @@ std::optional<std::string_view> switchedOffBy(const MatmulConfig& config, Op op)
 }
 
 /// The service passes over a call that is switched off. Whether that changes a result or leaves a wait unanswered.
-bool isMissed(const Call& call, const ObjectIntent& before) {
+bool isMissed(const Call& call, const MatmulConfig& config, const ObjectIntent& before) {
+  // The handler of Iterate serves IterateAll too.
+  if (call.op == Op::IterateAll) {
+    return !config.allows(IterateMode::Normal);
+  }
   if (setsTail(call.op)) {
     return before.asked.shape.withTail(call.tail()) != before.asked.shape;
   }
@@ -58,7 +62,7 @@ void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) 
                 fmt::format("{} is called before the object has a tiling.", book.nameOf(call)), "Call Init first.");
   }
   if (const std::optional<std::string_view> field = switchedOffBy(types.config, call.op)) {
-    book.report(errorIf(isMissed(call, before)), "contract.C16", std::string(*field),
+    book.report(errorIf(isMissed(call, types.config, before)), "contract.C16", std::string(*field),
                 fmt::format("{} is called, although the configuration's {} rules it out.", book.nameOf(call), *field));
   }
   const bool batch = kindOf(call.op) == CallKind::BatchRun || kindOf(call.op) == CallKind::BatchFetch;
@@ -205,6 +209,13 @@ void checkCall(RuleBook& book, const Call& call, const ObjectIntent* before) {
   checkAllowed(book, call, *before);
   checkOperandTypes(book, call, *before);
   checkBatchArguments(book, call, *before);
+  if (call.op == Op::Iterate && call.flag(Param::PartialSum) && book.typesOf(call).config.usesUnitFlag()) {
+    book.warn("iterate.quirk", "unit flag",
+              fmt::format("{} adds a partial sum while enUnitFlag is on, so the vendor's engine waits for a Fixpipe "
+                          "that never comes.",
+                          book.nameOf(call)),
+              "Set enUnitFlag = false in the configuration.");
+  }
   if (call.op == Op::SetQuantScalar && before->sent.quantMode == QuantMode::Vector) {
     book.warn(
         "iterate.quirk", "quantisation",

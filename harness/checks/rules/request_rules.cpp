@@ -29,9 +29,9 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
 }
 
 /// The stored extents of a whole input, by the org shape.
-StoredExtent wholeInput(const Asked& asked, Role role) {
-  return storedExtent(role, {asked.org.m, asked.org.n, role == Role::A ? asked.org.ka : asked.org.kb},
-                      asked.input(role).transposed);
+StoredExtent wholeInput(const Request& request, Role role) {
+  const OrgShape& org = request.asked.org;
+  return storedExtent(role, {org.m, org.n, role == Role::A ? org.ka : org.kb}, request.isStoredTransposed(role));
 }
 
 void checkInputPitch(RuleBook& book, const Request& request, Role role) {
@@ -40,8 +40,8 @@ void checkInputPitch(RuleBook& book, const Request& request, Role role) {
   if (!tensor || book.plan.position(*tensor) != Position::Gm || request.isBatch()) {
     return;
   }
-  const StoredExtent whole = wholeInput(request.asked, role);
-  const StoredExtent block = storedExtent(role, request.asked.shape, request.asked.input(role).transposed);
+  const StoredExtent whole = wholeInput(request, role);
+  const StoredExtent block = storedExtent(role, request.asked.shape, request.isStoredTransposed(role));
   const bool samePitch = type.format == Format::Nz
                              ? roundUp(whole.rows, kFractalSide) == roundUp(block.rows, kFractalSide)
                              : whole.columns == block.columns || block.rows == 1;

@@ -89,7 +89,8 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
   const Request& theirs = *second.request;
   book.place = second.place;
   if (ours.object != theirs.object) {
-    book.broken("contract.C14", "objects",
+    // With one shared operand there is one order of turns for all objects, and any of them may take a turn.
+    book.report(errorIf(ours.signature->sharesBothInputs()), "contract.C14", "objects",
                 fmt::format("aiv1 takes this turn on {}, and aiv0 on {}.", book.nameOf(theirs.object),
                             book.nameOf(ours.object)),
                 "Call the objects in the same order on both cores.");

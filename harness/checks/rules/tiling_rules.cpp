@@ -155,31 +155,50 @@ class TilingJudge {
     const auto room = static_cast<int64_t>(capacity);
     require(piece * copies <= room, errorIf(piece * used > room), rule, buffer,
             "{} takes {} bytes of {}{}, which has {}", what, piece * copies, buffer,
-            copies == 2 ? " when double-buffered" : "", room);
+            copies > 1 ? " when double-buffered" : "", room);
     require(t_.shareMode != 1 || 2 * piece <= room, Error, "tiling.T18", buffer,
             "{} takes {} bytes, and shareMode leaves it half of {}, {}", what, piece, buffer, room / 2);
   }
 
   void bufferSizes() {
     const int32_t inL0 = types_.config.options[ConfigOption::A2B2Shared] != 0 ? 2 : piecesInL0(t_);
-    fits("tiling.T7", "L0A", "a baseM x baseK piece of A", sizeOf(types_.a.element, t_.baseM, t_.baseK), t_.dbL0A, inL0,
+    fits("tiling.T7", "L0A", "a baseM x baseK piece of A", pieceInL0(t_.baseM, trans_.a), t_.dbL0A, inL0,
          chip_.l0aBytes);
-    fits("tiling.T8", "L0B", "a baseK x baseN piece of B", sizeOf(types_.b.element, t_.baseN, t_.baseK), t_.dbL0B, inL0,
+    fits("tiling.T8", "L0B", "a baseK x baseN piece of B", pieceInL0(t_.baseN, !trans_.b), t_.dbL0B, inL0,
          chip_.l0bBytes);
-    fits("tiling.T9", "L0C", "a baseM x baseN tile", sizeOf(types_.accumulator(), t_.baseM, t_.baseN), t_.dbL0C,
-         t_.dbL0C == 2 ? 2 : 1, chip_.l0cBytes);
+    // SpecialMDL gives each of its buffers room for two tiles, and fills stepN of them.
+    const bool isSpecial = types_.config.base == ConfigTemplate::SpecialMdl;
+    const int32_t inL0c = (isSpecial ? std::min(t_.stepN, 2) : 1) + (t_.dbL0C != 2 ? 0 : (isSpecial ? 2 : 1));
+    fits("tiling.T9", "L0C", "a baseM x baseN tile", sizeOf(types_.accumulator(), t_.baseM, t_.baseN), t_.dbL0C, inL0c,
+         chip_.l0cBytes);
     const int64_t bias = t_.isBias != 0 ? sizeOf(types_.bias.element, 1, t_.baseN) : 0;
     require(bias <= static_cast<int64_t>(chip_.biasTableBytes), Error, "tiling.T10", "bias",
             "baseN values of the bias take {} bytes, and the bias table has {}", bias, chip_.biasTableBytes);
+    roomInL1(bias + (types_.quantises() ? sizeOf(ElementType::Uint64, 1, t_.baseN) : 0));
+  }
+
+  /// The engine pads a piece to whole blocks along K, and to whole squares if a load must transpose it.
+  [[nodiscard]] int64_t pieceInL0(int64_t extent, bool isStoredByK) const {
+    return sizeOf(types_.a.element, extent,
+                  roundUp<int64_t>(t_.baseK, isStoredByK ? std::max(c0_, kFractalSide) : c0_));
+  }
+  [[nodiscard]] int64_t pieceInL1(int64_t extent, bool isStoredByK) const {
+    return pieceInL0(isStoredByK ? roundUp(extent, c0_) : extent, isStoredByK);
+  }
+
+  /// L1 holds the pieces of A, those of B, and then the rows of the bias and the scales.
+  void roomInL1(int64_t rows) {
     // The engine takes no room for an operand that the caller has put in L1.
-    const auto inL1 = [&](OperandType type, int64_t extent, int64_t depth) {
-      return type.position == Position::Tscm ? 0 : sizeOf(type.element, extent, t_.baseK, depth);
-    };
-    const int64_t bytes = inL1(types_.a, trans_.a ? roundUp<int64_t>(t_.baseM, c0_) : t_.baseM, t_.depthA1) +
-                          inL1(types_.b, trans_.b ? t_.baseN : roundUp<int64_t>(t_.baseN, c0_), t_.depthB1) + bias;
-    require(bytes <= static_cast<int64_t>(chip_.l1Bytes), Error, "tiling.T13", "L1",
-            "depthA1 pieces of A, depthB1 pieces of B and the bias take {} bytes of L1, which has {}", bytes,
-            chip_.l1Bytes);
+    const int64_t ofA = types_.a.position == Position::Tscm ? 0 : capped(pieceInL1(t_.baseM, trans_.a), t_.depthA1);
+    const int64_t pieceB = types_.b.position == Position::Tscm ? 0 : pieceInL1(t_.baseN, !trans_.b);
+    const int64_t reserved = ofA + capped(pieceB, t_.depthB1) + rows;
+    // Without MDL, room that lies last and that no piece ever fills does no harm. The vendor's tiler leaves such room.
+    const int64_t filled = std::min<int64_t>(t_.depthB1, capped(t_.stepN, count(t_.singleCoreK, t_.baseK)));
+    const int64_t used = rows != 0 || types_.config.isMdl() ? reserved : ofA + capped(pieceB, filled);
+    const auto room = static_cast<int64_t>(chip_.l1Bytes);
+    require(reserved <= room, errorIf(used > room), "tiling.T13", "L1",
+            "depthA1 pieces of A, depthB1 pieces of B, the bias and the scales take {} bytes of L1, which has {}",
+            reserved, room);
   }
 
   // The other templates use a depth as a number of cached pieces, whatever the steps are.
@@ -234,7 +253,7 @@ class TilingJudge {
     const int64_t alongK = count(t_.singleCoreK, t_.baseK);
     const bool special = types_.config.base == ConfigTemplate::SpecialMdl;
     const int32_t mostStepN = special ? 2 : 1;
-    require(alongK <= t_.stepKa || t_.stepM == 1 || special, Error, "tiling.T19", "A",
+    require(alongK <= t_.stepKa || t_.stepM == 1, Error, "tiling.T19", "A",
             "stepKa is {} of {} pieces along K, so stepM must be 1, not {}", t_.stepKa, alongK, t_.stepM);
     require(alongK <= t_.stepKb || t_.stepN <= mostStepN, Error, "tiling.T19", "B",
             "stepKb is {} of {} pieces along K, so stepN must be at most {}, not {}", t_.stepKb, alongK, mostStepN,
@@ -243,10 +262,41 @@ class TilingJudge {
     require((preload != 1 || alongK <= t_.stepKa) && (preload != 2 || alongK <= t_.stepKb), Error, "tiling.T19",
             "doMTE2Preload", "doMTE2Preload is {}, so stepK{} must cover all {} pieces along K", preload,
             preload == 1 ? 'a' : 'b', alongK);
+    const auto [fewer, more] = std::minmax(t_.stepKa, t_.stepKb);
+    require(more % fewer == 0 || alongK <= more, Error, "tiling.T20", "steps",
+            "stepKa is {} and stepKb is {}; one must divide the other, or cover all {} pieces along K", t_.stepKa,
+            t_.stepKb, alongK);
+    // Only the CPU debugger asserts this. The vendor's tiler breaks it, and the result is right.
     const int64_t loadsOfA = count(alongK, t_.stepKa);
     const int64_t loadsOfB = count(alongK, t_.stepKb);
-    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, Error, "tiling.T20", "loads",
-            "A is loaded {} times along K and B {} times; one must divide the other", loadsOfA, loadsOfB);
+    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, Warning, "tiling.T20", "loads",
+            "A is loaded {} times along K and B {} times; the manual asks that one divides the other", loadsOfA,
+            loadsOfB);
+    piecesOfOneLoad(alongK);
+  }
+
+  /// MDL brings several pieces into L1 as one matrix, so each must begin where a load into L0 can.
+  void piecesOfOneLoad(int64_t alongK) {
+    if (c0_ <= kFractalSide) {
+      return;
+    }
+    require(t_.baseK % c0_ == 0 || alongK == 1 || std::max(t_.stepKa, t_.stepKb) == 1, Error, "tiling.T6", "step",
+            "baseK is {}; with MDL and several pieces in a step along K it must be a multiple of {}", t_.baseK, c0_);
+    const auto side = [&](std::string_view axis, int64_t base, int64_t step, int64_t whole, int64_t mostPieces) {
+      require(base % c0_ == 0 || std::min(step, count(whole, base)) <= mostPieces, Error, "tiling.T5", "step",
+              "base{0} is {1} and step{0} is {2}; with MDL and these types and transposes, base{0} must be a multiple "
+              "of {3}",
+              axis, base, step, c0_);
+    };
+    // The loads of chip 3510 can still find a second piece.
+    const int64_t mostPieces = book_.scenario.launch.chip == Chip::Ascend3510 ? 2 : 1;
+    if (trans_.a) {
+      side("M", t_.baseM, t_.stepM, t_.singleCoreM, mostPieces);
+    }
+    // For int8 alone the engine rounds the place of each piece of B up, also where B is transposed and has no gaps.
+    if (const bool isInt8 = types_.b.element == ElementType::Int8; trans_.b == isInt8) {
+      side("N", t_.baseN, t_.stepN, t_.singleCoreN, isInt8 ? 1 : mostPieces);
+    }
   }
 
   void sharedTemplate() {
@@ -265,8 +315,12 @@ class TilingJudge {
             "the shared {} must come from GM", shared);
     require(pieces <= (isA ? t_.depthA1 : t_.depthB1), Error, "tiling.T27", "depth",
             "the shared {0} has {1} pieces, more than depth{0}1", shared, pieces);
-    require(orderN != isA || (isA ? t_.stepM : t_.stepN) >= tiles, Error, "tiling.T27", "step",
-            "with this iterateOrder the shared {} needs {} of at least {}", shared, isA ? "stepM" : "stepN", tiles);
+    require((isA ? t_.stepM : t_.stepN) >= tiles, Error, "tiling.T27", "step", "the shared {} needs {} of at least {}",
+            shared, isA ? "stepM" : "stepN", tiles);
+    const bool takesEitherOrder = !isA && book_.scenario.launch.chip == Chip::Ascend3510;
+    require(orderN == isA || tiles == 1 || takesEitherOrder, Warning, "iterate.quirk", "iterateOrder",
+            "{} is shared and has several tiles, which the vendor's engine mixes up unless iterateOrder is {}", shared,
+            isA ? 1 : 0);
   }
 
   RuleBook& book_;
@@ -283,90 +337,6 @@ class TilingJudge {
 
 void checkTiling(RuleBook& book, InstanceId object, const Tiling& tiling, Transposes transposes) {
   TilingJudge(book, object, tiling, transposes).run();
-}
-
-void checkRunShape(RuleBook& book, const Request& request) {
-  const Signature& types = *request.signature;
-  const Tiling& tiling = *request.asked.tiling;
-  const Shape shape = request.asked.shape;
-  const Shape block = Shape::of(tiling);
-  if (types.config.base == ConfigTemplate::IbShareNorm &&
-      (shape.m > block.m || shape.n > block.n || shape.k > block.k)) {
-    book.broken("tiling.T27", "tail",
-                fmt::format("The run is {} x {} x {}, and the IBShare template allows no tail beyond the single-core "
-                            "shape, {} x {} x {}.",
-                            shape.m, shape.n, shape.k, block.m, block.n, block.k),
-                "Give the tiling the largest shape.");
-  }
-  if (types.config.isBasicBlock() && request.asked.hasTiles() &&
-      (shape.m % tiling.baseM != 0 || shape.n % tiling.baseN != 0)) {
-    book.broken("tiling.T21", "whole tiles",
-                fmt::format("The run is {} x {}, and the BasicBlock templates need whole tiles of {} x {}.", shape.m,
-                            shape.n, tiling.baseM, tiling.baseN),
-                "Use the NORM template for a shape with tails.");
-  }
-  const OrgShape& org = request.asked.org;
-  if (const int32_t pitch = org.kc != 0 ? org.kc : org.n;
-      request.function == Function::IterateAll && request.write == WriteMode{} && types.c.format == Format::Nd &&
-      types.c.position == Position::Gm && shape.m > 1 && pitch > 0 && shape.n > pitch) {
-    book.broken("contract.C19", "the rows of C",
-                fmt::format("The run has {} columns, but the rows of C lie {} elements apart.", shape.n, pitch),
-                "Give the width of C to the tiling or to SetOrgShape.");
-  }
-  if ((types.a.format == Format::Vector || types.a.format == Format::Scalar) && shape.m > 1) {
-    book.broken("tiling.T16", "A",
-                fmt::format("The run has {} rows, although A is a {}.", shape.m, spell(types.a.format)));
-  }
-}
-
-void checkBatchCall(RuleBook& book, const Request& request) {
-  const Signature& types = *request.signature;
-  const Tiling& tiling = *request.asked.tiling;
-  const int64_t a = request.counts.a;
-  const int64_t b = request.counts.b;
-  const Layout layout = types.a.layout;
-  const auto sharesRows = [](Layout each) { return each == Layout::Bsngd || each == Layout::Sbngd; };
-  if (request.write.sequential && (sharesRows(layout) || sharesRows(types.c.layout))) {
-    book.broken("tiling.T22", "sequential", "A batch in BSNGD or SBNGD is written sequentially.");
-  }
-  if (a < 1 || b < 1 || (a % b != 0 && b % a != 0)) {
-    book.broken(
-        "tiling.T25", "divide",
-        fmt::format("batchA is {} and batchB is {}; both must be at least 1, and one must divide the other.", a, b));
-    return;
-  }
-  if (layout != Layout::Normal && tiling.ALayoutInfoG * b != tiling.BLayoutInfoG * a) {
-    book.broken("tiling.T25", "groups",
-                fmt::format("batchA is {} and batchB is {}, which is not the ratio of the G axes, {} and {}.", a, b,
-                            tiling.ALayoutInfoG, tiling.BLayoutInfoG));
-  }
-  if (std::max(a, b) > tiling.BatchNum && (request.asked.bias || types.config.batchMode == BatchMode::LessThanL1)) {
-    book.broken("tiling.T25", "BatchNum",
-                fmt::format("The call has {} products, and the tiling's BatchNum makes room for {}.", std::max(a, b),
-                            tiling.BatchNum));
-  }
-  int64_t bytes = 0;
-  for (const Role role : {Role::A, Role::B}) {
-    const int64_t count = role == Role::A ? a : b;
-    const Axes axes = Axes::of(tiling, role);
-    if (types.operand(role).layout == Layout::Bsngd && axes.n * axes.g % count != 0) {
-      // It is a call that runs on into the next b that goes wrong.
-      book.report(errorIf(count * request.results > axes.n * axes.g), "tiling.T26", std::string(spell(role)),
-                  fmt::format("batch{} is {}, which does not divide the {} matrices of one b.", spell(role), count,
-                              axes.n * axes.g));
-    }
-    const ElementType type = types.operand(role).element;
-    const StoredExtent extent = storedExtent(role, Shape::of(tiling), request.asked.input(role).transposed);
-    bytes += capped(capped(roundUp(extent.rows, kFractalSide), roundUp(extent.columns, elementsPerBlock(type))),
-                    count * bitsOf(type)) /
-             8;
-  }
-  const auto l1Bytes = static_cast<int64_t>(profile(book.scenario.launch.chip).l1Bytes);
-  if (bytes > l1Bytes && !(layout == Layout::Normal && splitsBatches(types.config))) {
-    book.broken("tiling.T24", "L1",
-                fmt::format("The call's {} matrices of A and {} of B take {} bytes of L1, which has {}.", a, b, bytes,
-                            l1Bytes));
-  }
 }
 
 }  // namespace kfcheck

@@ -21,12 +21,15 @@ Support supportOf(const Signature& types, Chip chip, bool hasBias) {
   const ElementType input = types.a.element;
   const ElementType bias = hasBias ? types.bias.element : types.accumulator();
   const ElementType c = types.c.element == Uint8 ? Int8 : types.c.element;
-  if (types.b.element != input) {
+  if (!multiplies(input, types.b.element)) {
     return Support::Missing;
   }
+  if (isEightBitFloat(input)) {
+    return newer && isOneOf(bias, {Float, Half, Bfloat16}) && isFloating(c) ? Support::Listed : Support::Missing;
+  }
   if (!isFloating(input)) {
-    const bool multiplies = input == Int8 || (input == Int4 && !newer);
-    if (!multiplies || bias != Int32 || !(isOneOf(c, {Int32, Half, Int8}) || (newer && c == Bfloat16))) {
+    const bool hasMmad = input == Int8 || (input == Int4 && !newer);
+    if (!hasMmad || bias != Int32 || !(isOneOf(c, {Int32, Half, Int8}) || (newer && c == Bfloat16))) {
       return Support::Missing;
     }
     return input == Int4 && c == Int8 ? Support::Unlisted : Support::Listed;
@@ -64,6 +67,9 @@ class TypeJudge {
   }
 
   void elements() {
+    if (isEightBitFloat(types_.c.element)) {
+      book_.refuse("an 8-bit float for C");
+    }
     const Chip chip = book_.scenario.launch.chip;
     const bool hasBias = book_.scenario.object(object_).tiling[&Tiling::isBias].value_or(0) != 0 ||
                          book_.everSets(object_, Setter::Bias);
@@ -77,16 +83,35 @@ class TypeJudge {
   }
 
   void formats() {
-    require(isOneOf(types_.a.format, {Nd, Nz, Vector, Scalar}), Error, "tiling.T21", "A",
-            "A must be ND, NZ, VECTOR or SCALAR");
-    require(isOneOf(types_.b.format, {Nd, Nz}), Error, "tiling.T21", "B", "B must be ND or NZ");
-    require(isOneOf(types_.c.format, {Nd, NdAlign, Nz}), Error, "tiling.T21", "C", "C must be ND, ND_ALIGN or NZ");
+    require(isOneOf(types_.a.format, {Nd, Nz, ColumnMajor, Vector, Scalar}), Error, "tiling.T21", "A",
+            "A must be ND, NZ, COLUMN_MAJOR, VECTOR or SCALAR");
+    require(isOneOf(types_.b.format, {Nd, Nz, ColumnMajor}), Error, "tiling.T21", "B",
+            "B must be ND, NZ or COLUMN_MAJOR");
+    require(isOneOf(types_.c.format, {Nd, NdAlign, Nz, ColumnMajor}), Error, "tiling.T21", "C",
+            "C must be ND, ND_ALIGN, NZ or COLUMN_MAJOR");
+    for (const OperandType& operand : {types_.a, types_.b, types_.c}) {
+      if (operand.format == ColumnMajor) {
+        columnMajor(operand);
+      }
+    }
     require(types_.bias.format == Nd, Warning, "tiling.T21", "bias", "the bias is not ND, but is read as that");
-    require(types_.a.format != Scalar || isOneOf(types_.a.element, {ElementType::Half, ElementType::Float}), Error,
-            "tiling.T21", "scalar", "a SCALAR must be half or float");
+    require(types_.a.format != Scalar || isOneOf(types_.a.element, {ElementType::Half, ElementType::Float}),
+            errorIf(types_.a.element != ElementType::Bfloat16), "tiling.T21", "scalar",
+            "a SCALAR must be half or float");
+    require(types_.a.format != Scalar || book_.scenario.launch.chip == Chip::Ascend2201, Warning, "iterate.quirk",
+            "SCALAR",
+            "A is a SCALAR, but chip 3510 cannot fill L0A, so the vendor's engine multiplies what lies there");
     for (const OperandType& input : {types_.a, types_.b}) {
       require(input.position != Position::Tscm || input.format != Nd, Warning, "tiling.T21", "L1",
               "an input in L1 is declared ND, but is read as NZ");
+    }
+  }
+
+  void columnMajor(const OperandType& operand) {
+    require(book_.scenario.launch.chip == Chip::Ascend3510, Error, "tiling.T21", "COLUMN_MAJOR",
+            "an operand is COLUMN_MAJOR, which only chip 3510 can copy");
+    if (operand.position != Position::Gm || types_.isBatch()) {
+      book_.refuse("COLUMN_MAJOR in a batch or outside GM");
     }
   }
 
@@ -119,6 +144,10 @@ class TypeJudge {
     require(types_.b.layout != Layout::None, Error, "tiling.T22", "no layout", "A has a batch layout, and B has none");
     require(types_.b.layout == Layout::None || types_.a.layout == types_.b.layout, Warning, "tiling.T22", "layouts",
             "A and B have different layouts, where the manual asks for one");
+    require(config_.batchMode != BatchMode::SingleLargerThanL1 || types_.c.position != Position::Ub ||
+                !book_.scenario.launch.usesSsbuf(),
+            Warning, "iterate.quirk", "SINGLE_LARGE_THAN_L1",
+            "a SINGLE_LARGE_THAN_L1 batch goes into UB, for which the vendor's engine computes nothing");
     require(types_.a.element != ElementType::Int4, Error, "tiling.T22", "types", "a batch cannot be int4");
     require(!types_.quantises(), Warning, "tiling.T22", "types",
             "the batch is quantised, which the manual does not allow");

@@ -165,9 +165,6 @@ std::optional<Call> CallRecord::callOf(Issuer& core, size_t object, const Record
   for (size_t i = 0; i < spec->templateParams.size(); ++i) {
     call.values[ordinal(spec->templateParams[i].param)] = recorded.switches[i] ? 1 : 0;
   }
-  if (setsInput(call.op) && declared.forms.columnMajor[ordinal(call.inputRole())]) {
-    call.values[ordinal(Param::Transpose)] ^= 1;
-  }
   // The engine itself is always synchronous.
   if (!declared.isClient && !spec->templateParams.empty()) {
     call.values[ordinal(Param::Sync)] = 1;
@@ -222,8 +219,6 @@ std::optional<Effect> CallRecord::follow(Issuer& core, const Call& call, bool re
   const MatmulObject& object = objects_[ordinal(call.object)];
   const CallNumber number{std::ssize(sites_)};
   sites_.push_back(core.site());
-  // The rules would judge the types that stand in for the real ones.
-  isJudged_ = isJudged_ && !(object.isClient && object.forms != OperandForms{});
   judge(core, [&] { judge_.beforeCall(object, call, number, registers); });
   Effect effect;
   try {

@@ -14,7 +14,10 @@ std::optional<ElementType> matmulTypeOf(Element element) {
                                                                           {Element::Int8, ElementType::Int8},
                                                                           {Element::Uint8, ElementType::Uint8},
                                                                           {Element::Int4, ElementType::Int4},
-                                                                          {Element::Int32, ElementType::Int32}});
+                                                                          {Element::Int32, ElementType::Int32},
+                                                                          {Element::Fp8E4m3, ElementType::Fp8E4m3},
+                                                                          {Element::Fp8E5m2, ElementType::Fp8E5m2},
+                                                                          {Element::Hifloat8, ElementType::Hifloat8}});
   for (const auto& [recorded, type] : kTypes) {
     if (recorded == element) {
       return type;
@@ -22,15 +25,6 @@ std::optional<ElementType> matmulTypeOf(Element element) {
   }
   return std::nullopt;
 }
-
-std::optional<DataType> eightBitFloatOf(Element element) {
-  if (element == Element::Fp8E4m3 || element == Element::Fp8E5m2) {
-    return element == Element::Fp8E4m3 ? DataType::Fp8E4m3 : DataType::Fp8E5m2;
-  }
-  return element == Element::Hifloat8 ? std::optional(DataType::Hifloat8) : std::nullopt;
-}
-
-constexpr uint8_t kColumnMajorFormat = 8;
 
 }  // namespace
 
@@ -40,7 +34,7 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
     const std::optional<ElementType> element = matmulTypeOf(operand.element);
     if (!element) {
       obstacle = "the reference lacks an element type of the object";
-    } else if (operand.format > ordinal(Format::Vector)) {
+    } else if (operand.format > ordinal(Format::ColumnMajor)) {
       obstacle = "the reference lacks a format of the object";
     } else if (operand.memory == RecordedMemory::Other) {
       obstacle = "an operand lies in a buffer of the cube unit";
@@ -55,27 +49,12 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
     }
     return {};
   };
-  std::array operands{recorded.a, recorded.b, recorded.c};
-  for (size_t i = 0; i < operands.size(); ++i) {
-    RecordedOperand& operand = operands[i];
-    const bool isInput = i < forms.columnMajor.size();
-    if (operand.format == kColumnMajorFormat) {
-      doubt = "an operand is column-major";
-      operand.format = ordinal(Format::Nd);
-      if (isInput) {
-        forms.columnMajor[i] = true;
-      } else {
-        forms.outputColumns = 1;
-      }
-    }
-    if (isInput && eightBitFloatOf(operand.element)) {
-      doubt = "its inputs are 8-bit floats";
-      forms.minifloats[i] = eightBitFloatOf(std::exchange(operand.element, Element::Int8));
-    }
-  }
-  signature = {operandOf(operands[0]), operandOf(operands[1]), operandOf(operands[2]), operandOf(recorded.bias)};
-  if (obstacle.empty() && signature.a.element != signature.b.element) {
+  signature = {operandOf(recorded.a), operandOf(recorded.b), operandOf(recorded.c), operandOf(recorded.bias)};
+  if (obstacle.empty() && !multiplies(signature.a.element, signature.b.element)) {
     obstacle = "A and B have different types";
+  }
+  if (isEightBitFloat(signature.c.element)) {
+    obstacle = "the reference lacks an element type of the object";
   }
   if (recorded.hasSparseB) {
     obstacle = "B is sparse";
@@ -113,7 +92,7 @@ void MatmulObject::configure(std::string_view field, int64_t value) {
     config.options.set(static_cast<ConfigOption>(option - options.begin()), static_cast<uint32_t>(value));
   } else {
     doubt = fmt::format("the configuration has {}", field);
-    forms.outputColumns = field == "isEnableChannelSplit" ? kFractalSide / 2 : forms.outputColumns;
+    splitsChannels = splitsChannels || field == "isEnableChannelSplit";
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/cube/cube_numbers.h"
+#include "harness/reference/elements.h"
 
 namespace kfcheck::kernel {
 namespace {
@@ -66,7 +66,7 @@ bool Product::gather(Datapath& path, Role role, Dense& into) const {
   const std::optional<Region>& region = piece_[role];
   into.rows = role == Role::A ? piece_.tile.height : piece_.depth;
   into.columns = role == Role::A ? piece_.depth : piece_.tile.width;
-  into.columnMajor = request.asked.input(role).transposed;
+  into.columnMajor = request.isStoredTransposed(role);
   const std::span<const std::byte> bytes =
       region ? bytesAround(path, *request_, role, *region) : std::span<const std::byte>();
   if (region && bytes.empty()) {
@@ -74,17 +74,7 @@ bool Product::gather(Datapath& path, Role role, Dense& into) const {
   }
   into.values.assign(static_cast<size_t>(into.rows * into.columns),
                      static_cast<float>(rounded(type, request.asked.input(role).scalar.value_or(0))));
-  if (const std::optional<DataType> minifloat = request_->forms.minifloats[ordinal(role)]; region && minifloat) {
-    std::array<float, 256> values{};
-    for (size_t bits = 0; bits < values.size(); ++bits) {
-      values[bits] = static_cast<float>(valueOf(*minifloat, Bits{bits}));
-    }
-    region->placement.forEachRun(region->window, [&](int64_t row, int64_t column, int64_t first, int64_t count) {
-      std::transform(bytes.begin() + first, bytes.begin() + first + count,
-                     into.values.begin() + row * region->window.width + column,
-                     [&](std::byte bits) { return values[std::to_integer<size_t>(bits)]; });
-    });
-  } else if (region) {
+  if (region) {
     region->placement.forEachRun(region->window, [&](int64_t row, int64_t column, int64_t first, int64_t count) {
       decodeRun(bytes, type, first,
                 {into.values.data() + row * region->window.width + column, static_cast<size_t>(count)});
@@ -115,8 +105,7 @@ void Product::multiply(const Inputs& inputs) {
   const ElementType type = request_->request->signature->a.element;
   hasZeroOperand_ = isAllZero(inputs.a) || isAllZero(inputs.b);
   if (!earlier_) {
-    sums_.emplace().begin(piece_.tile.height, piece_.tile.width, inputs.bias,
-                          !request_->forms.hasFloatSums(*request_->request->signature));
+    sums_.emplace().begin(piece_.tile.height, piece_.tile.width, inputs.bias, !isFloating(type));
   } else if (earlier_->sums_ && earlier_->sums_->hasShape(piece_.tile.height, piece_.tile.width)) {
     sums_ = earlier_->sums_;
     hasZeroOperand_ = hasZeroOperand_ && earlier_->hasZeroOperand_;
@@ -191,16 +180,15 @@ void Result::compare(Datapath& path, const Part& part, Comparison& comparison) c
     comparison.obstacle = kOutsideTensor;
     return;
   }
-  const ElementType accumulator = request_->forms.hasFloatSums(types) ? ElementType::Float : ElementType::Int32;
   const auto wordOf = [&](int64_t column) -> std::optional<uint64_t> {
     if (quant) {
       return static_cast<uint64_t>(loadBits(words, ElementType::Uint64, quant->placement.at(0, tile.column + column)));
     }
-    return request_->forms.quantises(types) ? std::optional(request.asked.quantScalar) : std::nullopt;
+    return types.quantises() ? std::optional(request.asked.quantScalar) : std::nullopt;
   };
   output.placement.forEachRun(output.window, [&](int64_t row, int64_t left, int64_t first, int64_t count) {
     for (int64_t column = left; column < left + count; ++column) {
-      Bounds expected = outputOf(sums->at(row, column), accumulator, types.c.element, wordOf(column),
+      Bounds expected = outputOf(sums->at(row, column), types.accumulator(), types.c.element, wordOf(column),
                                  request_->chip == Chip::Ascend2201);
       if (expected.isAnything()) {
         continue;

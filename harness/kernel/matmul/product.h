@@ -23,7 +23,6 @@ struct RecordedRequest {
   RequestPtr request;
   /// By role.
   std::array<std::optional<TensorSource>, kRoleCount> tensors;
-  OperandForms forms;
   Chip chip{};
   bool mayUseHf32 = false;
 };

@@ -17,10 +17,8 @@ TensorSource ResultWatch::sourceOf(TensorId id) const {
   return {tensors_.startOf(id), static_cast<int64_t>(plan_.instances[ordinal(id)].bytes())};
 }
 
-RecordedRequestPtr ResultWatch::describe(const Issuer& core, const MatmulObject& object,
-                                         const RequestPtr& request) const {
+RecordedRequestPtr ResultWatch::describe(const Issuer& core, const RequestPtr& request) const {
   RecordedRequest recorded{.request = request,
-                           .forms = object.forms,
                            .chip = core.chip(),
                            .mayUseHf32 = setsHf32_ || bitField(core.control, kHf32ControlBit, 1) != 0};
   for (const Role role : {Role::A, Role::B, Role::C, Role::Bias, Role::Quant}) {
@@ -55,7 +53,7 @@ std::string ResultWatch::doubtAbout(const MatmulObject& object, const Request& r
   if (request.isBatch() && summedProducts(*request.asked.tiling) > 1) {
     return "the batch sums its G axis";
   }
-  if (object.forms.quantises(types) != (request.asked.quantMode != QuantMode::Off)) {
+  if (types.quantises() != (request.asked.quantMode != QuantMode::Off)) {
     return "the reference lacks this quantisation";
   }
   if (request.function != Function::IterateAll &&
@@ -83,7 +81,7 @@ void ResultWatch::onCall(Issuer& core, const MatmulObject& object, const Call& c
 
 void ResultWatch::predict(Issuer& core, const MatmulObject& object, const RequestPtr& request) {
   ObjectState& state = objects_[ordinal(request->object)];
-  const RecordedRequestPtr recorded = describe(core, object, request);
+  const RecordedRequestPtr recorded = describe(core, request);
   const std::string doubt = request->asked.tiling ? doubtAbout(object, *request) : "";
   state.doubt = request->computes() && (!request->partialSum || !doubt.empty()) ? doubt : state.doubt;
   Pending pending{.request = request, .written = {INT64_MAX, 0}};
@@ -93,8 +91,8 @@ void ResultWatch::predict(Issuer& core, const MatmulObject& object, const Reques
     bool hasOutput = false;
     bool isComputed = true;
     forEachPiece(*request, index, [&](Piece piece) {
-      if (std::optional<Region>& output = piece.regions[ordinal(Role::C)]; output && object.forms.outputColumns != 0) {
-        output->placement = {output->placement.origin, 0, object.forms.outputColumns, request->asked.org.m};
+      if (std::optional<Region>& output = piece.regions[ordinal(Role::C)]; output && object.splitsChannels) {
+        output->placement = {output->placement.origin, 0, kFractalSide / 2, request->asked.org.m};
       }
       if (piece.computes) {
         work_ += capped(capped(piece.tile.height, piece.tile.width), piece.depth);

@@ -41,8 +41,7 @@ class ResultWatch {
   };
 
   [[nodiscard]] TensorSource sourceOf(TensorId id) const;
-  [[nodiscard]] RecordedRequestPtr describe(const Issuer& core, const MatmulObject& object,
-                                            const RequestPtr& request) const;
+  [[nodiscard]] RecordedRequestPtr describe(const Issuer& core, const RequestPtr& request) const;
   [[nodiscard]] std::string doubtAbout(const MatmulObject& object, const Request& request) const;
   [[nodiscard]] bool readsL1(const Request& request) const;
   void predict(Issuer& core, const MatmulObject& object, const RequestPtr& request);
