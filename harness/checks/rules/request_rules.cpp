@@ -22,6 +22,24 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
     book.warn("iterate.quirk", "bias",
               "The vendor's engine gives the bias only to the first output of a batch that sums its G axis.");
   }
+  const Axes a = Axes::of(tiling, Role::A);
+  const Axes b = Axes::of(tiling, Role::B);
+  if (request.signature->a.layout != Layout::Normal && a.n != b.n) {
+    book.warn("iterate.quirk", "broadcast",
+              "Where A and B have different N axes, the vendor's engine still loads batchA and batchB whole matrices, "
+              "past the end of the smaller operand.");
+  }
+  const Shape shape = request.asked.shape;
+  constexpr int64_t kBlock = elementsPerBlock(ElementType::Int8);
+  const bool inWholeBlocks = roundUp<int64_t>(shape.k, kFractalSide) % kBlock == 0 &&
+                             (shape.k <= tiling.baseK || tiling.baseK % kBlock == 0) &&
+                             (shape.n <= tiling.baseN || tiling.baseN % kBlock == 0);
+  if (request.signature->b.element == ElementType::Int8 && !request.asked.b.transposed && !inWholeBlocks) {
+    book.warn("iterate.quirk", "int8",
+              "In a batch, the vendor's engine pads an int8 B to 16 rows and reads it as padded to 32, so it "
+              "miscomputes.",
+              "Transpose B, or make K, baseK and baseN multiples of 32.");
+  }
   if (request.batch.partialSum || (request.write.sequential && request.tiles->size() > 1)) {
     book.warn("iterate.quirk", "one tile",
               "In a batch, enSequentialWrite suits matrices of one tile only, and enPartialSum is not supported.");

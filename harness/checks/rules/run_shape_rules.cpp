@@ -77,15 +77,18 @@ void checkBatchCall(RuleBook& book, const Request& request) {
     }
     const ElementType type = types.operand(role).element;
     const StoredExtent extent = storedExtent(role, Shape::of(tiling), request.asked.input(role).transposed);
+    // Each operand has room for BatchNum matrices, and what lies behind it begins after all of them.
+    const bool isLast = role == Role::B && !request.asked.bias;
+    const int64_t room = isLast ? count : std::max<int64_t>(count, tiling.BatchNum);
     bytes += capped(capped(roundUp(extent.rows, kFractalSide), roundUp(extent.columns, elementsPerBlock(type))),
-                    count * bitsOf(type)) /
+                    room * bitsOf(type)) /
              8;
   }
   const auto l1Bytes = static_cast<int64_t>(profile(book.scenario.launch.chip).l1Bytes);
   if (bytes > l1Bytes && !(layout == Layout::Normal && splitsBatches(types.config))) {
     book.broken("tiling.T24", "L1",
-                fmt::format("The call's {} matrices of A and {} of B take {} bytes of L1, which has {}.", a, b, bytes,
-                            l1Bytes));
+                fmt::format("The call's {} matrices of A and {} of B reach to byte {} of L1, which has {}.", a, b,
+                            bytes, l1Bytes));
   }
 }
 

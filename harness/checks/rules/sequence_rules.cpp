@@ -187,6 +187,7 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
   checkOperandsSet(call, object);
   checkWaitsBefore(call, object);
   requireAllFetched(call.object);
+  warnOfLostBuffers(call, object);
   objects_[ordinal(call.object)].run = book_.place;
 
   const bool usesSsbuf = book_.scenario.launch.usesSsbuf();
@@ -217,6 +218,27 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
     }
   }
   unended_ = call.object;
+}
+
+// The client ends a synchronous run without the engine's last step, which would free the pieces that L1 keeps.
+void SequenceRules::warnOfLostBuffers(const Call& call, const ObjectIntent& object) {
+  if (!book_.typesOf(call).config.isMdl() || object.run.kind != Run::Kind::SyncTiles || !object.run.ended ||
+      !object.asked.tiling || book_.scenario.launch.usesSsbuf()) {
+    return;
+  }
+  const Tiling& tiling = *object.asked.tiling;
+  const int64_t lost = ++objects_[ordinal(call.object)].endedTileRuns;
+  const auto hasNoneLeft = [&](int64_t stepK, int64_t step, int64_t depth) {
+    return tiling.singleCoreK <= stepK * tiling.baseK && lost * stepK >= depth / std::max<int64_t>(1, step);
+  };
+  if (hasNoneLeft(tiling.stepKa, tiling.stepM, tiling.depthA1) ||
+      hasNoneLeft(tiling.stepKb, tiling.stepN, tiling.depthB1)) {
+    book_.warn("iterate.quirk", "MDL",
+               fmt::format("{} waits for ever in the vendor's engine: with MDL and all of K in L1, each End of a "
+                           "synchronous Iterate loses a buffer.",
+                           book_.nameOf(call)),
+               "Use IterateAll, an asynchronous Iterate or the NORM template.");
+  }
 }
 
 void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& object) {

@@ -21,6 +21,7 @@ class SequenceRules {
     Place run;
     std::deque<Place> unawaited;
     bool setsOrgShape = false;
+    int64_t endedTileRuns = 0;
     /// Whether its latest request was asynchronous, and asked for no event.
     bool askedForNoEvent = false;
   };
@@ -35,6 +36,7 @@ class SequenceRules {
   void checkTileFetch(const Call& call, const ObjectIntent& object);
   void checkAsyncFetch(const Call& call, const ObjectIntent& object, Run::Kind kind);
   void checkWait(const Call& call, const ObjectIntent& object);
+  void warnOfLostBuffers(const Call& call, const ObjectIntent& object);
   void checkQueueLock(const Call& call);
   void requireAllFetched(InstanceId id);
   [[nodiscard]] bool posts(const Call& call) const;
