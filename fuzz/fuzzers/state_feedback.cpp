@@ -10,6 +10,8 @@ namespace {
 __attribute__((section("__libfuzzer_extra_counters"), used, no_sanitize("address"))) std::array<uint8_t, 4096>
     stateCounters;
 
+uint64_t magnitudeOf(uint64_t count) { return static_cast<uint64_t>(std::bit_width(count)); }
+
 }  // namespace
 
 std::span<uint8_t> StateFeedback::counters() { return stateCounters; }
@@ -41,13 +43,12 @@ void StateFeedback::onPosted(const Visit& visit, const Post& post) {
   const CoreId core = visit.ring;
   const size_t depth = ledger_->queued(core).size();
   const bool lastSlot = post.slot + kMessageBytes == watched_->regionsOf(core).ring.end();
-  mark(1, std::bit_width(depth) * 4 + (depth == watched_->limits.ringSlots ? 2 : 0) + (lastSlot ? 1 : 0),
-       ordinal(core));
+  mark(1, magnitudeOf(depth) * 4 + (depth == watched_->limits.ringSlots ? 2 : 0) + (lastSlot ? 1 : 0), ordinal(core));
 }
 
 void StateFeedback::onServed(CoreId core) {
   const bool sameRing = std::exchange(lastServed_, core) == core;
-  const uint64_t results = std::bit_width(static_cast<uint64_t>(ledger_->resultsIssued()));
+  const uint64_t results = magnitudeOf(static_cast<uint64_t>(ledger_->resultsIssued()));
   mark(2, functionInHand(), results * 4 + (sameRing ? 2 : 0) + (ledger_->queued(sibling(core)).empty() ? 1 : 0));
   if (const Request* request = ledger_->inHand() != nullptr ? ledger_->inHand()->request.get() : nullptr) {
     const Signature& types = *request->signature;
@@ -62,7 +63,7 @@ void StateFeedback::onServed(CoreId core) {
 
 void StateFeedback::onRolledBack(const Visit& visit) {
   const CoreId core = visit.ring;
-  mark(4, visit.slot.value / kMessageBytes % 8, 2 * std::bit_width(ledger_->queued(core).size()) + ordinal(core));
+  mark(4, visit.slot.value / kMessageBytes % 8, 2 * magnitudeOf(ledger_->queued(core).size()) + ordinal(core));
 }
 
 void StateFeedback::onReserved(CoreId core, const StagedBlock& block) {

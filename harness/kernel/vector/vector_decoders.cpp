@@ -25,8 +25,8 @@ std::vector<Decoder> vectorDecoders() {
 
   std::vector<Decoder> decoders;
   decoders.reserve(byName.size());
-  for (const auto& [name, forms] : byName) {
-    decoders.push_back({name, [forms = forms](Issuer& core, const Instruction& instruction) {
+  for (const auto& [name, byChip] : byName) {
+    decoders.push_back({name, [forms = byChip](Issuer& core, const Instruction& instruction) {
                           const auto form = forms.find(core.chip());
                           if (form == forms.end()) {
                             instruction.refuse(fmt::format("chip {}", profile(core.chip()).name));
