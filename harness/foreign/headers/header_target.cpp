@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/foreign/headers/build_dependence.h"
 #include "harness/foreign/headers/header_service.h"
 #include "model/queue/model_transport.h"
 #include "model/service/model_service.h"
@@ -52,13 +53,11 @@ class HeaderSession : public PartsSession, ServiceFactory {
 HeaderTarget::HeaderTarget(HeaderFiles files)
     : files_(std::move(files)),
       loose_(files_.protocolHeaders()),
-      serviceDependsOnBuild_(
-          files_.service &&
-          loose_.mentions(*files_.service, {"MIX_NUM", "__MIX_CORE", "MAX_MSG_COUNT", "_UB_SIZE", "SysWorkspaceDesc",
-                                            "GetMsgHead", "GetUBMapAddr", "GetUBAvailableAddr", "GetMatmulIncAddr",
-                                            "MessageImpl", "RollBackMsgImpl", "__NPU_ARCH__", "__CCE_AICORE__"})) {}
+      serviceDependsOnBuild_(files_.service && dependsOnBuild(loose_.textsOf(*files_.service),
+                                                              files_.queue ? loose_.textsOf(*files_.queue)
+                                                                           : std::vector<std::string>())) {}
 
-// A service that names no build setting is the same code in every build, and is compiled once.
+// A service that uses no build setting is the same code in every build, and is compiled once.
 Build HeaderTarget::serviceBuild(const Build& build) const {
   return serviceDependsOnBuild_ ? build : Build{.defines = build.defines};
 }

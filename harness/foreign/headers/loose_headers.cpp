@@ -107,12 +107,12 @@ CompileCache::Unit LooseHeaders::unit(std::string source, std::vector<std::strin
   return {.source = std::move(source), .flags = std::move(flags), .lastFolders = {std::string(kStubs)}};
 }
 
-bool LooseHeaders::mentions(const HeaderFile& header, std::initializer_list<std::string_view> words) const {
-  const std::map<std::string, std::string>& texts = reached_.at(rootOf(header));
-  return std::any_of(texts.begin(), texts.end(), [&](const auto& file) {
-    return std::any_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return file.second.find(word) != std::string::npos; });
-  });
+std::vector<std::string> LooseHeaders::textsOf(const HeaderFile& header) const {
+  std::vector<std::string> texts;
+  for (const auto& [name, text] : reached_.at(rootOf(header))) {
+    texts.push_back(text);
+  }
+  return texts;
 }
 
 }  // namespace kfcheck

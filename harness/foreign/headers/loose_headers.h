@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <set>
 
-#include <map>
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/headers/header_files.h"
 
@@ -22,8 +22,8 @@ class LooseHeaders {
   [[nodiscard]] static CompileCache::Unit unit(std::string source, std::vector<std::string> flags);
   /// The names of the includes that find nothing.
   [[nodiscard]] const std::set<std::string>& stoodIn() const { return stoodIn_; }
-  /// Whether a header, or a neighbour that it includes, has one of these words.
-  [[nodiscard]] bool mentions(const HeaderFile& header, std::initializer_list<std::string_view> words) const;
+  /// Of a header, and of the neighbours that it includes.
+  [[nodiscard]] std::vector<std::string> textsOf(const HeaderFile& header) const;
 
  private:
   SourceView makeView();
