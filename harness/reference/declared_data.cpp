@@ -27,23 +27,27 @@ class ContentsEncoder {
         bits_(bitsOf(codec.storage)),
         count_(contents_.count(bits_)) {}
 
-  [[nodiscard]] std::vector<std::byte> encode() const {
+  [[nodiscard]] std::optional<std::span<const std::byte>> asTheyLie() const {
     if (contents_.isRaw()) {
       if (contents_.bytes.empty() || contents_.bytes.size() % bytesOf(codec_.storage, 1) != 0) {
         fail(fmt::format("{} bytes of data are not a whole, positive number of {} elements", contents_.bytes.size(),
                          codec_.name));
       }
-      const std::span<const std::byte> raw = std::as_bytes(std::span(contents_.bytes));
-      return {raw.begin(), raw.end()};
+      return std::as_bytes(std::span(contents_.bytes));
     }
     if (count_ == 0) {
       fail("the array is empty");
     }
-    if (liesAsTheTensorDoes()) {
-      const std::span<const std::byte> data =
-          std::as_bytes(std::span(contents_.bytes))
-              .subspan(contents_.array->dataOffset, bytesOf(codec_.storage, count_));
-      return {data.begin(), data.end()};
+    if (!liesAsTheTensorDoes()) {
+      return std::nullopt;
+    }
+    return std::as_bytes(std::span(contents_.bytes))
+        .subspan(contents_.array->dataOffset, bytesOf(codec_.storage, count_));
+  }
+
+  [[nodiscard]] std::vector<std::byte> encode() const {
+    if (const std::optional<std::span<const std::byte>> given = asTheyLie()) {
+      return {given->begin(), given->end()};
     }
     const bool patterns = holdsBitPatterns();
     std::vector<std::byte> bytes(bytesOf(codec_.storage, count_));
@@ -157,6 +161,11 @@ ElementCodec ElementCodec::of(ElementType type) {
 
 std::vector<std::byte> encodeContents(const Scenario& scenario, const TensorDecl& tensor, const ElementCodec& codec) {
   return ContentsEncoder(scenario, tensor, codec).encode();
+}
+
+std::optional<std::span<const std::byte>> contentsAsTheyLie(const Scenario& scenario, const TensorDecl& tensor,
+                                                            const ElementCodec& codec) {
+  return ContentsEncoder(scenario, tensor, codec).asTheyLie();
 }
 
 void requireShape(const Scenario& scenario, const TensorDecl& tensor, StoredMatrix matrix) {

@@ -25,6 +25,10 @@ struct ElementCodec {
 /// Throws InputError.
 std::vector<std::byte> encodeContents(const Scenario& scenario, const TensorDecl& tensor, const ElementCodec& codec);
 
+/// The declared bytes themselves, if they need no conversion. Throws InputError.
+std::optional<std::span<const std::byte>> contentsAsTheyLie(const Scenario& scenario, const TensorDecl& tensor,
+                                                            const ElementCodec& codec);
+
 /// A matrix that a run reads from a tensor.
 struct StoredMatrix {
   int64_t rows = 0;

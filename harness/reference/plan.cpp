@@ -105,11 +105,19 @@ class Planner {
     extents_.emplace_back();
   }
 
+  /// A large file is not copied if it can be used as it is.
+  [[nodiscard]] SharedBytes bytesOfContents(const TensorDecl& declared, const ElementCodec& codec) const {
+    if (const std::optional<std::span<const std::byte>> given = contentsAsTheyLie(scenario_, declared, codec)) {
+      return {declared.contents, *given};
+    }
+    const auto converted = std::make_shared<const std::vector<std::byte>>(encodeContents(scenario_, declared, codec));
+    return {converted, *converted};
+  }
+
   void takeContents(const TensorDecl& declared, TensorInstance& instance) {
     auto& encoded = contents_[ordinal(instance.id)];
     if (!encoded) {
-      encoded = std::make_shared<const std::vector<std::byte>>(
-          encodeContents(scenario_, declared, ElementCodec::of(instance.type)));
+      encoded = bytesOfContents(declared, ElementCodec::of(instance.type));
     }
     const int64_t given = declared.contents->count(bitsOf(instance.type));
     if (declared.elements.value_or(given) != given) {
@@ -361,7 +369,7 @@ class Planner {
 
   const Scenario& scenario_;
   Plan plan_;
-  std::vector<std::shared_ptr<const std::vector<std::byte>>> contents_;
+  std::vector<std::optional<SharedBytes>> contents_;
   std::vector<bool> used_;
   std::vector<Extents> extents_;
   std::set<WholeCopy> copies_;

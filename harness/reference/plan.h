@@ -6,6 +6,11 @@
 
 namespace kfcheck {
 
+struct SharedBytes {
+  std::shared_ptr<const void> owner;
+  std::span<const std::byte> bytes;
+};
+
 /// One core's copy of a tensor, or the only copy of a shared one.
 struct TensorInstance {
   enum class Initial : uint8_t { TestData, Sentinel, Zero };
@@ -18,7 +23,7 @@ struct TensorInstance {
   int64_t elements = 0;
   Initial initial = Initial::TestData;
   /// Declared contents, which come before `initial`.
-  std::shared_ptr<const std::vector<std::byte>> contents;
+  std::optional<SharedBytes> contents;
   /// From the start of its memory.
   uint64_t offset = 0;
   /// On each side.

@@ -18,7 +18,7 @@ TensorStore::TensorStore(const Plan& plan, Memory& memory, std::array<Address, 3
     std::fill(guarded.begin(), guarded.end(), kSentinel);
     const std::span<std::byte> inside = guarded.subspan(tensor.guardBytes, tensor.bytes());
     if (tensor.contents) {
-      std::copy(tensor.contents->begin(), tensor.contents->end(), inside.begin());
+      std::copy(tensor.contents->bytes.begin(), tensor.contents->bytes.end(), inside.begin());
     } else if (tensor.initial == TensorInstance::Initial::Zero) {
       std::fill(inside.begin(), inside.end(), std::byte{0});
     } else if (tensor.initial == TensorInstance::Initial::TestData) {
