@@ -42,4 +42,6 @@ endif()
 
 add_library(kfcheck::llvm INTERFACE IMPORTED GLOBAL)
 target_include_directories(kfcheck::llvm INTERFACE ${llvm_includes})
+# Its headers include <ciso646>, of which a recent libstdc++ warns.
+target_compile_options(kfcheck::llvm INTERFACE "-Wno-error=#warnings")
 target_link_libraries(kfcheck::llvm INTERFACE ${llvm_libraries})

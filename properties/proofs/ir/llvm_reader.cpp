@@ -1,7 +1,8 @@
-// The only file that includes LLVM, whose headers are slow to compile. It runs no pass: an optimiser would assume
-// away the very overflows that are to be found.
+// The prover's only file that includes LLVM, whose headers are slow to compile. It runs no pass: an optimiser would
+// assume away the very overflows that are to be found.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InlineAsm.h>
@@ -13,6 +14,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "harness/support/input_error.h"
 #include "properties/proofs/ir/module.h"
 
 namespace kfcheck::proof {
@@ -510,7 +512,8 @@ IrModule readModule(const std::filesystem::path& file, const std::function<bool(
   llvm::SMDiagnostic diagnostic;
   const std::unique_ptr<llvm::Module> source = llvm::parseIRFile(file.string(), diagnostic, context);
   if (!source) {
-    throw std::runtime_error("LLVM cannot read " + file.string() + ": " + diagnostic.getMessage().str());
+    throw InputError("cannot read what the compiler wrote (" + diagnostic.getMessage().str() +
+                     "). This kfcheck needs clang " + std::to_string(LLVM_VERSION_MAJOR) + ": set KFCHECK_CXX to it");
   }
   IrModule module;
   ModuleFacts facts(*source, module, underTest);
