@@ -51,6 +51,8 @@ std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times) {
       gaps.push_back(fmt::format("a form of {}", spec.name));
     }
   }
+  // The forms of one call lie side by side.
+  gaps.erase(std::unique(gaps.begin(), gaps.end()), gaps.end());
   for (size_t function = 0; function < kFunctionCount; ++function) {
     if (reach.messages[function] < times) {
       gaps.emplace_back(name(static_cast<Function>(function)));
