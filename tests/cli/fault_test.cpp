@@ -48,6 +48,13 @@ TEST_F(Faults, ACampaignOutlivesAKilledWorkerAndADamagedInput) {
   EXPECT_THAT(query("cat report.json", ".stages[].summary"), testing::HasSubstr("1 killed worker"));
 }
 
+TEST_F(Faults, TwoCampaignsShareACorpus) {
+  const Finished run = shell(R"sh(
+    for seed in 1 2; do kfcheck fuzz queue --time 1 --jobs 1 --seed $seed --corpus corpus --json $seed.json & done
+    wait)sh");
+  EXPECT_EQ(query("cat 1.json 2.json", ".command"), "fuzz\nfuzz") << run.err;
+}
+
 TEST_F(Faults, ACorpusThatCannotBeWrittenStopsTheCampaignAtOnce) {
   expectRefusal("kfcheck fuzz --time 10m --corpus pass.toml/corpus", {"cannot write to the corpus"});
 }
@@ -98,6 +105,14 @@ TEST_F(CacheFaults, ACompilerThatFailsIsNoFinding) {
   expectRefusal(ownCache_ + "KFCHECK_CXX=true" + run_, {"true failed"});
   folder_.write("dying", "#!/bin/sh\nkill -KILL $$\n");
   expectRefusal(ownCache_ + "chmod +x dying; KFCHECK_CXX=$PWD/dying" + run_, {"dying", "killed"});
+}
+
+TEST_F(CacheFaults, ACompilerWhoseOutputLlvmCannotReadIsNamed) {
+  folder_.write("newer", "#!/bin/sh\n" KFCHECK_CLANG R"sh( "$@" || exit
+    case " $* " in *' -emit-llvm '*) while [ "$1" != -o ]; do shift; done; echo 'of a later LLVM' >"$2" ;; esac)sh");
+  const std::string withNewer = ownCache_ + "chmod +x newer; KFCHECK_CXX=$PWD/newer";
+  expectRefusal(withNewer + run_, {"needs clang", "KFCHECK_CXX"});
+  expectRefusal(withNewer + " kfcheck prove message.layout", {"needs clang", "KFCHECK_CXX"});
 }
 
 }  // namespace

@@ -32,6 +32,8 @@ TEST_F(Searches, SayWhenTheyCheckedLessThanTheySeemTo) {
   const std::string prove =
       "kfcheck prove message.layout --queue-header $HEADERS/kfc_comm_gm.h --against $HEADERS --json -";
   EXPECT_THAT(query(prove, ".notes[]"), testing::HasSubstr("no change was checked"));
+  const std::string queueAlone = " --queue-header $HEADERS/kfc_comm_gm.h --json -";
+  EXPECT_THAT(query("kfcheck fuzz cube --time 0" + queueAlone, ".notes[]"), testing::HasSubstr("No cube header"));
 }
 
 TEST_F(Searches, PostRawNamesANewFunctionAndTheShippedClientLeavesANewFlagClear) {

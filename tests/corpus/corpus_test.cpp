@@ -27,6 +27,17 @@ TEST(Corpus, GetsItsVerdictsOnTheModelAndReachesEveryCall) {
   EXPECT_THAT(Report{.reach = runner.reach()}.neverReached(), IsEmpty());
 }
 
+TEST(Corpus, CountsTheResultsThatTheReferenceComparedAndThoseThatItCouldNot) {
+  const auto countsOf = [](const std::string& name) {
+    ModelTarget model;
+    Runner runner(model);
+    runTrial(runner, fromCorpus(name), {.schedules = 1});
+    return std::pair(runner.reach().resultsCompared, runner.reach().resultsNotFollowed);
+  };
+  EXPECT_THAT(countsOf("variants/column-major"), testing::Pair(1, 0));
+  EXPECT_THAT(countsOf("rules/c06-no-quantisation"), testing::Pair(0, 1));
+}
+
 TEST(Corpus, GivesTheSameResultsOnBothTransports) {
   ModelTarget model;
   Runner runner(model);

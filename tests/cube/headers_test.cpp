@@ -38,6 +38,15 @@ TEST(CubeHeaders, TheVendorsAndHarmlessEditsPass) {
   EXPECT_EQ(verdictOn({kStructs, "struct MmadParams", "uint16_t m = 0;", "int spare; uint32_t m = 0;"}), "pass");
 }
 
+TEST(CubeHeaders, AreCompiledWithTheMacroOfTheChip) {
+  REQUIRE_VENDOR_HEADERS();
+  EXPECT_EQ(
+      verdictOn(
+          {kStructs, "struct MmadParams", "uint16_t m = 0;",
+           "\n#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510\nuint16_t m = 0;\n#else\nuint8_t m = 1;\n#endif\n"}),
+      "pass");
+}
+
 TEST(CubeHeaders, AWrongInitialiserIsFoundAtItsLine) {
   REQUIRE_VENDOR_HEADERS();
   const EditedHeaders headers({{kStructs, "struct LoadData2DParams {", "dstGap(dstGapIn)", "dstGap(srcStrideIn)"}});

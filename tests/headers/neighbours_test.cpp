@@ -43,11 +43,13 @@ TEST(LooseHeaders, MayLoadAtomically) {
 
 TEST(LooseHeaders, CannotEndTheProcess) {
   REQUIRE_VENDOR_HEADERS();
-  const EditedHeaders edited(
-      {inQueue("", "#include \"kfc_log.h\"", "#include <unistd.h>"), inQueue("", "msgSendPos++", "_exit(0)")});
-  const Finding crash = findingOf(trialOnQueue(edited, "calls/iterate-all"), "crash.signal");
-  EXPECT_EQ(crash.code.line, edited.line());
-  EXPECT_THAT(crash.message, testing::HasSubstr("_exit"));
+  for (const auto& [call, word] : {std::pair("_exit(0)", "_exit"), std::pair("__builtin_abort()", "SIGABRT")}) {
+    const EditedHeaders edited(
+        {inQueue("", "#include \"kfc_log.h\"", "#include <unistd.h>"), inQueue("", "msgSendPos++", call)});
+    const Finding crash = findingOf(trialOnQueue(edited, "calls/iterate-all"), "crash.signal");
+    EXPECT_EQ(crash.code.line, edited.line());
+    EXPECT_THAT(crash.message, testing::HasSubstr(word));
+  }
 }
 
 TEST(LooseHeaders, LeaveAnUnrelatedMemHeaderAlone) {

@@ -249,6 +249,9 @@ TEST(Data, WhatWouldBeMisreadIsRefused) {
   EXPECT_THAT(refusal("a.npy", npyOfA("<V2", uint16_t{1})), HasSubstr("its elements are bfloat16"));
   EXPECT_THAT(refusal("a.bin", std::string(840, '\0')), HasSubstr("210 elements of 32 bits"));
   EXPECT_THAT(refusal("a.npz", std::string(420, '\0')), HasSubstr("zip archive"));
+  std::string structured = npyOfA("<f2", uint16_t{1});
+  structured.replace(structured.find("'<f2'"), 5, "[(0)]");
+  EXPECT_THAT(refusal("a.npy", structured), HasSubstr("structured"));
   EXPECT_THAT(refusal("a.bin", "1.0, 2.0, 3.0, 4.0, 5.0\n"), HasSubstr("text file"));
 }
 

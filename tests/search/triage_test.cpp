@@ -305,6 +305,18 @@ TEST(Baseline, HoldsALayoutForEachOperand) {
   EXPECT_FALSE(baseline.contains(offset("C, BSNGD, padded", "Loops")));
 }
 
+TEST(Triage, AFailedPropertyFailsBesideANewWarning) {
+  ModelTarget model;
+  Runner runner(model);
+  Triage triage(runner, {});
+  triage.add({.check = "memory.view-length", .subject = "A", .severity = Severity::Warning}, false);
+  EXPECT_FALSE(triage.hasFailure());
+  triage.add({"queue.lost", "the ring is a queue"}, false);
+  Report report;
+  triage.conclude(report);
+  EXPECT_EQ(report.verdict(), Verdict::Fail);
+}
+
 TEST(Baseline, RefusesAReportAndEndlessNesting) {
   const TempDir folder;
   const auto errorOf = [&](const std::string& text) {
