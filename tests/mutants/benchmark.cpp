@@ -30,6 +30,7 @@ struct Settings {
   bool cube = false;
   bool list = false;
   bool warm = false;
+  bool skipsExplained = false;
 };
 
 struct Judgement {
@@ -158,6 +159,11 @@ int runMutants(const Settings& settings) {
     if (compiled == settings.count) {
       break;
     }
+    if (settings.skipsExplained && !reasonForSurviving(mutant.id).empty()) {
+      ++compiled;
+      fmt::print("{:<25} {}\n", "skipped", where);
+      continue;
+    }
     const std::string original = readText(copy.path() / file);
     copy.write(file, std::string(original).replace(mutant.offset, mutant.length, mutant.replacement));
     const Judgement verdict = judge(settings, copy.path(), 1);
@@ -232,6 +238,7 @@ int main(int argc, char** argv) {
   program.add_flag("--faulty", faulty, "Run the faulty pull requests, not the mutants")->excludes(headers);
   program.add_flag("--cube", settings.cube, "Edit the cube unit's headers, not the queue and the service");
   program.add_flag("--warm", settings.warm, "Keep compiled headers and proofs between runs");
+  program.add_flag("--skip-explained", settings.skipsExplained, "Pass over the mutants that are known to survive");
   program.add_flag("--list", settings.list, "Name the mutants, and run none");
   CLI11_PARSE(program, argc, argv);
   if (harmless) {
