@@ -68,7 +68,7 @@ Term Executor::choose(const std::string& name, uint64_t options) {
 void Executor::assume(State& state, Term condition, const std::string& text) {
   execution_.assumptions.push_back(terms_.binary(TermOp::Or, terms_.negation(state.path), condition));
   if (!text.empty()) {
-    execution_.assumptionTexts.push_back(text);
+    execution_.assumptionTexts.push_back(condition->is(1) ? text + " (by construction)" : text);
   }
   state.path = terms_.extendPath(state.path, condition);
 }

@@ -119,7 +119,7 @@ OBLIGATION(cubeMmad, "cube.mmad", "An accepted Mmad or Fixpipe stays inside its 
 }
 
 OBLIGATION(cubeImg2col, "cube.img2col", "A tap inside the image reads an element of the planes that were checked.") {
-  assume(true, "a column's channel lies in its plane");
+  byConstruction("a column's channel lies in its plane");
   const Step row("pixel's row", "rows below it", 32767);
   const Step across("pixel's column", "columns after it", 32767);
   const Step channel("channel", "channels after it", 64);

@@ -50,7 +50,7 @@ class EventWatch : public CountingEngine {
   using CountingEngine::CountingEngine;
 
   void serve(const Signalled& signalled) {
-    assume(true, "a kernel has at most four objects (rule C3)");
+    byConstruction("a kernel has at most four objects (rule C3)");
     describe("call", signalled.call);
     request_ = signalled.request;
     request_.instance = any("instID", 0, kDocumentedObjects - 1);
@@ -81,7 +81,7 @@ class EventWatch : public CountingEngine {
 }  // namespace
 
 OBLIGATION(eventIds, "events.ids", "Each object and core has an event id of its own, which is not a reserved one.") {
-  assume(true, "a kernel has at most four objects (rule C3)");
+  byConstruction("a kernel has at most four objects (rule C3)");
   const auto anyId = [](const char* object, const char* core, uint64_t& pair) {
     const uint64_t instance = any(object, 0, kDocumentedObjects - 1);
     const uint64_t subBlock = any(core, 0, kMaxVectorCores - 1);
@@ -130,7 +130,7 @@ OBLIGATION(eventRuns, "events.runs",
               "each event follows the results that it stands for");
     }
   };
-  assume(true, "a run has at most 40 results");
+  byConstruction("a run has at most 40 results");
   Watch watch(any("results", 1, 40));
   watch.serve(oneOf("request", kRuns));
   const uint64_t waits = watch.results < kEventWindow ? watch.results : kEventWindow;

@@ -119,7 +119,7 @@ OBLIGATION(fieldsOfIterate, "fields.iterate",
 OBLIGATION(fieldsOfBatch, "fields.batch", "So do IterateBatch and IterateNBatch.") {
   StaleSlot slot(eitherWay("IterateNBatch") ? Function::IterateNBatch : Function::IterateBatch);
   sendTail(slot);
-  assume(true, "a batch has at most 2^20 matrices");
+  byConstruction("a batch has at most 2^20 matrices");
   KFCHECK_SEND(kCounts, body.batchA, 1 << 20);
   KFCHECK_SEND(kCounts, body.batchB, 1 << 20);
   KFCHECK_SEND(kStrides, body.matrixStrideA, UINT32_MAX);

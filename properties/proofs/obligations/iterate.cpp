@@ -126,7 +126,7 @@ OBLIGATION(iterateOutputs, "iterate.outputs", "The offsets and sizes of output t
 
 OBLIGATION(iterateOutputsInRange, "iterate.outputs-in-range",
            "The same holds for blocks of fewer than 2^31 elements.") {
-  assume(true, "singleCoreM * singleCoreN < 2^31");
+  byConstruction("singleCoreM * singleCoreN < 2^31");
   checkTiles(kInt32Max);
 }
 

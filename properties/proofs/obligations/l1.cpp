@@ -16,7 +16,7 @@ class L1Watch final : public CountingEngine {
   explicit L1Watch(const Object& object) : CountingEngine(1), types_(object.types) {
     constexpr uint64_t kL1Bytes = 512 * kKiB;
     describeTypes(types_);
-    assume(true, "the size fields of a message count elements");
+    byConstruction("the size fields of a message count elements");
     request_.function = eitherWay("GetTensorC") ? Function::GetTensorC : Function::IterateAll;
     request_.elementsA = any("sizeAmatrix", 1, kL1Bytes);
     request_.elementsB = any("sizeBmatrix", 1, kL1Bytes);
@@ -80,7 +80,7 @@ OBLIGATION(l1Lengths, "l1.lengths",
 }
 
 OBLIGATION(l1LengthsInRange, "l1.lengths-in-range", "The same holds where all elements have one size.") {
-  assume(true, "A, B, bias and C have elements of one size");
+  byConstruction("A, B, bias and C have elements of one size");
   const L1Watch watch(oneOf("object", kEqualSizes));
 }
 

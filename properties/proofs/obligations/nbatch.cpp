@@ -126,7 +126,7 @@ class BatchCall final : public Observer {
     if (!kIsRelease || (a_.type.layout != Bsngd && c_.type.layout != Bsngd)) {
       return any(name, least, kInt32Max);
     }
-    assume(true, "in BSNGD, a loop takes 3 heads, the smaller G is 2, and the other is 2 or 4");
+    byConstruction("in BSNGD, a loop takes 3 heads, the smaller G is 2, and the other is 2 or 4");
     note(name, example);
     return example;
   }
@@ -152,7 +152,7 @@ class BatchCall final : public Observer {
   }
 
   void pickGroupedAxes() {
-    assume(true, "in the five-axis layouts, a loop takes whole groups");
+    byConstruction("in the five-axis layouts, a loop takes whole groups");
     const Broadcast broadcast = anyBroadcast();
     const bool summed = eitherWay("G is summed");
     const uint64_t group = factorOfDivisor("smaller G", summed && choose("larger input", 3) == 0 ? 2 : 1, 2);
@@ -253,13 +253,13 @@ mm.IterateNBatch(<batchLoop>, <batchA>, <batchB>, false)
 }  // namespace
 
 OBLIGATION(nbatchOffsets, "nbatch.offsets", "In each loop, A, B, bias and C are where their layouts put them.") {
-  assume(true, "in BSNGD, a loop takes one whole b");
+  byConstruction("in BSNGD, a loop takes one whole b");
   BatchCall(oneOf("object", kBatchObjects), false).check();
 }
 
 OBLIGATION(nbatchOffsetsInRange, "nbatch.offsets-in-range",
            "The same holds while the products of one loop fit 32 bits.") {
-  assume(true, "in BSNGD, a loop takes one whole b");
+  byConstruction("in BSNGD, a loop takes one whole b");
   BatchCall call(oneOf("object", kBatchObjects), false);
   call.assumeRange();
   call.check();

@@ -48,6 +48,9 @@ const Option& oneOf(const char* name, const Option (&options)[Count]) {
 /// Only runs that keep the condition count. A text is listed with the proof.
 inline void assume(bool condition, const char* text = "") { kfcheckAssume(condition, text); }
 
+/// Says in words what the obligation's choice of inputs comes to. The solver sees that choice, and not this text.
+inline void byConstruction(const char* text) { kfcheckAssume(true, text); }
+
 /// Multiplies without wrapping, and assumes that the product is at most `limit`.
 inline uint64_t productAtMost(uint64_t limit, std::initializer_list<uint64_t> factors, const char* text = "") {
   uint64_t product = 1;

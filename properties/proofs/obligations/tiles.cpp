@@ -31,7 +31,7 @@ struct TiledAxis {
 OBLIGATION(tilesCover, "tiles.cover", "Iterate visits each tile of the block exactly once, in both orders.") {
   constexpr uint64_t kMany = 1 << 16;
   constexpr uint64_t kWidest = 4096;
-  assume(true, "tiles are at most 4096 wide, and a block has at most 65536 along each side");
+  byConstruction("tiles are at most 4096 wide, and a block has at most 65536 along each side");
   const uint64_t step = any("step", 1, kMany);
   const uint64_t group = any("group", 0, kMany);
   const uint64_t inGroup = any("tile in the group", 0, kMany);

@@ -67,7 +67,7 @@ mm.SetTensorB(b)
 mm.IterateAll(c)
 """
 )");
-  assume(true, "the workspace starts on a multiple of 512 bytes below 2^47");
+  byConstruction("the workspace starts on a multiple of 512 bytes below 2^47");
   return 512 * any("workspace / 512", 1, uint64_t{1} << 38);
 }
 
