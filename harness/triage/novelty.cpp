@@ -134,6 +134,22 @@ bool mayFollowFromOtherGarbage(const Finding& finding, const Evidence& evidence)
          std::any_of(first.begin(), first.end(), [](const Finding& each) { return each.traits().usesGarbage; });
 }
 
+/// Known code takes a scalar from beyond its message. The old queue leaves a zero there, which is right if the caller
+/// asked for 0. A queue that frees its slots in another way leaves other bytes, and only then is the scalar lost.
+bool mayBeValueOfKnownStrayRead(const Finding& finding, const Evidence& evidence) {
+  if ((finding.traits().follows & kWrongValues) == 0) {
+    return false;
+  }
+  const auto isStrayRead = [&](const Finding& each) {
+    return each.traits().usesGarbage && (each.traits().harmsOwnCore & kWrongValues) != 0 && !isSameKind(each, finding);
+  };
+  const OccurrenceKeys now = keysIn(evidence.now.front(), Detail::Call, isStrayRead);
+  const OccurrenceKeys before = keysIn(evidence.before.front(), Detail::Call, isStrayRead);
+  const OccurrenceKeys own = keysOf(finding, Detail::Call);
+  return std::all_of(own.begin(), own.end(),
+                     [&](const OccurrenceKey& key) { return now.contains(key) && before.contains(key); });
+}
+
 }  // namespace
 
 const Finding* findSameKind(const FindingList& run, const Finding& wanted) {
@@ -148,7 +164,8 @@ Novelty noveltyOf(const Finding& finding, const Evidence& evidence) {
     return std::any_of(run.begin(), run.end(),
                        [&](const Finding& old) { return isCounterpart(old, finding, evidence.now.front()); });
   });
-  if (evidence.before.empty() || !evidence.sameLimits || mayFollowFromOtherGarbage(finding, evidence)) {
+  if (evidence.before.empty() || !evidence.sameLimits || mayFollowFromOtherGarbage(finding, evidence) ||
+      mayBeValueOfKnownStrayRead(finding, evidence)) {
     return givenBefore ? Novelty::Known : Novelty::Unclear;
   }
   if (!givenBefore) {

@@ -65,6 +65,7 @@ constexpr const char* kMismatch = "result.mismatch";
 TEST(Novelty, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
   using enum Novelty;
   const At lost(kLost, 3);
+  const At stray("memory.outside-message", 3);
   expectNovelties({
       {"the same", Known, {{{lost}}, {{lost}}}},
       {"clean before", New, {{{lost}}, {{}}}},
@@ -78,6 +79,8 @@ TEST(Novelty, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
        {{{At("arith.overflow", 3), At("arith.overflow", 3).in("G")}}, {{At("arith.overflow", 3)}}}},
       {"a crash behind a known fault", New, {{{lost, At("crash.signal", 3)}}, {{lost}}}},
       {"an effect that the known fault did not have", New, {{{lost, At(kMismatch, 3).asEffect()}}, {{lost}}}},
+      {"a lost setting at another call than a stray read", New, {{{stray, At(kLost, 4)}}, {{stray}}}},
+      {"a lost setting with a new stray read", New, {{{stray, lost}}, {{}}}},
       {"a second assertion",
        New,
        {{{At("crash.assertion", 3), At("crash.assertion", 3).about("t")}}, {{At("crash.assertion", 3)}}}},
@@ -91,6 +94,7 @@ TEST(Novelty, ForgivesWhatAHarmlessEditDoes) {
   using enum Novelty;
   const At lost(kLost, 3);
   const At stale("cache.stale-read", 3);
+  const At stray("memory.outside-message", 3);
   expectNovelties({
       {"a renamed function", Known, {{{At(lost).in("G")}}, {{lost}}}},
       {"a reworded assertion", Known, {{{At("crash.assertion", 3).about("t")}}, {{At("crash.assertion", 3)}}}},
@@ -107,6 +111,7 @@ TEST(Novelty, ForgivesWhatAHarmlessEditDoes) {
       {"other sizes", Known, {{{At(kLost, 9, "2")}}, {{lost}}, false}},
       {"only with other sizes", Unclear, {{{lost}}, {{}}, false}},
       {"behind a repaired hang", Unclear, {{{lost}}, {{At("liveness.deadlock", 2)}}}},
+      {"another value from a known stray read", Unclear, {{{stray, lost}}, {{stray}}}},
       {"the old code cannot run it", Unclear, {{{lost}}, {}}},
       {"an effect of other garbage", Unclear, {{{stale, At(kMismatch, 3).asEffect()}}, {{stale}}, true, false}},
   });
