@@ -6,11 +6,28 @@
 
 namespace kfcheck {
 
+ExpectedTensor::ExpectedTensor(const TensorInstance& tensor, std::span<const std::byte> initial)
+    : type_(tensor.type), elements_(tensor.elements), shared_(!tensor.owner) {
+  if (tensor.contents && tensor.contents->bytes.size() == initial.size()) {
+    declared_ = tensor.contents->bytes;
+  } else {
+    ownBytes_.assign(initial.begin(), initial.end());
+  }
+}
+
+std::span<std::byte> ExpectedTensor::bytesToChange() {
+  if (!declared_.empty()) {
+    ownBytes_.assign(declared_.begin(), declared_.end());
+    declared_ = {};
+  }
+  return ownBytes_;
+}
+
 Bounds ExpectedTensor::at(int64_t index) const {
   if (!bounds_.empty() && !bounds_[static_cast<size_t>(index)].isExact()) {
     return bounds_[static_cast<size_t>(index)];
   }
-  const double value = valueOf(type_, loadBits(bytes_, type_, index));
+  const double value = valueOf(type_, loadBits(bytes(), type_, index));
   return {value, value};
 }
 
@@ -34,7 +51,7 @@ void ExpectedTensor::write(int64_t index, Bounds value, Atomic atomic) {
 }
 
 void ExpectedTensor::writeWhole(int64_t first, std::span<const float> values) {
-  encodeWholeRun(bytes_, type_, first, values);
+  encodeWholeRun(bytesToChange(), type_, first, values);
   forget(first, std::ssize(values));
 }
 
@@ -64,7 +81,7 @@ Bounds ExpectedTensor::added(int64_t index, Bounds value) {
 }
 
 void ExpectedTensor::store(int64_t index, Bounds value) {
-  storeBits(bytes_, type_, index, encode(type_, value.low));
+  storeBits(bytesToChange(), type_, index, encode(type_, value.low));
   if (!value.isExact() || !bounds_.empty()) {
     bounds_.resize(static_cast<size_t>(elements_));
     bounds_[static_cast<size_t>(index)] = value;
@@ -73,7 +90,9 @@ void ExpectedTensor::store(int64_t index, Bounds value) {
 
 void ExpectedTensor::overwrite(uint64_t offset, std::span<const std::byte> bytes) {
   if (!bytes.empty()) {
-    std::memmove(&bytes_[offset], bytes.data(), bytes.size());
+    if (std::memcmp(&this->bytes()[offset], bytes.data(), bytes.size()) != 0) {
+      std::memmove(&bytesToChange()[offset], bytes.data(), bytes.size());
+    }
     forget(static_cast<int64_t>(8 * offset) / bitsOf(type_), 8 * std::ssize(bytes) / bitsOf(type_));
   }
 }
@@ -91,7 +110,7 @@ void ExpectedTensor::forget(int64_t first, int64_t count) {
 std::optional<int64_t> ExpectedTensor::firstMismatch(std::span<const std::byte> actual, int64_t first,
                                                      int64_t count) const {
   const auto from = static_cast<size_t>(first * bitsOf(type_) / 8);
-  if (count <= 0 || (std::memcmp(&actual[from], &bytes_[from], bytesOf(type_, first + count) - from) == 0)) {
+  if (count <= 0 || (std::memcmp(&actual[from], &bytes()[from], bytesOf(type_, first + count) - from) == 0)) {
     return std::nullopt;
   }
   for (int64_t index = first; index < first + count; ++index) {
@@ -100,7 +119,7 @@ std::optional<int64_t> ExpectedTensor::firstMismatch(std::span<const std::byte> 
     const double value = valueOf(type_, bits);
     // Zeros of either sign are equal. A NaN is equal only to its own bits.
     const bool inside = type_ != ElementType::Uint64 && value >= allowed.low && value <= allowed.high;
-    if (!inside && bits != loadBits(bytes_, type_, index) && !allowed.isAnything()) {
+    if (!inside && bits != loadBits(bytes(), type_, index) && !allowed.isAnything()) {
       return index;
     }
   }

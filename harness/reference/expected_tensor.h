@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/reference/plan.h"
 #include "harness/reference/reference_matmul.h"
 #include "harness/reference/request.h"
 
@@ -8,13 +9,13 @@ namespace kfcheck {
 /// What a tensor should hold once every request made so far has been served.
 class ExpectedTensor {
  public:
-  ExpectedTensor(ElementType type, int64_t elements, std::span<const std::byte> initial, bool shared)
-      : type_(type), elements_(elements), shared_(shared), bytes_(initial.begin(), initial.end()) {}
+  /// `initial` is what the machine's memory holds at the start.
+  ExpectedTensor(const TensorInstance& tensor, std::span<const std::byte> initial);
 
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] int64_t elements() const { return elements_; }
   /// The exact elements. Others hold their lower bound.
-  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+  [[nodiscard]] std::span<const std::byte> bytes() const { return declared_.empty() ? ownBytes_ : declared_; }
   [[nodiscard]] Bounds at(int64_t index) const;
 
   void write(int64_t index, Bounds value, Atomic atomic);
@@ -39,6 +40,7 @@ class ExpectedTensor {
     bool whole = true;
   };
 
+  std::span<std::byte> bytesToChange();
   void store(int64_t index, Bounds value);
   Bounds added(int64_t index, Bounds value);
   void forget(int64_t first, int64_t count);
@@ -46,8 +48,10 @@ class ExpectedTensor {
   ElementType type_;
   int64_t elements_;
   bool shared_;
-  std::vector<std::byte> bytes_;
-  /// Made on first need. An entry whose ends are equal says that `bytes_` has the value.
+  /// The plan's contents stand in until the first change, so that a large input is not held once more.
+  std::span<const std::byte> declared_;
+  std::vector<std::byte> ownBytes_;
+  /// Made on first need. An entry whose ends are equal says that bytes() has the value.
   std::vector<Bounds> bounds_;
   std::vector<UnorderedSum> sums_;
 };

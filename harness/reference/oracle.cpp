@@ -15,7 +15,7 @@ Oracle::Oracle(const TensorStore& store, const Launch& launch)
       lastWriter_(plan_.instances.size()) {
   for (size_t i = 0; i < plan_.instances.size(); ++i) {
     const TensorInstance& tensor = plan_.instances[i];
-    expected_.emplace_back(tensor.type, tensor.elements, store.bytes(i), !tensor.owner);
+    expected_.emplace_back(tensor, store.bytes(i));
     claims_.emplace_back(tensor.elements);
   }
   for (CoreState& core : cores_) {
