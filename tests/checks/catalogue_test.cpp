@@ -193,6 +193,33 @@ TEST(Checks, CatchFaultsOfTheServiceHeader) {
   expectCaught(vendorFaults(), kServiceHeaderName);
 }
 
+TEST(Checks, TellAKeptOperandThatIsLostFromOneThatIsMovedTooFar) {
+  REQUIRE_VENDOR_HEADERS();
+  const Scenario scenario = parseScenario(R"toml(
+    client = "intended"
+    calls.aiv0 = """
+      mm.SetWorkspace(workspace); mm.SetTensorA(a)
+      repeat 2 {
+        mm.SetTensorB(b); mm.IterateNBatch<false>(2, 2, 2)
+        repeat 2 { mm.GetBatchTensorC(1, 1) }
+      }"""
+    [[matmul]]
+    name = "mm"
+    a = { type = "half", layout = "BSNGD" }
+    b = { type = "half", layout = "BSNGD" }
+    c = { type = "float", layout = "BSNGD" }
+    config = { isNBatch = true }
+    tiling = { M = 16, N = 16, Ka = 16, ALayoutInfoN = 4, BLayoutInfoN = 2, BatchNum = 2 })toml",
+                                          "kept.toml");
+  const auto trial = [&](const std::vector<HeaderEdit>& edits) {
+    const EditedHeaders copy(edits);
+    return trialOnHeaders(headerAlone(copy.path(), kServiceHeaderName), scenario);
+  };
+  EXPECT_THAT(trial({}), Gives("iterate.setting-lost"));
+  EXPECT_THAT(trial({inService("void SetTensorA(__gm__ KfcMsg* msg, const", "!msg->body.setTensorA", "false")}),
+              testing::AllOf(Gives("arith.offset"), Not(Gives("iterate.setting-lost"))));
+}
+
 TEST(Checks, MeasureFieldsThatOnlyOtherFilesUse) {
   REQUIRE_VENDOR_HEADERS();
   const auto faultyDeclarations = [](const std::vector<HeaderEdit>& edits) {

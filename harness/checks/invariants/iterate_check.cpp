@@ -217,11 +217,17 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
   }
   const Address start = isStaged ? staged->range.begin : named.address;
   const Address got = engine.resolve(view);
+  if (ledger_.resultsIssued() == 0) {
+    firstAddresses_[ordinal(role)] = got;
+  }
   if (got == start + bytesOf(named.type, offset)) {
     return;
   }
   const CodeSite site = role == Role::C ? CodeSite::None : siteOf(engine, settingFor(role));
-  if (posted.request->isBatch() && role != Role::C && role != Role::Quant && posted.message.get(setFlagOf(role)) == 0) {
+  const bool isKept =
+      posted.request->isBatch() && role != Role::C && role != Role::Quant && posted.message.get(setFlagOf(role)) == 0;
+  // A service that moves a kept operand from loop to loop has not lost it. Its offsets are at fault.
+  if (isKept && got == firstAddresses_[ordinal(role)]) {
     lost("an operand kept from an earlier run",
          fmt::format("the engine has {} at byte {} of its tensor, not at {}", spell(role),
                      static_cast<int64_t>(got - start), bytesOf(named.type, offset)),

@@ -31,6 +31,8 @@ class IterateCheck {
   std::vector<const Engine*> engines_;
   /// For the message in hand.
   int64_t tilesComputed_ = 0;
+  /// Where the engine had each operand for that message's first result.
+  std::array<Address, kRoleCount> firstAddresses_{};
 };
 
 }  // namespace kfcheck
