@@ -13,8 +13,7 @@ bool depends(const std::string& service, const std::string& queue) {
 TEST(BuildDependence, IsFollowedThroughEachKindOfDeclaration) {
   for (const std::string queue : {
            "constexpr int Limit = MAX_MSG_COUNT / 2;",
-           "namespace AscendC {\nconstexpr int kHalf = MAX_MSG_COUNT / 2;\ninline int Limit(int n) { return kHalf; "
-           "}\n}",
+           "namespace AscendC {\nconstexpr int kHalf = MAX_MSG_COUNT / 2;\ninline int Limit() { return kHalf; }\n}",
            "#define Limit(n) \\\n  (MIX_NUM * n)\n",
            "#if __NPU_ARCH__ == 2201\nusing Limit = int;\n#else\nusing Limit = long;\n#endif\n",
            "struct Limit {\n#if __CCE_AICORE__ == 220\n  int more;\n#endif\n};",
