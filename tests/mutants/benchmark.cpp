@@ -1,5 +1,6 @@
 // Puts mechanical edits, pull requests and harmless edits of the vendor's headers through `kfcheck verify --against`.
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <CLI/CLI.hpp>
 #include <chrono>
@@ -22,8 +23,11 @@ struct Settings {
   std::filesystem::path headers = vendorHeaders();
   std::string group;
   std::string command = "verify";
-  std::string only;
+  std::vector<std::string> only;
+  std::filesystem::path reasons = sourceDir() / "tests/mutants/equivalent.txt";
   std::string time;
+  /// More for the command line of kfcheck.
+  std::vector<std::string> options;
   size_t first = 0;
   size_t count = 200;
   int seeds = 3;
@@ -31,6 +35,11 @@ struct Settings {
   bool list = false;
   bool warm = false;
   bool skipsExplained = false;
+
+  [[nodiscard]] bool wants(std::string_view edit) const {
+    return only.empty() ||
+           std::any_of(only.begin(), only.end(), [&](const std::string& text) { return edit.find(text) != edit.npos; });
+  }
 };
 
 struct Judgement {
@@ -57,6 +66,7 @@ Judgement judge(const Settings& settings, const std::filesystem::path& edited, i
                    "--fail-fast", "--seed", std::to_string(seed), "--out", scratch.path() / "out", "--json", report},
                   scratch.path() / "log",
                   std::chrono::hours(2)};
+  command.arguments.insert(command.arguments.end(), settings.options.begin(), settings.options.end());
   if (!settings.time.empty()) {
     command.arguments.insert(command.arguments.end(), {"--time", settings.time});
   }
@@ -79,13 +89,17 @@ Judgement judge(const Settings& settings, const std::filesystem::path& edited, i
   return verdict;
 }
 
-/// Lines of "id = reason". An id that ends in * stands for all that start so.
-std::string reasonForSurviving(const std::string& id) {
-  std::istringstream lines(readText(sourceDir() / "tests/mutants/equivalent.txt"));
+std::string labelOf(const std::string& file, const Mutant& mutant) {
+  return fmt::format("{}:{}  {}", file, mutant.line, mutant.id);
+}
+
+/// The file has lines of "pattern = reason". A pattern is that of a shell, for a mutant's id or its whole label.
+std::string reasonForSurviving(const Settings& settings, const std::string& file, const Mutant& mutant) {
+  std::istringstream lines(readText(settings.reasons));
   for (std::string line; std::getline(lines, line);) {
     const std::string pattern = line.substr(0, line.find(" = "));
-    if (pattern != line &&
-        (pattern == id || (pattern.ends_with('*') && id.starts_with(pattern.substr(0, pattern.size() - 1))))) {
+    if (pattern != line && (fnmatch(pattern.c_str(), mutant.id.c_str(), 0) == 0 ||
+                            fnmatch(pattern.c_str(), labelOf(file, mutant).c_str(), 0) == 0)) {
       return line.substr(pattern.size() + 3);
     }
   }
@@ -107,7 +121,7 @@ std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settin
   }
   for (const std::filesystem::path& file : files) {
     for (Mutant& mutant : mutantsOf(readText(settings.headers / file))) {
-      if (mutant.id.find(settings.only) != std::string::npos) {
+      if (settings.wants(labelOf(file, mutant))) {
         all.emplace_back(file, std::move(mutant));
       }
     }
@@ -121,7 +135,7 @@ std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settin
 
 struct GroupScore {
   std::vector<double> timesToKill;
-  /// Survivors for which equivalent.txt has a reason.
+  /// Survivors for which there is a reason.
   size_t explained = 0;
   size_t undecided = 0;
   size_t unexplained = 0;
@@ -151,7 +165,7 @@ int runMutants(const Settings& settings) {
   std::map<std::string_view, GroupScore> scores;
   size_t compiled = 0;
   for (const auto& [file, mutant] : chooseMutants(settings)) {
-    const std::string where = fmt::format("{}:{}  {}", file, mutant.line, mutant.id);
+    const std::string where = labelOf(file, mutant);
     if (settings.list) {
       fmt::print("{}\n", where);
       continue;
@@ -159,8 +173,10 @@ int runMutants(const Settings& settings) {
     if (compiled == settings.count) {
       break;
     }
-    if (settings.skipsExplained && !reasonForSurviving(mutant.id).empty()) {
+    GroupScore& score = scores[settings.cube ? "cube" : groupOf(file)];
+    if (settings.skipsExplained && !reasonForSurviving(settings, file, mutant).empty()) {
       ++compiled;
+      ++score.explained;
       fmt::print("{:<25} {}\n", "skipped", where);
       continue;
     }
@@ -169,8 +185,7 @@ int runMutants(const Settings& settings) {
     const Judgement verdict = judge(settings, copy.path(), 1);
     copy.write(file, original);
 
-    GroupScore& score = scores[settings.cube ? "cube" : groupOf(file)];
-    const std::string reason = verdict.status == 0 ? reasonForSurviving(mutant.id) : "";
+    const std::string reason = verdict.status == 0 ? reasonForSurviving(settings, file, mutant) : "";
     std::string_view outcome = "does not compile";
     if (verdict.status == 0) {
       outcome = reason.empty() ? "SURVIVED" : "explained";
@@ -191,7 +206,7 @@ int runMutants(const Settings& settings) {
 
 /// These edits are written for the loose headers.
 int runNamedEdits(const Settings& settings, std::vector<NamedEdit> edits, int rightStatus) {
-  std::erase_if(edits, [&](const NamedEdit& edit) { return edit.name.find(settings.only) == std::string::npos; });
+  std::erase_if(edits, [&](const NamedEdit& edit) { return !settings.wants(edit.name); });
   int runs = 0;
   int wrong = 0;
   for (size_t i = settings.first; i < edits.size() && i - settings.first < settings.count; ++i) {
@@ -229,7 +244,8 @@ int main(int argc, char** argv) {
   program.add_option("--group", settings.group, "Only this part of the protocol")
       ->check(CLI::IsMember({"client", "dispatcher", "service", "queue"}));
   program.add_option("--command", settings.command, "verify (default) or prove");
-  program.add_option("--only", settings.only, "Only the edits whose name holds this text");
+  program.add_option("--only", settings.only, "Only the edits whose name or file holds one of these texts");
+  program.add_option("--reasons", settings.reasons, "Why mutants survive, in the form of equivalent.txt");
   program.add_option("--first", settings.first, "Skip this many edits");
   program.add_option("--count", settings.count, "Stop after this many edits that compile");
   program.add_option("--time", settings.time, "The search budget of each run");
@@ -240,6 +256,7 @@ int main(int argc, char** argv) {
   program.add_flag("--warm", settings.warm, "Keep compiled headers and proofs between runs");
   program.add_flag("--skip-explained", settings.skipsExplained, "Pass over the mutants that are known to survive");
   program.add_flag("--list", settings.list, "Name the mutants, and run none");
+  program.add_option("options", settings.options, "After --, options for kfcheck, such as --transport ssbuf");
   CLI11_PARSE(program, argc, argv);
   if (harmless) {
     return kfcheck::runNamedEdits(settings, kfcheck::harmlessEdits(), 0);

@@ -79,6 +79,8 @@ class Mutator {
       const std::string_view word = pieces_[i].text;
       if (word.ends_with("ASSERT") || word.starts_with("TRACE_") || word == "__asm__") {
         i = endOfStatement(i);
+      } else if (word == "template" && pieces_[i + 1].text == "<") {
+        ++i;
       } else if (word == "{") {
         scopes_.push_back(scopeOpenedAt(i));
       } else if (word == "}" && !scopes_.empty()) {
@@ -107,6 +109,19 @@ class Mutator {
     return i;
   }
 
+  /// A template's parameters may hold a macro, which would pass for the name of a function.
+  [[nodiscard]] size_t afterTemplateHeader(size_t i) const {
+    if (pieces_[i].text != "template") {
+      return i;
+    }
+    int depth = 0;
+    do {
+      const std::string_view word = pieces_[++i].text;
+      depth += word == "<" ? 1 : (word == ">" || word == ">>" ? -static_cast<int>(word.size()) : 0);
+    } while (depth > 0 && i + 1 < pieces_.size());
+    return afterTemplateHeader(i + 1);
+  }
+
   [[nodiscard]] Scope scopeOpenedAt(size_t brace) const {
     if (!scopes_.empty() && scopes_.back().isCode) {
       return scopes_.back();
@@ -116,7 +131,7 @@ class Mutator {
       --first;
     }
     Scope scope{scopes_.empty() ? "" : scopes_.back().name};
-    for (size_t i = first; i < brace && !scope.isCode; ++i) {
+    for (size_t i = first; (i = afterTemplateHeader(i)) < brace && !scope.isCode; ++i) {
       if (pieces_[i + 1].text == "(") {
         scope = {pieces_[i].text, true};
       } else if (pieces_[i].text == "struct" || pieces_[i].text == "class" || pieces_[i].text == "namespace") {
