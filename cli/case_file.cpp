@@ -1,7 +1,5 @@
 #include "cli/case_file.h"
 
-#include <regex>
-
 #include "cli/output_checks.h"
 #include "fuzz/fuzzers/fuzzer.h"
 #include "harness/foreign/function_ids.h"
@@ -14,16 +12,13 @@
 namespace kfcheck {
 namespace {
 
-/// The parser knows kfcheck's function ids alone, and PostRaw may name those of the target too.
-std::string withFunctionsNumbered(std::string text, Target& target) {
-  if (text.find("PostRaw") == std::string::npos) {
-    return text;
-  }
-  for (const auto& [vendorName, code] : unknownFunctionIds(target)) {
-    const std::regex use(R"((PostRaw\s*\(\s*(function\s*=\s*)?))" + vendorName + R"(\b)");
-    text = std::regex_replace(text, use, "$1 " + std::to_string(static_cast<uint32_t>(code)));
-  }
-  return text;
+/// It reads the target's files only if a scenario names such a function.
+FunctionLookup functionsOf(Target& target) {
+  return [&target, ids = std::optional<FunctionIds>()](std::string_view name) mutable {
+    const FunctionIds& known = ids ? *ids : ids.emplace(unknownFunctionIds(target));
+    const auto found = known.find(std::string(name));
+    return found != known.end() ? std::optional(found->second) : std::nullopt;
+  };
 }
 
 }  // namespace
@@ -36,7 +31,7 @@ Scenario loadCase(const std::string& file, Target& target, const Options& option
   const std::string contents = couldBeInput ? readFile(file, limits::kFileBytes) : "";
   const Fuzzer* fuzzer = couldBeInput ? fuzzerOfInput(file, contents) : nullptr;
   if (fuzzer == nullptr) {
-    Scenario scenario = parseScenario(withFunctionsNumbered(readText(file), target), file);
+    Scenario scenario = parseScenario(readText(file), file, functionsOf(target));
     checkOutputsSpareDataFiles(options, scenario);
     applyDefines(scenario, options.target.defines);
     target.adopt(scenario);

@@ -53,7 +53,7 @@ void addCounterexample(Report& report, const Options& options, Runner& runner, S
   const Finding& first = counterexample.findings.front();
   scenario.seed = scenario.seed.value_or(options.seed);
   scenario.schedule = counterexample.schedule;
-  scenario.expect = first.check;
+  scenario.expect = name(first.check);
   scenario.expectOnHeaders.clear();
   const std::string file =
       options.out /

@@ -18,7 +18,7 @@
 namespace kfcheck {
 namespace {
 
-using Kinds = std::set<std::pair<std::string, std::string>>;
+using Kinds = std::set<std::pair<Check, std::string>>;
 
 bool isHang(const Finding& finding) {
   return finding.traits().isVisibleEffect && (finding.traits().harms() & kEndOfCase) != 0;
@@ -31,7 +31,8 @@ Kinds kindsIn(const std::vector<Finding>& findings, Severity severity) {
   for (const Finding& finding : findings) {
     if (finding.severity >= severity) {
       const bool isPlain = finding.cause.empty() && !finding.isRule() && !isHang(finding);
-      kinds.emplace(finding.check, isPlain || finding.check.starts_with("contract.") ? finding.identity() : "");
+      kinds.emplace(finding.check,
+                    isPlain || infoOf(finding.check).kind == CheckKind::CallRule ? finding.identity() : "");
     }
   }
   return kinds;
@@ -89,10 +90,11 @@ int minimize(const Options& options, std::optional<Scenario> calls) {
   Scenario smallest = shrink(runner, scenario, goal);
   unpinIfNeedless(runner, smallest, goal, options.seed);
   smallest = relocated(std::move(smallest), options.output);
-  if (std::none_of(wanted.begin(), wanted.end(), [&](const auto& kind) { return kind.first == smallest.expect; })) {
-    smallest.expect = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
-                        return finding.severity >= severity;
-                      })->check;
+  if (std::none_of(wanted.begin(), wanted.end(),
+                   [&](const auto& kind) { return name(kind.first) == smallest.expect; })) {
+    smallest.expect = name(std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
+                             return finding.severity >= severity;
+                           })->check);
     smallest.expectOnHeaders.clear();
   }
   const std::string text = printScenario(smallest);

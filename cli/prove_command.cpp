@@ -49,7 +49,7 @@ std::string proveAsAsked(const Options& options, const Search& search, unsigned 
 std::string saveScenario(const Refutation& refutation, Target& target, const Options& options) {
   const Finding& refuted = refutation.finding;
   const std::filesystem::path file =
-      options.out / fmt::format("{}-{}.toml", refutation.obligation, contentHash(refuted.subject).substr(0, 6));
+      options.out / fmt::format("{}-{}.toml", refutation.obligation, contentHash(refuted.subject.key()).substr(0, 6));
   std::optional<Scenario> scenario;
   try {
     scenario = parseScenario(refutation.scenario, file);
@@ -67,7 +67,7 @@ std::string saveScenario(const Refutation& refutation, Target& target, const Opt
     if (telling == shown.end() || std::any_of(shown.begin(), shown.end(), breaksRule)) {
       return "";
     }
-    scenario->expectOnHeaders = telling->finding.check;
+    scenario->expectOnHeaders = name(telling->finding.check);
   } catch (const InputError&) {
     return "";
   }

@@ -89,13 +89,11 @@ int runCommand(const Options& options) {
   limitTimeAfterInterrupt(std::chrono::seconds(2));
   const std::unique_ptr<Target> target = openTarget(options.target);
   std::vector<Scenario> scenarios;
-  std::vector<Target::Need> needs;
   for (const std::string& file : options.operands) {
     scenarios.push_back(loadCase(file, *target, options));
-    needs.push_back(Target::Need::of(scenarios.back()));
   }
   try {
-    target->prepare(needs);
+    target->prepare(Target::Need::ofAll(scenarios));
   } catch (const BrokenTarget&) {  // Each trial reports it.
   } catch (const NotModelled&) {   // So does each trial that it concerns.
   }

@@ -5,7 +5,7 @@
 #include "cli/engine_stage.h"
 #include "cli/prove_command.h"
 #include "cli/search.h"
-#include "corpus/corpus.h"
+#include "cli/verify_corpus.h"
 #include "harness/sim/seeded_chooser.h"
 #include "harness/triage/trial.h"
 #include "properties/cube/cube_generator.h"
@@ -27,30 +27,20 @@ constexpr uint64_t kExplorationBytes = 16 * kKiB * kKiB;
 constexpr int kRoundsForChangedLines = 3;
 constexpr uint64_t kSlicesPerRound = 2;
 
-struct Corpus {
-  /// Those that keep the rules, and so can be asked of any target.
-  std::vector<Scenario> passing;
-  std::vector<Scenario> failing;
-  /// With the usual ring, and with the sizes that single scenarios ask for.
-  std::vector<Target::Need> needs;
-  std::vector<Target::Need> unusualNeeds;
-};
-
 class Verification {
  public:
   Verification(const Options& options, Search& search) : options_(options), search_(search), triage_(search.triage()) {}
 
   void run() {
     // Compiling is most of the wait, and most faults show in a few objects.
-    if (options_.failFast && search_.before() != nullptr && !changesCubeHeaders() &&
-        options_.target.transport != TransportKind::Ssbuf) {
+    if (options_.failFast && search_.before() != nullptr && !changesCubeHeaders()) {
       search_.takeFirstLook(options_.time ? Campaign::Budget(std::min(*options_.time * 0.1, Seconds(2)))
-                                          : kSlicesOfFirstLook);
+                                          : kSlicesOfFirstLook + (isRelease() ? 1 : 0));
       if (triage_.hasFailure()) {
         return;
       }
     }
-    loadCorpus();
+    corpus_ = Corpus(search_.target(), options_);
     const bool engineFirst = standsInForEngine() && changesEngine(search_);
     if (engineFirst) {
       runEngine();
@@ -73,10 +63,7 @@ class Verification {
           kGeneratedSlices + (fuzzerNamed("variant").suits(search_.searchSpace()) ? kGeneratedSlices / 2 : 0);
       campaign.generate(options_.time ? Campaign::Budget(std::min(*options_.time * 0.3, Seconds(30))) : slices);
     });
-    search_.step("compiling the corpus", [&] {
-      search_.prepare(corpus_.needs);
-      search_.prepare(corpus_.unusualNeeds);
-    });
+    search_.step("compiling the corpus", [&] { compileCorpus(); });
     search_.stage("corpus", [&] { return runCorpus(); });
     if (standsInForEngine() && !engineFirst) {
       runEngine();
@@ -103,10 +90,10 @@ class Verification {
 
  private:
   [[nodiscard]] bool hasOwnEngine() const { return search_.target().engine() == EngineKind::Own; }
-  [[nodiscard]] bool standsInForEngine() const {
-    const SourceTarget* sources = search_.target().sources();
-    return sources != nullptr && sources->files().release && hasOwnEngine();
+  [[nodiscard]] bool isRelease() const {
+    return search_.target().sources() != nullptr && search_.target().sources()->files().release;
   }
+  [[nodiscard]] bool standsInForEngine() const { return isRelease() && hasOwnEngine(); }
 
   void runEngine() {
     search_.stage("the release's engine", [&] { return runOnReleaseEngine(search_, options_, corpus_.passing); });
@@ -117,70 +104,25 @@ class Verification {
     return options_.time ? std::optional(*options_.time * share) : std::nullopt;
   }
 
-  [[nodiscard]] bool isSearched(const Scenario& scenario) const {
-    return scenario.cube || scenario.launch.usesSsbuf() ==
-                                (options_.target.transport.value_or(scenario.launch.transport) == TransportKind::Ssbuf);
-  }
-
-  void loadCorpus() {
-    std::vector<Scenario> scenarios = corpusScenarios();
-    // For a release this doubles the compiling, so it has to be asked for.
-    if (options_.target.transport == TransportKind::Ssbuf || search_.target().sources() == nullptr) {
-      std::vector<Scenario> moved = corpusMovedToSsbuf();
-      std::move(moved.begin(), moved.end(), std::back_inserter(scenarios));
-    }
-    for (Scenario& scenario : scenarios) {
-      applyDefines(scenario, options_.target.defines);
-      search_.target().adopt(scenario);
-      if (!isSearched(scenario)) {
-        continue;
-      }
-      if (scenario.expect == "pass") {
-        Target::Need need = Target::Need::of(scenario);
-        corpus_.unusualNeeds.push_back({need.build});
-        // A loose service is the same code for every ring, and a release's objects are not.
-        if (!options_.target.defines.contains("MAX_MSG_COUNT") && !search_.target().compilesSlowly()) {
-          need.build.ringSlots = kDefaultRingSlots;
-        }
-        corpus_.needs.push_back(std::move(need));
-      }
-      (scenario.expect == "pass" ? corpus_.passing : corpus_.failing).push_back(std::move(scenario));
-    }
-  }
-
-  /// Returns false if the scenario does not suit the target.
-  bool runCorpusScenario(Scenario scenario, uint64_t schedules, std::vector<std::string>& lost) {
-    const std::optional<Schedule> pinned = scenario.schedule;
-    scenario.seed = scenario.seed.value_or(options_.seed);
-    for (uint64_t i = 0; i < (pinned ? 1 : schedules) && !search_.isOver(); ++i) {
-      scenario.schedule = pinned.value_or(nthSchedule(options_.seed, i));
-      const bool runsNow = triage_.examine(scenario) != Triage::Result::Dropped;
-      const bool ranBefore =
-          search_.before() != nullptr && i == 0 && triage_.examineBefore(scenario) != Triage::Result::Dropped;
-      if (!runsNow) {
-        if (ranBefore) {
-          lost.push_back(scenario.file);
-        }
-        return false;
+  void compileCorpus() {
+    std::vector<Target::Need> needs = Target::Need::ofAll(corpus_.passing);
+    std::vector<Target::Need> queues;
+    for (Target::Need& need : needs) {
+      queues.push_back({need.build});
+      // A loose service is the same code for every ring, and a release's objects are not.
+      if (!options_.target.defines.contains("MAX_MSG_COUNT") && !search_.target().compilesSlowly()) {
+        need.build.ringSlots = kDefaultRingSlots;
       }
     }
-    return true;
+    search_.prepare(needs);
+    search_.prepare(queues);
   }
 
   std::string runCorpus() {
     constexpr uint64_t kSchedules = 4;
-    size_t dropped = 0;
-    std::vector<std::string> lost;
-    for (const Scenario& scenario : corpus_.passing) {
-      dropped += runCorpusScenario(scenario, kSchedules, lost) ? 0 : 1;
-    }
-    if (!lost.empty()) {
-      search_.report().undecided.push_back(
-          fmt::format("The search reaches less than on the old code. These kernels keep its rules and limits, but not "
-                      "those of the new code: {}.",
-                      fmt::join(lost, ", ")));
-    }
-    std::string summary = fmt::format("{} scenarios, {} schedules each", corpus_.passing.size() - dropped, kSchedules);
+    const size_t suited = runScenarios(search_, corpus_.passing, kSchedules, options_.seed);
+    const size_t dropped = corpus_.passing.size() - suited;
+    std::string summary = fmt::format("{} scenarios, {} schedules each", suited, kSchedules);
     summary += dropped != 0 ? fmt::format("; {} more do not suit this build", dropped) : "";
     // The others show that the checks themselves work, which needs the model and its own settings.
     if (search_.target().sources() != nullptr || !options_.target.defines.empty()) {
@@ -238,7 +180,7 @@ class Verification {
         Bench oldBench{old, search_.searchSpace()};
         failedBefore = falsify(property, oldBench, options_.seed, kTests) == counterexample;
       }
-      triage_.add({property.check, std::string(property.name),
+      triage_.add({property.check, Subject(property.name),
                    fmt::format("It is not so that {}. {}", property.name, *counterexample)},
                   failedBefore);
     }

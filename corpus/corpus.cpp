@@ -20,7 +20,8 @@ std::vector<Scenario> corpusMovedToSsbuf() {
   }
   std::erase_if(scenarios, [](const Scenario& scenario) {
     const bool isPlain = scenario.file.starts_with("corpus/calls/") || scenario.file.starts_with("corpus/features/");
-    return !isPlain || scenario.expect != "pass" || !scenario.launch.usesSsbuf();
+    return !isPlain || scenario.expect != "pass" || !scenario.launch.usesSsbuf() ||
+           scenario.launch.chip != Chip::Ascend3510;
   });
   return scenarios;
 }

@@ -84,7 +84,7 @@ void StateFeedback::endCubeProgram(const CubeOutcome& outcome) {
 
 void StateFeedback::end(const Watched& watched, Checkers& /*checkers*/) {
   for (const Finding& finding : watched.findings.all()) {
-    mark(8, std::hash<std::string>()(finding.check));
+    mark(8, ordinal(finding.check));
   }
 }
 

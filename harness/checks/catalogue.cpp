@@ -1,7 +1,6 @@
 #include "harness/checks/catalogue.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "harness/checks/cube_checks.h"
 
@@ -10,36 +9,35 @@ namespace kfcheck {
 std::span<const CheckInfo> allChecks() {
   static const std::vector<CheckInfo> checks = [] {
     std::vector<CheckInfo> all;
-    const auto append = [&](const std::vector<CheckInfo>& part, bool areRules, const CheckTraits& usual) {
+    const auto append = [&](const std::vector<CheckInfo>& part, CheckKind kind, const CheckTraits& usual) {
       for (CheckInfo check : part) {
         const auto row = std::find_if(traitTable().begin(), traitTable().end(),
-                                      [&](const TraitsOfCheck& each) { return each.id == check.id; });
-        check.isRule = areRules;
+                                      [&](const TraitsOfCheck& each) { return each.check == check.check; });
+        check.kind = kind;
         check.traits = row != traitTable().end() ? row->traits : usual;
         all.push_back(check);
       }
     };
-    append(invariantChecks(), false, {});
-    append(contractChecks(), true, {});
-    append(tilingChecks(), true, {});
+    append(invariantChecks(), CheckKind::Invariant, {});
+    append(contractChecks(), CheckKind::CallRule, {});
+    append(tilingChecks(), CheckKind::TilingRule, {});
     // An engine with the wrong settings gives the cube unit instructions that it refuses.
-    append(cubeChecks(), false, {.follows = kWrongSettings, .harmsOwnCore = kWrongData});
-    append(kernelChecks(), false, {});
+    append(cubeChecks(), CheckKind::Invariant, {.follows = kWrongSettings, .harmsOwnCore = kWrongData});
+    append(kernelChecks(), CheckKind::Invariant, {});
     return all;
   }();
   return checks;
 }
 
-const CheckInfo* findCheck(std::string_view id) {
-  static const auto byId = [] {
-    std::unordered_map<std::string_view, const CheckInfo*> index;
-    for (const CheckInfo& check : allChecks()) {
-      index.emplace(check.id, &check);
-    }
-    return index;
-  }();
-  const auto found = byId.find(id);
-  return found == byId.end() ? nullptr : found->second;
+const CheckInfo& infoOf(Check check) {
+  static constexpr CheckInfo kNone;
+  return check == Check::None ? kNone : allChecks()[ordinal(check) - 1];
+}
+
+std::optional<Check> checkNamed(std::string_view id) {
+  const auto found =
+      std::find_if(allChecks().begin(), allChecks().end(), [&](const CheckInfo& each) { return each.id == id; });
+  return found != allChecks().end() ? std::optional(found->check) : std::nullopt;
 }
 
 }  // namespace kfcheck

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/checks/catalogue.h"
+#include "harness/checks/subject.h"
 #include "harness/reference/request.h"
 #include "model/queue/protocol_signals.h"
 
@@ -37,10 +38,8 @@ struct Occurrence {
 };
 
 struct Finding {
-  /// An id of the catalogue.
-  std::string check;
-  /// What it concerns: a field, an operand, a layout, a kind of message. No number that varies between cases.
-  std::string subject;
+  Check check = Check::None;
+  Subject subject;
   /// The cause in one sentence.
   std::string message;
   /// What to change, if more can be said than the catalogue says.
@@ -61,17 +60,16 @@ struct Finding {
   std::vector<Occurrence> repeats;
 
   [[nodiscard]] bool isError() const { return severity == Severity::Error; }
-  [[nodiscard]] bool isRule() const;
-  [[nodiscard]] const CheckTraits& traits() const;
+  [[nodiscard]] bool isRule() const { return infoOf(check).isRule(); }
+  [[nodiscard]] const CheckTraits& traits() const { return infoOf(check).traits; }
+  [[nodiscard]] Subject generalSubject() const { return subject.general(traits().grouping); }
   /// The first, and then the repeats.
   [[nodiscard]] std::vector<Occurrence> occurrences() const;
   /// The same for every case that hits one cause, wherever its lines move.
-  [[nodiscard]] std::string identity() const { return check + "|" + code.function + "|" + subject; }
+  [[nodiscard]] std::string identity() const { return fmt::format("{}|{}|{}", check, code.function, subject); }
 };
 
 Occurrence firstOccurrenceOf(const Finding& finding);
-/// The subject, without the operand or the message under which one cause shows in several forms.
-std::string generalSubjectOf(const Finding& finding);
 /// Whether two findings of different cases have the same cause, as far as their identities tell.
 bool haveOneCause(const Finding& left, const Finding& right);
 

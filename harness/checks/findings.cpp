@@ -1,7 +1,6 @@
 #include "harness/checks/findings.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace kfcheck {
 
@@ -10,12 +9,8 @@ void Findings::add(Finding finding) {
     return earlier.site == finding.site && earlier.check == finding.check && earlier.subject == finding.subject &&
            earlier.severity >= finding.severity;
   };
-  const CheckInfo* check = findCheck(finding.check);
-  if (check == nullptr) {
-    throw std::logic_error("the catalogue lacks " + finding.check);
-  }
   ++complaints_;
-  finding.severity = std::min(finding.severity, check->severity);
+  finding.severity = std::min(finding.severity, infoOf(finding.check).severity);
   const auto earlier = std::find_if(findings_.begin(), findings_.end(), repeats);
   if (earlier == findings_.end()) {
     findings_.push_back(std::move(finding));

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/checks/check.h"
+
 namespace kfcheck {
 
 struct RuleClause {
@@ -14,7 +16,7 @@ struct RuleClause {
   /// Nothing was seen on a chip. SeenInDevkit is the release's client, service and engine on kfcheck's machine.
   enum class Evidence : uint8_t { SeenInDevkit, ReadInDevkit, ReadInManual, SeenOnModel };
 
-  std::string_view check;
+  Check check;
   /// Of a finding that the clause gives. Empty for the warnings of a rule, and for a check that has one clause for all.
   std::string_view subject;
   Consequence consequence;
@@ -25,6 +27,6 @@ struct RuleClause {
 std::span<const RuleClause> ruleClauses();
 
 /// A line for each clause of a check. Empty for a check that is no rule.
-std::string groundsOf(std::string_view check);
+std::string groundsOf(Check check);
 
 }  // namespace kfcheck

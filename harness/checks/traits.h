@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
+
+#include "harness/checks/check.h"
 
 namespace kfcheck {
 
@@ -80,7 +81,7 @@ struct CheckTraits {
 };
 
 struct TraitsOfCheck {
-  std::string_view id;
+  Check check;
   CheckTraits traits;
 };
 

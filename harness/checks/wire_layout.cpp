@@ -44,7 +44,7 @@ bool isNeeded(Field field, TransportKind transport) {
 }
 
 std::optional<Finding> layoutFault(std::string_view subject, std::string message) {
-  return Finding{"queue.layout", std::string(subject), std::move(message)};
+  return Finding{Check::QueueLayout, Subject(subject), std::move(message)};
 }
 
 std::optional<Finding> faultOfFields(const WireFormat& format, TransportKind transport) {

@@ -58,7 +58,7 @@ void AccessHistory::read(const TensorUse& use, Span& span) {
     return;
   }
   findings_.add({use.tick.core, use.statement->line},
-                {.check = "cube.overlap",
+                {.check = Check::CubeOverlap,
                  .subject = "tensors",
                  .message = fmt::format("{} reads '{}' in {}, where line {} has since written '{}', which overlaps it.",
                                         specOf(*use.statement->op).name, declared(use.tensor).name,
@@ -86,8 +86,8 @@ void AccessHistory::requireOrdered(const TensorUse& earlier, const TensorUse& us
   const CubeTensor& tensor = declared(use.tensor);
   findings_.add(
       {use.tick.core, use.statement->line},
-      {.check = "cube.race",
-       .subject = fmt::format("{} {}", use.writes ? "write of" : "read of", name(tensor.space)),
+      {.check = Check::CubeRace,
+       .subject = Subject(fmt::format("{} {}", use.writes ? "write of" : "read of", name(tensor.space))),
        .message = fmt::format("{} {} '{}' while {} on line {} may still be {} it.", who(use),
                               use.writes ? "overwrites" : "reads", tensor.name, who(earlier), earlier.statement->line,
                               earlier.writes ? "writing" : "reading"),

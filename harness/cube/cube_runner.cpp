@@ -168,8 +168,8 @@ class CubeRun {
     // The reference takes only parameters that have been accepted.
     if (const auto wrong = expectation && asked.values == built.values ? expectation->mismatch() : std::nullopt) {
       const std::string_view instruction = specOf(asked.op).name;
-      fresh_.push_back({.check = "result.mismatch",
-                        .subject = std::string(instruction),
+      fresh_.push_back({.check = Check::ResultMismatch,
+                        .subject = Subject(instruction),
                         .message = fmt::format("After {}, {}.", instruction, *wrong)});
     }
   }
@@ -259,8 +259,8 @@ class CubeRun {
   }
 
   void warn(Caveat caveat) {
-    fresh_.push_back({.check = "cube.advisory",
-                      .subject = std::string(caveat.subject),
+    fresh_.push_back({.check = Check::CubeAdvisory,
+                      .subject = Subject(caveat.subject),
                       .message = fmt::format("Note that {}.", caveat.cause),
                       .severity = Severity::Warning,
                       .blame = Blame::Caller});

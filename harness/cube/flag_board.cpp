@@ -37,15 +37,15 @@ void FlagBoard::requireValid(const FlagUse& use) {
   const FlagMode mode = use.sync.mode;
   if (isPipeFlag(use)) {
     if (use.id >= kPipeFlagIds) {
-      report(use, "cube.range", "eventID", "has an id above 7");
+      report(use, Check::CubeRange, "eventID", "has an id above 7");
     }
   } else if (mode == FlagMode::VectorCores && use.core == CoreId::Aic) {
-    report(use, "cube.core", "modeId", "has mode 1, which is for the vector cores alone");
+    report(use, Check::CubeCore, "modeId", "has mode 1, which is for the vector cores alone");
   } else if (mode == FlagMode::CubeAndOneVectorCore && launch_.chip != Chip::Ascend3510) {
-    report(use, "cube.unsupported", "modeId", "has mode 4, which only chip 3510 has");
+    report(use, Check::CubeUnsupported, "modeId", "has mode 4, which only chip 3510 has");
   } else if (mode == FlagMode::CubeAndOneVectorCore &&
              (use.id < 0 || use.id >= (use.core == CoreId::Aic ? 2 : 1) * kSecondCoreIds)) {
-    report(use, "cube.range", "flagId", "has an id that does not exist; only the cube core adds 16, to name aiv1");
+    report(use, Check::CubeRange, "flagId", "has an id that does not exist; only the cube core adds 16, to name aiv1");
   }
 }
 
@@ -56,7 +56,7 @@ void FlagBoard::set(const FlagUse& use, const PipeClock& clock) {
   }
   std::deque<Raised>& raised = counters_[counterAwaitedBy(use)].raised;
   if (!raised.empty()) {
-    report(use, "cube.flag", "set twice",
+    report(use, Check::CubeFlag, "set twice",
            fmt::format("finds the flag still set from line {}. It has one bit, so one of the two is lost",
                        raised.back().by.line));
   }
@@ -122,24 +122,24 @@ void FlagBoard::finish() {
     // A flag of the cube core reaches both vector cores, and one of them may have no use for it.
     const Severity severity = counter.waits.empty() || id.bank == Bank::Pipes ? Severity::Warning : Severity::Error;
     if (counter.overflow) {
-      report(*counter.overflow, "event.overflow", "counter",
+      report(*counter.overflow, Check::EventOverflow, "counter",
              fmt::format("can take {}'s counter past 15", name(id.owner)), severity);
     }
     if (!counter.raised.empty()) {
-      report(counter.raised.front().by, id.bank == Bank::Pipes ? "cube.flag" : "event.left-over", "flag",
+      report(counter.raised.front().by, id.bank == Bank::Pipes ? Check::CubeFlag : Check::EventLeftOver, "flag",
              fmt::format("is still raised on {} when the kernel ends, and the next kernel inherits it", name(id.owner)),
              severity);
     }
   }
   for (const auto& [id, unmatched] : unmatched_) {
     if (!unmatched.empty()) {
-      report(unmatched.front().by, "event.left-over", "unmatched flag",
+      report(unmatched.front().by, Check::EventLeftOver, "unmatched flag",
              "never takes effect, because the other vector core does not set it", Severity::Warning);
     }
   }
 }
 
-void FlagBoard::report(const FlagUse& use, const char* check, const char* subject, std::string_view fault,
+void FlagBoard::report(const FlagUse& use, Check check, const char* subject, std::string_view fault,
                        Severity severity) {
   findings_.add({use.core, use.line}, {.check = check,
                                        .subject = subject,

@@ -55,7 +55,7 @@ class FlagBoard {
   void requireValid(const FlagUse& use);
   void setAcrossCores(const Raised& flag);
   void raise(CounterId id, const Raised& flag);
-  void report(const FlagUse& use, const char* check, const char* subject, std::string_view fault,
+  void report(const FlagUse& use, Check check, const char* subject, std::string_view fault,
               Severity severity = Severity::Error);
 
   const Launch& launch_;

@@ -221,7 +221,7 @@ bool PipeScheduler::reportStandstill() {
                                 work->flag->line));
   }
   const FlagUse& first = *stuck.front()->flag;
-  findings_.add({first.core, first.line}, {.check = "liveness.deadlock",
+  findings_.add({first.core, first.line}, {.check = Check::LivenessDeadlock,
                                            .subject = first.sync.kind == SyncKind::WaitFlag ? "pipe flag" : "flag",
                                            .message = fmt::format("{}.", fmt::join(waits, ", and ")),
                                            .advice = "Each wait needs a set with the same id. In modes 0 to 2 a vector "

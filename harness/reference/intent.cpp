@@ -303,10 +303,9 @@ void Intent::fetch(ObjectIntent& object, const Call& call, Effect& effect) {
   effect.delivery = {call.tensors[0], exists ? run.request : nullptr, std::nullopt, result};
   if (exists && run.request->output) {
     const Tiling& tiling = *run.request->asked.tiling;
-    const int64_t step = run.kind == Run::Kind::AsyncTiles
-                             ? int64_t{tiling.baseM} * tiling.baseN
-                             : capped(call.batch().counts.products(), int64_t{tiling.singleCoreM} * tiling.singleCoreN);
-    effect.delivery->source = *run.request->output + capped(result, step);
+    effect.delivery->source =
+        *run.request->output + (run.kind == Run::Kind::AsyncTiles ? capped(result, int64_t{tiling.baseM} * tiling.baseN)
+                                                                  : loopOffset(*run.request, Role::C, result));
   }
 }
 

@@ -235,6 +235,12 @@ class Planner {
       if (piece[Role::C]) {
         need(delivery.ub.id, piece[Role::C]->end() + shift);
       }
+      // A release fetches a loop's matrices whole, whatever the tail.
+      if (piece[Role::C] && request.isBatch() && piece[Role::C]->placement.blockWidth == 0) {
+        const Shape single = Shape::of(*request.asked.tiling);
+        need(delivery.ub.id, piece[Role::C]->placement.at(single.m - 1, single.n) + shift);
+        need(delivery.ub.id, delivery.ub.offset + capped(request.counts.products(), int64_t{single.m} * single.n));
+      }
     });
     if (request.write.sequential && !request.isBatch() && request.asked.hasTiles()) {
       need(delivery.ub.id, delivery.ub.offset + wholeTile(request));

@@ -24,7 +24,7 @@ std::string catalogueInFull(std::span<const CheckInfo> checks) {
   for (const CheckInfo& check : checks) {
     text += fmt::format("{}{} ({})\n  Holds when: {}\n  If not:     {}\n", text.empty() ? "" : "\n", check.id,
                         name(check.severity), check.holds, check.advice);
-    std::istringstream grounds(groundsOf(check.id));
+    std::istringstream grounds(groundsOf(check.check));
     std::string_view heading = "Rests on:";
     for (std::string clause; std::getline(grounds, clause);) {
       text += fmt::format("  {:<12}{}\n", std::exchange(heading, ""), clause);
@@ -55,7 +55,7 @@ std::string catalogueAsJson(std::span<const CheckInfo> checks) {
   for (const CheckInfo& check : checks) {
     json["checks"].push_back(
         {{"id", check.id}, {"severity", name(check.severity)}, {"holds", check.holds}, {"advice", check.advice}});
-    if (const std::string grounds = groundsOf(check.id); !grounds.empty()) {
+    if (const std::string grounds = groundsOf(check.check); !grounds.empty()) {
       json["checks"].back()["rests_on"] = grounds;
     }
   }

@@ -51,7 +51,7 @@ std::string explanationText(const ReportedFinding& entry) {
   }
   std::string states;
   for (const CoreId core : kCores) {
-    const bool isInMessage = own == core && entry.finding.check == "liveness.deadlock";
+    const bool isInMessage = own == core && entry.finding.check == Check::LivenessDeadlock;
     if (!explanation.cores[ordinal(core)].empty() && !isInMessage) {
       states += fmt::format("  {:<6}{}\n", name(core), explanation.cores[ordinal(core)]);
     }
@@ -71,7 +71,7 @@ std::string consequencesText(const Story& story, const ReportedFinding& lead) {
   // One stale line or bad offset can be met at every later use. The first few of each check tell the story.
   constexpr int kShownOfOneCheck = 3;
   std::string text;
-  std::map<std::string_view, int> counts;
+  std::map<Check, int> counts;
   for (const Finding* other : others) {
     if (other != &lead.finding && ++counts[other->check] <= kShownOfOneCheck) {
       text += fmt::format("Also: {}  {}{}\n", other->check,
@@ -126,7 +126,7 @@ std::string tellStory(const Story& story) {
     text += fmt::format("Quirk {}\n", describeQuirk(*quirk));
   }
   text += cause.before.empty() ? "" : wrapLongLines(fmt::format("Before the change: {}\n", cause.before));
-  const std::string& check = cause.finding.check;
+  const std::string check(name(cause.finding.check));
   text += fmt::format("{}: {}\n", cause.finding.isRule() ? "Rule " + check.substr(check.find('.') + 1) : "Advice",
                       cause.advice());
   text += lead.replay.empty() ? "" : fmt::format("Replay: {}\n", printable(lead.replay));

@@ -71,7 +71,7 @@ void addFinding(JunitCase& test, const Report& report, const ReportedFinding& en
   if (result > test.result) {
     test.result = result;
     test.where = entry.location();
-    test.type = entry.finding.check;
+    test.type = name(entry.finding.check);
     test.message = (known ? "Known: " : "") + entry.finding.message;
   }
   test.details += (test.details.empty() ? "" : "\n") + formatFinding(entry);
@@ -92,7 +92,8 @@ std::string formatJunit(const Report& report) {
     const auto stage = stageNamed.find(entry.reproducer);
     if (stage == stageNamed.end()) {
       // The name is the finding's identity, so that a CI system can follow it from run to run.
-      tests.push_back({finding.check, finding.subject.empty() ? finding.check : finding.subject});
+      const std::string id(name(finding.check));
+      tests.push_back({id, finding.subject == Subject() ? id : finding.subject.key()});
       tests.back().name += finding.code.function.empty() ? "" : " in " + finding.code.function;
     }
     addFinding(stage == stageNamed.end() ? tests.back() : tests[stage->second], report, entry);

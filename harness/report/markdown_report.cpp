@@ -47,7 +47,7 @@ class Summary {
 constexpr std::string_view kFindingColumns = "| Check | Severity | Where | Cause |\n|---|---|---|---|\n";
 
 std::string markdownRow(const Finding& finding, const SourceLocation& where) {
-  return fmt::format("| {} | {} | {} | {} |\n", markdownText(finding.check), name(finding.severity),
+  return fmt::format("| {} | {} | {} | {} |\n", markdownText(name(finding.check)), name(finding.severity),
                      markdownText(formatLocation(where)), markdownText(finding.message));
 }
 
@@ -67,7 +67,7 @@ std::string formatMarkdown(const Report& report) {
     (entry->status == Status::New ? fresh : known).push_back(markdownRow(entry->finding, entry->location()));
     if (entry->status == Status::New) {
       details.push_back(fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n",
-                                    markupText(entry->finding.check), markdownBlock(formatFinding(*entry))));
+                                    markupText(name(entry->finding.check)), markdownBlock(formatFinding(*entry))));
     }
   }
 

@@ -26,8 +26,7 @@ SourceLocation ReportedFinding::location() const {
 }
 
 std::string_view ReportedFinding::advice() const {
-  const CheckInfo* check = findCheck(finding.check);
-  return finding.advice.empty() && check != nullptr ? check->advice : finding.advice;
+  return finding.advice.empty() ? infoOf(finding.check).advice : finding.advice;
 }
 
 size_t countExecuted(const FileCoverage& lines) {

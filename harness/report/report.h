@@ -27,7 +27,7 @@ struct ReportedFinding {
   /// What else the reproducer gives because of it, unless those are findings of the report themselves.
   std::vector<Finding> consequences;
   /// Other subjects of the same check at the same line.
-  std::vector<std::string> alsoConcerns;
+  std::vector<Subject> alsoConcerns;
   /// With `--against`: what the old code does with the reproducer, in a sentence.
   std::string before;
   bool onChangedLine = false;

@@ -53,7 +53,7 @@ std::string sarifDocument(const Sarif& rules, const Sarif& rest) {
 }
 
 constexpr CheckInfo kUnexecutedChange{
-    "change.unexecuted", "Every changed line is executed by some case.",
+    Check::None, "change.unexecuted", "Every changed line is executed by some case.",
     "kfcheck says nothing of this line. Test it with a scenario, or with the -D setting that compiles it.",
     Severity::Warning};
 
@@ -151,9 +151,7 @@ std::string formatSarif(const Report& report) {
   };
   SarifResults writer(report);
   for (const ReportedFinding& entry : report.findings) {
-    const std::string& id = entry.finding.check;
-    const CheckInfo* check = findCheck(id);
-    add(writer.resultOf(entry), check != nullptr ? *check : CheckInfo{id, id, id});
+    add(writer.resultOf(entry), infoOf(entry.finding.check));
   }
   if (report.comparison) {
     for (const UnexecutedChange& change : report.comparison->unexecutedChanges) {

@@ -88,10 +88,10 @@ const ReportedFinding& CauseGroup::example() const {
 std::string CauseGroup::subjects() const {
   constexpr size_t kWidth = 56;
   const ReportedFinding& first = example();
-  std::string text = first.finding.subject;
+  std::string text = first.finding.subject.key();
   size_t omitted = 0;
   for (const ReportedFinding* member : members) {
-    const std::string& subject = member->finding.subject;
+    const std::string& subject = member->finding.subject.key();
     omitted += member->alsoConcerns.size();
     if (member != &first && text.size() + subject.size() > kWidth) {
       ++omitted;

@@ -70,7 +70,7 @@ class TextWriter {
     // Different checks tell a reader more than one check in several functions.
     std::vector<const ReportedFinding*> examples;
     std::vector<const ReportedFinding*> ofTheSameCheck;
-    std::set<std::string_view> checks;
+    std::set<Check> checks;
     for (const CauseGroup& group : std::span(groups).first(failing)) {
       (checks.insert(group.example().finding.check).second ? examples : ofTheSameCheck).push_back(&group.example());
     }
@@ -181,10 +181,10 @@ class TextWriter {
     for (const CauseGroup& group : std::span(groups).first(std::min(most, groups.size()))) {
       const Finding& finding = group.example().finding;
       const SourceLocation place{std::filesystem::path(finding.code.file).filename(), finding.code.line};
-      rows.push_back({std::string(name(finding.severity)), finding.check,
+      rows.push_back({std::string(name(finding.severity)), std::string(name(finding.check)),
                       printable(fmt::format("{} {}", formatLocation(place), finding.code.function)),
                       printable(group.subjects())});
-      checkWidth = std::max(checkWidth, finding.check.size());
+      checkWidth = std::max(checkWidth, name(finding.check).size());
       placeWidth = std::max(placeWidth, rows.back()[2].size());
     }
     std::string text;

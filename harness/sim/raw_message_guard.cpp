@@ -32,7 +32,7 @@ bool RawMessageGuard::serve(Engine& engine, Address slot, FunctionCode function,
   }
   if (canComplain_ && !functionWithCode(watched_.wire, function) && watched_.findings.complaints() == complaints) {
     watched_.findings.add(CoreId::Aic,
-                          {"queue.unknown-accepted", "function",
+                          {Check::QueueUnknownAccepted, "function",
                            fmt::format("The service takes function id {:#x}, which has no meaning, without complaint.",
                                        ordinal(function))});
   }

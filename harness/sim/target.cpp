@@ -66,6 +66,12 @@ Target::Need Target::Need::of(const Scenario& scenario) {
   return need;
 }
 
+std::vector<Target::Need> Target::Need::ofAll(std::span<const Scenario> scenarios) {
+  std::vector<Need> needs;
+  std::transform(scenarios.begin(), scenarios.end(), std::back_inserter(needs), of);
+  return needs;
+}
+
 std::unique_ptr<Kernel> PartsSession::makeKernel(const Watched& watched, const RunSettings& settings) {
   if (watched.scenario.isDualMaster()) {
     return std::make_unique<DualMasterKernel>(watched);

@@ -68,6 +68,7 @@ class Target {
     std::vector<Signature> signatures;
 
     static Need of(const Scenario& scenario);
+    static std::vector<Need> ofAll(std::span<const Scenario> scenarios);
   };
 
   virtual ~Target() = default;

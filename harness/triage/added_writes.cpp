@@ -56,7 +56,7 @@ std::optional<Finding> findAddedWrite(Runner& now, Runner& before, const Scenari
   }
   const auto [offset, site] = *added.begin();
   return Finding{
-      .check = "workspace.overlap",
+      .check = Check::WorkspaceOverlap,
       .subject = "outside the rules",
       .message = fmt::format("In block {}, copies reach {} bytes of the workspace, from offset {} on, that the "
                              "old code left alone.",

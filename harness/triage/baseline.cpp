@@ -53,13 +53,16 @@ void Baseline::save(const std::filesystem::path& path) const {
   writeFile(path, json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
 }
 
-void Baseline::add(const Finding& finding) { entries_.insert({finding.check, finding.code.function, finding.subject}); }
+void Baseline::add(const Finding& finding) {
+  entries_.insert({std::string(name(finding.check)), finding.code.function, finding.subject.key()});
+}
 
 bool Baseline::contains(const Finding& finding) const {
-  return std::any_of(entries_.lower_bound({finding.check, "", ""}), entries_.end(), [&](const auto& entry) {
+  const std::string id(name(finding.check));
+  return std::any_of(entries_.lower_bound({id, "", ""}), entries_.end(), [&](const auto& entry) {
     const auto& [check, function, subject] = entry;
-    return check == finding.check &&
-           haveOneCause({.check = check, .subject = subject, .code = {.function = function}}, finding);
+    return check == id &&
+           haveOneCause({.check = finding.check, .subject = Subject(subject), .code = {.function = function}}, finding);
   });
 }
 

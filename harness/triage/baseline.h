@@ -23,7 +23,7 @@ class Baseline {
   [[nodiscard]] bool contains(const Finding& finding) const;
 
  private:
-  /// Check, function and subject.
+  /// Check, function and subject, as text: a file may name a check of a later release.
   std::set<std::array<std::string, 3>> entries_;
 };
 

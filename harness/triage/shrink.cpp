@@ -11,11 +11,11 @@
 namespace kfcheck {
 namespace {
 
-std::set<std::string> rulesBrokenIn(const std::vector<Finding>& findings) {
-  std::set<std::string> rules;
+std::set<std::pair<Check, Subject>> rulesBrokenIn(const std::vector<Finding>& findings) {
+  std::set<std::pair<Check, Subject>> rules;
   for (const Finding& finding : findings) {
     if (finding.isRule() && finding.isError()) {
-      rules.insert(finding.check + finding.subject);
+      rules.emplace(finding.check, finding.subject);
     }
   }
   return rules;
@@ -30,10 +30,10 @@ Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal
   const Reach counted = runner.reach();
   Effort left = goal.budget;
   const Case original = runner.prepare(scenario);
-  const std::set<std::string> excused =
+  const std::set<std::pair<Check, Subject>> excused =
       rulesBrokenIn(runner.run(original, *scenario.seed, *scenario.schedule).findings);
   const auto breaksNoMore = [&](const std::vector<Finding>& findings) {
-    const std::set<std::string> rules = rulesBrokenIn(findings);
+    const std::set<std::pair<Check, Subject>> rules = rulesBrokenIn(findings);
     return std::includes(excused.begin(), excused.end(), rules.begin(), rules.end());
   };
   // Taking a call away shifts every later choice of a schedule, so a finding that needs luck gets more tries.

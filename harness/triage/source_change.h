@@ -6,6 +6,9 @@
 
 namespace kfcheck {
 
+/// The names of the protocol files that are new or differ in their code, whether or not they have been compiled.
+std::vector<std::string> changedProtocolFiles(const SourceTarget& before, const SourceTarget& now);
+
 /// How two versions of the code under test differ, as far as they have been compiled.
 class SourceChange {
  public:

@@ -40,7 +40,7 @@ void pointAtChangedLines(ReportedFinding& finding, std::vector<std::string> plac
                                        fmt::join(places, ", "), more);
 }
 
-std::string kindOf(const Finding& finding) { return finding.check + "|" + finding.subject; }
+std::string kindOf(const Finding& finding) { return fmt::format("{}|{}", finding.check, finding.subject); }
 
 enum class Worth : uint8_t { None, IfNew, Always };
 
@@ -268,8 +268,8 @@ Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
                scenario.launch.block >= runner_.target().limits(prepared.build).maxBlocks) {
       difference = findAddedWrite(old_->runnerOfNewCode(), old_->runner(), scenario);
     }
-    if (difference && !entries_.contains(rule->check)) {
-      record(rule->check, {*difference, Severity::Warning, Novelty::New, scenario, rule->check});
+    if (const std::string id(name(rule->check)); difference && !entries_.contains(id)) {
+      record(id, {*difference, Severity::Warning, Novelty::New, scenario, rule->check});
     }
     return true;
   });
@@ -298,7 +298,7 @@ Status Triage::statusOf(const Entry& entry) const {
   const bool isGivenElsewhere = std::any_of(givenBefore_.begin(), givenBefore_.end(), [&](const auto& given) {
     const Finding& old = given.second;
     return old.check == finding.check && old.severity >= finding.severity &&
-           generalSubjectOf(old) == generalSubjectOf(finding);
+           old.generalSubject() == finding.generalSubject();
   });
   return isGivenElsewhere ? Status::Known : Status::New;
 }
@@ -319,7 +319,7 @@ Baseline Triage::asBaseline() const {
   Baseline baseline = settings_.baseline.value_or(Baseline());
   for (const auto& [identity, entry] : entries_) {
     // Accepting what a broken rule gives would accept the same finding within the rules.
-    if (entry.brokenRule.empty()) {
+    if (!entry.brokenRule) {
       baseline.add(entry.finding);
     }
   }
@@ -328,7 +328,7 @@ Baseline Triage::asBaseline() const {
 
 std::filesystem::path Triage::pathOf(const Entry& entry) const {
   uint64_t hash = 0;
-  for (const char letter : entry.finding.identity() + entry.brokenRule) {
+  for (const char letter : entry.finding.identity() + std::string(name(entry.brokenRule.value_or(Check::None)))) {
     hash = scramble(hash, static_cast<unsigned char>(letter));
   }
   return settings_.out / fmt::format("{}-{:08x}.toml", entry.finding.check, static_cast<uint32_t>(hash));
@@ -369,11 +369,11 @@ void Triage::settleUnclearFindings() {
 void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget) {
   const bool isNew = into.status == Status::New;
   Scenario smallest = *entry.scenario;
-  if (entry.brokenRule.empty()) {
+  if (!entry.brokenRule) {
     smallest = old_ && isNew ? reproducers_.minimiseKeepingNew(smallest, entry.finding, budget, *old_, entry.novelty)
                              : reproducers_.minimiseKeepingBlame(smallest, entry.finding, budget);
   }
-  if (old_ && isNew && entry.brokenRule.empty()) {
+  if (old_ && isNew && !entry.brokenRule) {
     into.before = reproducers_.describeOnOldCode(smallest, entry.finding, *old_);
   }
   // A case that goes wrong on the old code too is told from it by its values, which need its data.
@@ -382,7 +382,7 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
   }
   into.reproducer = pathOf(entry);
   into.replay = settings_.replayCommand(into.reproducer);
-  smallest.expect = entry.brokenRule.empty() ? entry.finding.check : entry.brokenRule;
+  smallest.expect = name(entry.brokenRule.value_or(entry.finding.check));
   std::string text;
   const auto explain = [&] { text = reproducers_.explain(smallest, entry.finding, into); };
   if (SourceTarget* sources = runner_.target().sources(); sources != nullptr && old_ && isNew) {
@@ -392,9 +392,9 @@ void Triage::reproduce(const Entry& entry, ReportedFinding& into, Effort budget)
   }
   into.finding.severity = entry.severity;
   into.onChangedLine = isOnChangedLine(into.finding);
-  if (!entry.brokenRule.empty()) {
-    into.finding.message = fmt::format("The change alters what happens to a caller who breaks {}. {}", entry.brokenRule,
-                                       into.finding.message);
+  if (entry.brokenRule) {
+    into.finding.message = fmt::format("The change alters what happens to a caller who breaks {}. {}",
+                                       *entry.brokenRule, into.finding.message);
     into.finding.advice = "No caller who keeps the rules is affected. Check that no guard was dropped by accident.";
   }
   try {

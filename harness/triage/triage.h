@@ -84,7 +84,7 @@ class Triage {
     Novelty novelty;
     std::optional<Scenario> scenario;
     /// The rule that the scenario breaks on purpose, if any.
-    std::string brokenRule;
+    std::optional<Check> brokenRule;
     bool saved = false;
     Replay replay;
   };

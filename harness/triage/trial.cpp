@@ -27,7 +27,7 @@ void addNew(Trial& trial, const Case& prepared, const Witness& witness, const Fi
 
 }  // namespace
 
-bool Trial::found(std::string_view check) const {
+bool Trial::found(Check check) const {
   return std::any_of(findings.begin(), findings.end(),
                      [&](const ReportedFinding& entry) { return entry.finding.check == check; });
 }
@@ -70,7 +70,7 @@ Trial runTrial(Runner& runner, const Scenario& scenario, const TrialOptions& opt
   }
   // A reproducer may meet a known fault on its way to the one that it was written for.
   std::stable_partition(trial.findings.begin(), trial.findings.end(), [&](const ReportedFinding& entry) {
-    return entry.finding.check == scenario.expect && entry.finding.cause.empty();
+    return name(entry.finding.check) == scenario.expect && entry.finding.cause.empty();
   });
   return trial;
 }

@@ -23,7 +23,9 @@ struct Trial {
   /// For the notes of the report.
   std::vector<std::string> notes;
 
-  [[nodiscard]] bool found(std::string_view check) const;
+  [[nodiscard]] bool found(Check check) const;
+  /// By its id, as in a scenario's `expect`.
+  [[nodiscard]] bool found(std::string_view id) const { return found(checkNamed(id).value_or(Check::None)); }
   [[nodiscard]] bool passed() const;
 };
 

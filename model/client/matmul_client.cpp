@@ -1,4 +1,5 @@
 #include "model/client/matmul_client.h"
+#include "model/matmul/batch_addressing.h"
 #include "model/queue/ssbuf_layout.h"
 
 namespace kfcheck {
@@ -38,10 +39,7 @@ void MatmulClient::setTail(Shape tail) {
   shape_ = shape_.withTail(tail);
 }
 
-void MatmulClient::setWorkspace(Address workspace) {
-  workspace_ = workspace;
-  workspaceOffset_ = 0;
-}
+void MatmulClient::setWorkspace(Address workspace) { workspace_ = workspace; }
 
 TileGrid MatmulClient::grid() const {
   const bool countable = shape_.m > 0 && shape_.n > 0 && tiling_.baseM > 0 && tiling_.baseN > 0;
@@ -195,22 +193,20 @@ void MatmulClient::getTensorC(const Tensor& gm, const Tensor& ub, Sync sync, Wri
 
 void MatmulClient::fetchTile(const std::optional<Tensor>& ub) {
   const int64_t index = resultsFetched_;
-  const Address tile = nextResult(tileElements(tiling_, signature_.config));
+  awaitResult();
+  const Address tile = workspace_ + bytesOf(signature_.c.element, index * tileElements(tiling_, signature_.config));
   if (ub) {
     pullTile(*ub, tile, index);
   }
 }
 
 // The last event of the window stands for all remaining results, so later fetches do not wait.
-Address MatmulClient::nextResult(int64_t elements) {
+void MatmulClient::awaitResult() {
   endpoint_.expect(!pending_.startsRun(), "a fetch follows its run's start, with no setter between");
   endpoint_.expect(lastRun_ == Sync::No && workspace_ != Address{}, "a fetch belongs to an asynchronous run");
   if (resultsFetched_++ < endpoint_.transport().limits().eventWindow) {
     wait();
   }
-  const Address result = workspace_ + workspaceOffset_;
-  workspaceOffset_ += bytesOf(signature_.c.element, elements);
-  return result;
 }
 
 /// `index` is the number of a packed tile, or -1. For ND_ALIGN, the rows of a packed tile get their padding here.
@@ -268,9 +264,11 @@ void MatmulClient::fetchBatch(const std::optional<Tensor>& ub, BatchCounts count
   if (!signature_.config.isNBatch) {
     return;
   }
-  const Address result = nextResult(int64_t{counts.products()} * tiling_.singleCoreM * tiling_.singleCoreN);
-  if (ub) {
-    endpoint_.pull(ub->address, {result, ub->range().bytes});
+  const int64_t loop = resultsFetched_;
+  awaitResult();
+  if (ub && hasPositiveAxes(tiling_)) {
+    const int64_t origin = loopOrigins(signature_, tiling_, counts, loop).c;
+    endpoint_.pull(ub->address, {workspace_ + bytesOf(signature_.c.element, origin), ub->range().bytes});
   }
 }
 
@@ -278,7 +276,6 @@ void MatmulClient::beginRun() {
   sentShape_ = shape_;
   tileIndex_ = 0;
   resultsFetched_ = 0;
-  workspaceOffset_ = 0;
 }
 
 void MatmulClient::expectNewRun() {

@@ -65,7 +65,7 @@ class MatmulClient {
   [[nodiscard]] bool computesOneTileAhead() const { return endpoint_.usesSsbuf() && workspace_ == Address{}; }
   [[nodiscard]] int64_t resultCount() const;
   void wait() { endpoint_.core().waitEvent(event_); }
-  Address nextResult(int64_t elements);
+  void awaitResult();
   void pullTile(const Tensor& ub, Address source, int64_t index);
   [[nodiscard]] TileGrid grid() const;
 
@@ -83,7 +83,6 @@ class MatmulClient {
   /// Counters of the current run.
   int64_t tileIndex_ = 0;
   int64_t resultsFetched_ = 0;
-  uint64_t workspaceOffset_ = 0;
 };
 
 }  // namespace kfcheck

@@ -57,7 +57,7 @@ constexpr Storage inputStorage(Role role, OperandType type, Shape shape, OrgShap
 
 /// C's storage for a write that puts the tile at its place.
 constexpr Storage outputStorage(OperandType type, OrgShape org) {
-  const int64_t pitch = org.kc != 0 ? org.kc : org.n;
+  const int64_t pitch = org.pitchOfC();
   if (type.format == Format::Nz) {
     return Storage::nz(org.m, type.outputFractalWidth());
   }

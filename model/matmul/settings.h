@@ -36,6 +36,8 @@ struct OrgShape {
 
   static constexpr OrgShape of(const Tiling& tiling) { return {tiling.M, tiling.N, tiling.Ka, tiling.Kb, tiling.N}; }
   constexpr bool operator==(const OrgShape&) const = default;
+  /// An orgKc of 0 stands for orgN.
+  [[nodiscard]] constexpr int32_t pitchOfC() const { return kc != 0 ? kc : n; }
   [[nodiscard]] constexpr bool positive() const { return m > 0 && n > 0 && ka > 0 && kb > 0 && kc >= 0; }
 };
 

@@ -26,21 +26,17 @@ static_assert(dataTypeOf(ElementType::Uint64) == DataType::Uint64 &&
               dataTypeOf(ElementType::Hifloat8) == DataType::Hifloat8);
 
 constexpr bool isEightBitFloat(ElementType type) { return type >= ElementType::Fp8E4m3; }
-constexpr int64_t bitsOf(ElementType type) {
-  constexpr std::array<int64_t, 8> kBits{16, 16, 32, 8, 8, 4, 32, 64};
-  return isEightBitFloat(type) ? 8 : kBits[ordinal(type)];
-}
+constexpr int64_t bitsOf(ElementType type) { return bitsOf(dataTypeOf(type)); }
 constexpr uint64_t bytesOf(ElementType type, int64_t elements) {
   return ceilDiv<uint64_t>(static_cast<uint64_t>(elements) * static_cast<uint64_t>(bitsOf(type)), 8);
 }
 /// C0: the elements in 32 bytes.
-constexpr int64_t elementsPerBlock(ElementType type) { return 256 / bitsOf(type); }
-constexpr bool isFloating(ElementType type) { return type <= ElementType::Float || isEightBitFloat(type); }
+constexpr int64_t elementsPerBlock(ElementType type) { return elementsPerBlock(dataTypeOf(type)); }
+constexpr bool isFloating(ElementType type) { return isFloating(dataTypeOf(type)); }
 constexpr bool isEightBit(ElementType type) { return bitsOf(type) == 8; }
 /// A and B have one type, except that the two kinds of fp8 may be mixed.
 constexpr bool multiplies(ElementType a, ElementType b) {
-  const auto isFp8 = [](ElementType type) { return type == ElementType::Fp8E4m3 || type == ElementType::Fp8E5m2; };
-  return a == b || (isFp8(a) && isFp8(b));
+  return a == b || (isFp8(dataTypeOf(a)) && isFp8(dataTypeOf(b)));
 }
 
 /// Tscm is L1 space that a vector core can name but not touch.

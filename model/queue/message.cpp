@@ -94,6 +94,7 @@ void Message::clearFlags() {
   constexpr size_t kWordBytes = sizeof(uint32_t);
   const size_t word = spanOf(*format_, Field::Atomic).first / 8 / kWordBytes;
   std::fill_n(&bytes_[word * kWordBytes], kWordBytes, std::byte{0});
+  // A header may have moved one to another word.
   for (size_t flag = ordinal(Field::Atomic); flag <= ordinal(Field::Fake); ++flag) {
     set(static_cast<Field>(flag), 0);
   }

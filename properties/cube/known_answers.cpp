@@ -204,7 +204,7 @@ std::vector<Finding> judgeKnownAnswer(const KnownAnswer& known, CubeHeaders* hea
     const double value = valueOf(output.type, loadBits(output.bytes, storageType(output.type), i));
     if (const double expected = known.expected[static_cast<size_t>(i)]; value != expected) {
       outcome.findings.push_back(
-          {.check = "result.mismatch",
+          {.check = Check::ResultMismatch,
            .subject = "cube program",
            .message = fmt::format("Element {} of {} is {}, and should be {}.", i, output.name, value, expected)});
     }

@@ -53,7 +53,7 @@ class Digest {
 
 /// The same for the same finding in any run on one target.
 inline Digest digestOf(const Finding& finding) {
-  return Digest::of(finding.check, finding.subject, finding.site, finding.severity);
+  return Digest::of(finding.check, finding.subject.key(), finding.site, finding.severity);
 }
 
 inline Digest digestOf(const Findings& findings) {

@@ -112,7 +112,7 @@ class Explorer {
       keep({.schedule = {.moves = cheapestPath(search_.graph(), cycle->entry),
                          .loop = cycle->moves,
                          .splitPosts = options_.splitPosts}});
-      const auto isEndless = [](const auto& entry) { return entry.first.starts_with("liveness.livelock"); };
+      const auto isEndless = [](const auto& entry) { return entry.first.starts_with(name(Check::LivenessLivelock)); };
       result_.stop = std::any_of(told_.begin(), told_.end(), isEndless) ? result_.stop : Stop::HiddenState;
     }
     for (Sighting& sighting : sightings) {

@@ -64,6 +64,12 @@ bool isCompleteWithShortCounts(Runner& runner, const Scenario& scenario, Explore
   return exploration && exploration->stop == Exploration::Stop::Complete;
 }
 
+std::string nameOf(const Scenario& scenario) {
+  const std::string stem = std::filesystem::path(scenario.file).stem();
+  return scenario.launch.chip == Launch().chip ? stem
+                                               : fmt::format("{} on {}", stem, profile(scenario.launch.chip).name);
+}
+
 }  // namespace
 
 bool isInStandingSet(const Scenario& scenario) { return scenario.file.starts_with("corpus/explore/"); }
@@ -90,7 +96,7 @@ std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenari
       each.time = *timeLeft * 2 / (toGo + 1);
     }
     --toGo;
-    const std::string stem = std::filesystem::path(scenario.file).stem();
+    const std::string stem = nameOf(scenario);
     const std::optional<Exploration> exploration = exploreAndExamine(runner, scenario, each, examine);
     if (!exploration) {
       unfinished.push_back(stem + " (does not suit this build)");
@@ -100,16 +106,15 @@ std::string exploreStandingSet(Runner& runner, std::span<const Scenario> scenari
       *timeLeft -= std::chrono::duration<double>(exploration->seconds);
     }
     states += exploration->states;
+    const bool isLost = comparison != nullptr && losesScenario(*exploration, scenario, each, *comparison);
     if (exploration->stop == Exploration::Stop::Complete) {
       ++complete;
+    } else if (isLost && isCompleteWithShortCounts(runner, scenario, each, examine)) {
+      unfinished.push_back(stem + " (finished with counting spins cut short)");
     } else {
       const std::optional<int> bound = exploration->completedBound;
       unfinished.push_back(bound ? fmt::format("{} (up to {} pre-emptions)", stem, *bound) : stem);
-    }
-    if (comparison != nullptr && losesScenario(*exploration, scenario, each, *comparison)) {
-      if (isCompleteWithShortCounts(runner, scenario, each, examine)) {
-        unfinished.back() = stem + " (finished with counting spins cut short)";
-      } else {
+      if (isLost) {
         comparison->lostScenarios.push_back(fmt::format("{} ({})", scenario.file, exploration->summary()));
       }
     }

@@ -164,7 +164,7 @@ Features drawFeatures(Choices& choices, const SearchSpace& searchSpace, const Sc
   features.stagingLaps = features.stagingLaps && first.stages() && !features.ssbuf;
   features.initLaps = features.initLaps && !features.ssbuf && !features.jointRuns && !isDualMaster;
   features.convolutions = features.convolutions && !features.ssbuf && !isDualMaster;
-  features.copies = features.copies && (searchSpace.copiesInputs() || features.ssbuf) && !isDualMaster;
+  features.copies = features.copies && !isDualMaster;
   features.fakes = features.fakes && !features.jointRuns;
   // With the SSBuffer a release's cube core does not wait for both vector cores, so one must not touch a joint result.
   features.rewrites = features.rewrites && !(features.ssbuf && features.jointRuns);

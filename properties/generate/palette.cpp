@@ -217,6 +217,9 @@ std::span<const Signature> ssbufPalette() {
       Draft(Half, Float).inUb(B).format(B, Format::Nz).shared(),
       Draft(Half, Float).inUb(A).format(A, Format::Vector),
       Draft(Half, Float).fromUb(A),
+      Draft(Half, Float).fromUb(Bias),
+      Draft(Half, Float).batch(Layout::Bngs1s2).fromUb(B),
+      Draft(Half, Float).inUb(A).inUb(B).format(A, Format::Nz).format(B, Format::Nz).transposes(A).transposes(B),
   };
   return all;
 }

@@ -203,11 +203,13 @@ bool RunWriter::batch(bool loops, bool mayWaitLater) {
                            {Param::BatchA, drawn.counts.a},
                            {Param::BatchB, drawn.counts.b},
                            {Param::Sequential, true}};
-    const bool contiguous = backToBack && types_.c.format == Format::Nd &&
-                            tiling.CLayoutInfoG == std::max(tiling.ALayoutInfoG, tiling.BLayoutInfoG);
+    // A release's client has a path of its own for matrices that lie interleaved.
+    const bool intoUb = (backToBack || (features_.clientOfRelease && tiling.singleCoreN % kFractalSide == 0)) &&
+                        types_.c.format == Format::Nd &&
+                        tiling.CLayoutInfoG == std::max(tiling.ALayoutInfoG, tiling.BLayoutInfoG);
     out_.repeat(drawn.loops, [&] {
-      contiguous&& choices_.oneIn(2) ? out_.call(Op::GetBatchTensorC, {out_.tensor("batch")}, counts)
-                                     : out_.call(Op::GetBatchTensorCInWorkspace, {}, counts);
+      intoUb&& choices_.oneIn(2) ? out_.call(Op::GetBatchTensorC, {out_.tensor("batch")}, counts)
+                                 : out_.call(Op::GetBatchTensorCInWorkspace, {}, counts);
     });
   } else if (async && flagged && !mayWaitLater) {
     out_.call(Op::WaitIterateBatch);

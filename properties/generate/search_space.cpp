@@ -74,9 +74,6 @@ SearchSpace::SearchSpace(Target& target, const Defines& defines, ClientKind clie
 
 void SearchSpace::findVariants(const Target& target, std::optional<TransportKind> onlyTransport) {
   variants_.clear();
-  if (breadth_ == Breadth::Sample) {
-    return;
-  }
   const auto listOf = [](std::initializer_list<std::span<const Signature>> parts) {
     std::vector<Signature> list;
     for (const std::span<const Signature> part : parts) {
@@ -88,11 +85,17 @@ void SearchSpace::findVariants(const Target& target, std::optional<TransportKind
   direct.launch.transport = TransportKind::Ssbuf;
   if (onlyTransport != TransportKind::Gm && direct.launch.usesSsbuf() &&
       std::count(chips_.begin(), chips_.end(), Chip::Ascend3510) != 0) {
-    addVariant(target, direct, listOf({palette(), variantPalette(), ssbufPalette()}));
+    addVariant(target, direct,
+               breadth_ == Breadth::Sample ? listOf({paletteSample()})
+                                           : listOf({palette(), variantPalette(), ssbufPalette()}));
+  }
+  if (breadth_ == Breadth::Sample) {
+    return;
   }
   std::vector<Signature> basic;
-  std::copy_if(palette().begin(), palette().end(), std::back_inserter(basic),
-               [](const Signature& types) { return isBasic(types) || types.sharesBothInputs(); });
+  std::copy_if(palette().begin(), palette().end(), std::back_inserter(basic), [](const Signature& types) {
+    return isBasic(types) || types.sharesBothInputs() || (types.isShared() && types.stages());
+  });
   for (const Chip chip : hasGm_ ? chips_ : std::vector<Chip>()) {
     Scenario fused = machine(chip, ratios_.back(), hasSmallRing_);
     addVariant(target, fused, listOf({variantPalette(), std::span(basic).first(1)}));

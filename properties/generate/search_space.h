@@ -16,7 +16,8 @@ class SearchSpace {
  public:
   enum class Breadth : uint8_t {
     Whole,
-    /// The sample of the palette, in few builds and with no variant. It compiles in a fraction of the time.
+    /// The sample of the palette, in few builds and with no variant but the SSBuffer. It compiles in a fraction of the
+    /// time.
     Sample,
   };
 

@@ -14,7 +14,8 @@ target_link_libraries(kfcheck_proofs PUBLIC kfcheck_foreign PRIVATE kfcheck::llv
 
 file(GLOB_RECURSE obligations CONFIGURE_DEPENDS obligations/*.cpp obligations/*.h)
 file(GLOB_RECURSE model_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/*.h)
-kfcheck_embed(kfcheck_proofs properties/proofs/program.h obligationFiles ${obligations} ${model_headers})
+kfcheck_embed(kfcheck_proofs properties/proofs/program.h obligationFiles ${obligations} ${model_headers}
+              ${PROJECT_SOURCE_DIR}/harness/checks/check.h)
 
 # For editors and the linter: the obligations on the model.
 add_library(kfcheck_obligations OBJECT EXCLUDE_FROM_ALL ${obligations})

@@ -28,12 +28,11 @@ bool refutes(const ObligationResult* result, const std::string& label) {
 }
 
 Finding findingOf(const ObligationResult& result, const LabelResult& label) {
-  const CheckInfo* check = findCheck(label.check);
   const bool unsupported = result.ringSlots % kRingSizeUnit != 0;
   return {.check = label.check,
-          .subject = fmt::format("{}: {}", result.name, label.label),
+          .subject = Subject(fmt::format("{}: {}", result.name, label.label)),
           .message = describeRefutation(result, label),
-          .severity = unsupported ? Severity::Warning : (check != nullptr ? check->severity : Severity::Error),
+          .severity = unsupported ? Severity::Warning : infoOf(label.check).severity,
           .code = label.code};
 }
 
@@ -102,7 +101,7 @@ std::vector<Finding> repairsOf(const ProofOutcome& outcome) {
       const LabelResult* same = now != nullptr ? now->find(label.label) : nullptr;
       if (label.status == ProofStatus::Refuted && same != nullptr && same->status == ProofStatus::Proved) {
         const Finding finding = findingOf(old, label);
-        repairs.emplace(finding.subject, finding);
+        repairs.emplace(finding.subject.key(), finding);
       }
     }
   }

@@ -51,7 +51,7 @@ const CodePlace* placeToBlame(const Witness& witness) {
     const auto origin = witness.execution.origins.find(term);
     return origin != witness.execution.origins.end() ? origin->second : nullptr;
   };
-  const bool aboutSizes = goal.check.starts_with("arith.") || goal.check.starts_with("memory.");
+  const bool aboutSizes = name(goal.check).starts_with("arith.") || name(goal.check).starts_with("memory.");
   const CodePlace* last = goal.place;
   const CodePlace* lastProduct = nullptr;
   for (const Term term : values.cone()) {
@@ -63,7 +63,7 @@ const CodePlace* placeToBlame(const Witness& witness) {
       lastProduct = term->op == TermOp::Mul && !term->args[1]->isConstant() ? origin : lastProduct;
     }
   }
-  return goal.check == "arith.offset" && lastProduct != nullptr ? lastProduct : last;
+  return goal.check == Check::ArithOffset && lastProduct != nullptr ? lastProduct : last;
 }
 
 /// Puts the value of a note for each <name>, and true or false for each <name?>.

@@ -61,7 +61,7 @@ class Judge {
     std::optional<Assignment> witness;
   };
 
-  LabelResult& entry(const std::string& check, const std::string& label) {
+  LabelResult& entry(Check check, const std::string& label) {
     const auto known = std::find_if(result_.labels.begin(), result_.labels.end(),
                                     [&](const LabelResult& result) { return result.label == label; });
     return known != result_.labels.end() ? *known : result_.labels.emplace_back(LabelResult{check, label});
@@ -210,7 +210,7 @@ void adoptUnrolled(ObligationResult& result, const ObligationResult& unrolled) {
     // Nothing stands that rested on a loop's ending in time, or on cases that were never translated.
     const bool open = label.status == ProofStatus::Undecided;
     if (open && (other == nullptr || other->status == ProofStatus::Proved)) {
-      bounded.push_back(label.check.empty() ? "every label" : "\"" + label.label + "\"");
+      bounded.push_back(label.check == Check::None ? "every label" : "\"" + label.label + "\"");
     }
     return open || (label.status == ProofStatus::Proved && other != nullptr && other->status == ProofStatus::Refuted);
   });

@@ -139,12 +139,12 @@ class Prover {
       units_[index].bitcode = compiled[index].output;
       if (compiled[index].output.empty() && !entry.swept) {
         const std::string cause = sources_.blameFailure(compiled[index]);
-        if (!sources_.involves(entry.subject)) {
+        if (!sources_.involves(entry.part)) {
           throw std::runtime_error(fmt::format("the obligations of {} do not compile: {}", entry.name, cause));
         }
         ObligationResult result{entry.name + std::string(kInterfaceSuffix),
                                 "The headers offer what their callers use."};
-        result.labels.push_back({.check = entry.subject == Subject::Queue ? "queue.interface" : "iterate.interface",
+        result.labels.push_back({.check = entry.part == Part::Queue ? Check::QueueInterface : Check::IterateInterface,
                                  .label = "the callers compile",
                                  .status = ProofStatus::Refuted,
                                  .values = {{"compiler", cause}}});

@@ -22,8 +22,8 @@ constexpr std::string_view kInterfaceSuffix = ".interface";
 
 /// All the `require`s with one label, or all the places of one kind of undefined behaviour.
 struct LabelResult {
-  /// An id of the catalogue. Empty for a lemma.
-  std::string check;
+  /// None for a lemma.
+  Check check = Check::None;
   std::string label;
   ProofStatus status = ProofStatus::Proved;
   /// Why it is undecided.

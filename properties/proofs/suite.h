@@ -8,12 +8,12 @@
 namespace kfcheck::proof {
 
 /// What a file of obligations is compiled with. The model stands in for a header that is absent.
-enum class Subject : uint8_t { Model, Queue, Client, Service };
+enum class Part : uint8_t { Model, Queue, Client, Service };
 
 struct SuiteEntry {
   /// obligations/NAME.cpp, whose obligations are called NAME.something.
   std::string name;
-  Subject subject = Subject::Model;
+  Part part = Part::Model;
   Build build;
   bool variesWithRing = false;
   bool variesWithRatio = false;
@@ -32,7 +32,7 @@ class SuiteSources {
 
   [[nodiscard]] const CompileCache& cache() const { return release_ ? release_->cache() : loose_->cache(); }
   /// Whether an entry is about any of the user's code.
-  [[nodiscard]] bool involves(Subject subject) const;
+  [[nodiscard]] bool involves(Part part) const;
   [[nodiscard]] ObligationProgram programFor(const SuiteEntry& entry, bool sweep) const;
   /// Throws if the fault is not in the interface of loose headers, and else returns its text.
   [[nodiscard]] std::string blameFailure(const CompileCache::Result& result) const;

@@ -93,7 +93,7 @@ std::vector<std::string> describeUndecided(std::span<const ObligationResult> res
     for (const LabelResult& label : result.labels) {
       // A lemma that fails beside a refutation has nothing to add.
       if (label.status == ProofStatus::Undecided &&
-          !(label.check.empty() && result.status() == ProofStatus::Refuted && label.label != kWholeObligation)) {
+          !(label.check == Check::None && result.status() == ProofStatus::Refuted && label.label != kWholeObligation)) {
         const std::string where = label.code.line != 0 ? fmt::format(" ({}:{})", label.code.file, label.code.line) : "";
         const std::string what = label.label == kWholeObligation ? "" : fmt::format(", \"{}\"", label.label);
         sentences.push_back(

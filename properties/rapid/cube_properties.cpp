@@ -11,7 +11,7 @@ void expectKnownAnswer(Bench& bench, const KnownAnswer& known) {
     if (!finding.code.file.empty()) {
       bench.failing = known.scenario;
     }
-    RC_FAIL(finding.check + ": " + finding.message);
+    RC_FAIL(fmt::format("{}: {}", finding.check, finding.message));
   }
 }
 

@@ -14,15 +14,15 @@ namespace kfcheck {
 
 std::span<const Property> allProperties() {
   static constexpr std::array kProperties{
-      Property{"the ring acts as a plain queue", "queue.out-of-order", ringActsAsAQueue, true},
-      Property{"head words survive packing", "queue.head-word", headWordsSurvive, true},
-      Property{"messages survive the ring", "queue.corrupted", messagesSurvive, true},
-      Property{"the staging ring serves any sequence", "staging.overlap", stagingRingServesAnySequence, true},
-      Property{"the iterate machine serves any sequence", "iterate.call-order", iterateServesAnySequence},
-      Property{"the iterate machine serves any sequence through the SSBuffer", "iterate.call-order",
+      Property{"the ring acts as a plain queue", Check::QueueOutOfOrder, ringActsAsAQueue, true},
+      Property{"head words survive packing", Check::QueueHeadWord, headWordsSurvive, true},
+      Property{"messages survive the ring", Check::QueueCorrupted, messagesSurvive, true},
+      Property{"the staging ring serves any sequence", Check::StagingOverlap, stagingRingServesAnySequence, true},
+      Property{"the iterate machine serves any sequence", Check::IterateCallOrder, iterateServesAnySequence},
+      Property{"the iterate machine serves any sequence through the SSBuffer", Check::IterateCallOrder,
                iterateServesAnySequenceInSsbuf},
-      Property{"img2col then Mmad is a convolution", "result.mismatch", img2colThenMmadConvolves},
-      Property{"cube loads and transposes round-trip", "result.mismatch", cubeLoadsRoundTrip},
+      Property{"img2col then Mmad is a convolution", Check::ResultMismatch, img2colThenMmadConvolves},
+      Property{"cube loads and transposes round-trip", Check::ResultMismatch, cubeLoadsRoundTrip},
   };
   return kProperties;
 }

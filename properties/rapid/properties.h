@@ -17,7 +17,7 @@ struct Bench {
 struct Property {
   std::string_view name;
   /// The check that a failure is reported under, if it comes with no scenario.
-  const char* check;
+  Check check;
   /// One test. It draws from RapidCheck's generators, and asserts with its macros.
   void (*test)(Bench& bench);
   /// It is about the ring in GM, or the staging ring.

@@ -25,7 +25,7 @@ struct KernelDraft {
     for (const Finding& finding : bench.runner.run(prepared, *scenario.seed, *scenario.schedule).findings) {
       if (finding.isError()) {
         bench.failing = scenario;
-        RC_FAIL(finding.check + ": " + finding.message);
+        RC_FAIL(fmt::format("{}: {}", finding.check, finding.message));
       }
     }
   }

@@ -248,11 +248,10 @@ TEST(Checks, CatchMistakesInCubePrograms) {
 TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
   for (const Fault& fault : brokenRulesOfTheCorpus()) {
     const Finding finding = findingOf(trialOnModel(fromCorpus(fault.scenario)), fault.check);
-    ASSERT_EQ(finding.check, fault.check) << fault.scenario;
+    ASSERT_EQ(name(finding.check), fault.check) << fault.scenario;
     const bool onlyInTheManual =
         fault.scenario == "rules/t14-nz-not-whole-fractals" || fault.scenario == "rules/t20-mdl-loads";
-    EXPECT_EQ(finding.severity, onlyInTheManual ? Severity::Warning : findCheck(fault.check)->severity)
-        << fault.scenario;
+    EXPECT_EQ(finding.severity, onlyInTheManual ? Severity::Warning : infoOf(finding.check).severity) << fault.scenario;
     // The limits of the shipped client are in no manual, so a caller cannot be blamed for meeting them.
     const bool documented =
         !finding.quirk && (fault.check != "contract.C21" || finding.subject == "ring") && fault.check != "contract.C22";
@@ -261,23 +260,31 @@ TEST(Checks, NameEachBrokenRuleWithItsSeverity) {
 }
 
 TEST(Checks, EachErrorClauseOfARuleHasAScenarioAndEachRuleHasItsGrounds) {
-  std::set<std::pair<std::string, std::string>> fired;
+  std::set<std::pair<Check, Subject>> fired;
   for (const Fault& fault : brokenRulesOfTheCorpus()) {
     for (const ReportedFinding& entry : trialOnModel(fromCorpus(fault.scenario), 1).findings) {
       const Finding& finding = entry.finding;
-      if (finding.severity == Severity::Error &&
-          (finding.check.starts_with("contract.") || finding.check.starts_with("tiling."))) {
+      if (finding.severity == Severity::Error && finding.isRule()) {
         fired.emplace(finding.check, finding.subject);
       }
     }
   }
   for (const RuleClause& clause : ruleClauses()) {
-    EXPECT_TRUE(clause.subject.empty() || fired.contains({std::string(clause.check), std::string(clause.subject)}))
-        << "no scenario of corpus/rules breaks " << clause.check << ", " << clause.subject;
+    EXPECT_TRUE(clause.subject.empty() || fired.contains({clause.check, Subject(clause.subject)}))
+        << "no scenario of corpus/rules breaks " << name(clause.check) << ", " << clause.subject;
   }
   for (const auto& [check, subject] : fired) {
-    EXPECT_NE(groundsOf(check), "") << check;
+    EXPECT_NE(groundsOf(check), "") << name(check);
   }
+}
+
+TEST(Checks, AreInTheCatalogueUnderTheirOwnIds) {
+  ASSERT_EQ(allChecks().size(), ordinal(Check::KernelMainFailed));
+  for (const CheckInfo& info : allChecks()) {
+    EXPECT_EQ(&infoOf(info.check), &info) << info.id;
+    EXPECT_EQ(checkNamed(info.id), info.check) << info.id;
+  }
+  EXPECT_EQ(checkNamed("queue"), std::nullopt);
 }
 
 TEST(Checks, NoneIsLeftOut) {

@@ -45,7 +45,7 @@ TEST_F(Format1, ReproducersGiveTheirFindingsAndTheBaselineKnowsThem) {
                    fmt::format(R"(first(.findings[] | select(.reproducer == "headers/{}" and .check == "{}")).{})",
                                name, name.substr(0, name.rfind('-')), key));
     };
-    Finding finding{.check = field("check"), .subject = field("subject")};
+    Finding finding{.check = checkNamed(field("check")).value(), .subject = Subject(field("subject"))};
     finding.code.function = field("function");
     EXPECT_TRUE(baseline.contains(finding)) << name << " gives " << finding.identity();
     ++reproducers;

@@ -43,6 +43,7 @@ TEST(Corpus, GivesTheSameResultsOnBothTransports) {
   Runner runner(model);
   std::vector<std::string> leftOut;
   for (const Scenario& scenario : corpusMovedToSsbuf()) {
+    EXPECT_EQ(scenario.launch.chip, Chip::Ascend3510) << scenario.file;
     bool keepsTheRules = false;
     inputErrorOf([&] { keepsTheRules = runner.prepare(scenario).keepsTheRules(); });
     if (keepsTheRules) {

@@ -104,7 +104,7 @@ TEST(Tilings, EachRowBreaksExactlyItsRules) {
     const Scenario scenario = scenarioOf(row);
     std::set<std::string> broken;
     for (const Finding& finding : runner.prepare(scenario).rules) {
-      broken.insert(finding.check.substr(finding.check.find('.') + 1));
+      broken.insert(std::string(name(finding.check).substr(name(finding.check).find('.') + 1)));
     }
     EXPECT_THAT(broken, testing::UnorderedElementsAreArray(split(row.at("violates"), ' '))) << scenario.file;
   }

@@ -28,7 +28,7 @@ std::optional<Finding> firstFault(const std::filesystem::path& folder) {
 
 std::string verdictOn(const HeaderEdit& edit) {
   const std::optional<Finding> fault = firstFault(EditedHeaders({edit}).path());
-  return fault ? fault->check + " " + fault->subject : "pass";
+  return fault ? fmt::format("{} {}", fault->check, fault->subject) : "pass";
 }
 
 TEST(CubeHeaders, TheVendorsAndHarmlessEditsPass) {

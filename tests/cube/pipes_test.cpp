@@ -21,7 +21,7 @@ std::vector<std::string> checksFiredBy(std::string_view calls) {
   std::vector<std::string> checks;
   for (const Finding& finding :
        runCubeProgram(parseScenario(fmt::format("{}[calls]\n{}", text, calls), "pipes.toml"), nullptr, 0).findings) {
-    checks.push_back(finding.check);
+    checks.emplace_back(name(finding.check));
   }
   return checks;
 }

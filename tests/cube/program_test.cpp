@@ -45,7 +45,7 @@ TEST(CubeProgram, TheCorpusGivesItsVerdictsAndPrintsBack) {
     EXPECT_EQ(printScenario(reread), printScenario(scenario));
     const std::vector<Finding> findings = runCubeProgram(reread, nullptr, 1).findings;
     EXPECT_LE(findings.size(), 1) << "one cause is one finding";
-    EXPECT_EQ(findings.empty() ? "pass" : findings[0].check, scenario.expect)
+    EXPECT_EQ(findings.empty() ? "pass" : name(findings[0].check), scenario.expect)
         << file.path() << (findings.empty() ? "" : findings[0].message);
   }
 }
@@ -71,7 +71,8 @@ Mmad(c0, a2, b2, MmadParams{m=16, n=48, k=16})
 )toml" + output + R"(""")",
                                             "test.toml");
     const CubeOutcome outcome = runCubeProgram(parseScenario(printScenario(scenario), "printed.toml"), nullptr, 1);
-    return outcome.findings.empty() ? fmt::format("{} executed", outcome.executed) : outcome.findings[0].check;
+    return outcome.findings.empty() ? fmt::format("{} executed", outcome.executed)
+                                    : std::string(name(outcome.findings[0].check));
   };
   for (const char* output :
        {"Fixpipe(f, c0, FixpipeParamsV220(41, 13, 16, 50, true))",
@@ -101,7 +102,7 @@ TEST(CubeProgram, AFindingNamesItsStatementAndField) {
   const std::vector<Finding> findings =
       runCubeProgram(programOf("\nLoadData(x1, x, LoadData2DParams{repeatTimes=300})"), nullptr, 0).findings;
   ASSERT_EQ(findings.size(), 1);
-  EXPECT_EQ(findings[0].check, "cube.range");
+  EXPECT_EQ(findings[0].check, Check::CubeRange);
   EXPECT_EQ(findings[0].place.line, 8);
   EXPECT_EQ(findings[0].message, "In LoadData, repeatTimes is 300; its range is 0 to 255.");
 }

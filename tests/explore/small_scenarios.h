@@ -42,7 +42,7 @@ inline std::set<std::string> checksOf(const Exploration& exploration) {
   std::set<std::string> checks;
   for (const FailingSchedule& failing : exploration.counterexamples) {
     for (const Finding& finding : failing.findings) {
-      checks.insert(finding.check);
+      checks.emplace(name(finding.check));
     }
   }
   return checks;

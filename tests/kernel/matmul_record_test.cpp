@@ -153,7 +153,7 @@ TEST(MatmulRecord, ABrokenRuleHasItsLineAndBecomesAScenario) {
 TEST(MatmulRecord, ABrokenTilingRuleIsAnErrorOnlyIfTheRunGoesWrong) {
   const auto severityOfRule = [](MatmulVariant variant) -> std::optional<Severity> {
     for (const ReportedFinding& entry : runMatmul(variant).findings) {
-      if (entry.finding.check == "tiling.T13") {
+      if (entry.finding.check == Check::T13) {
         return entry.finding.severity;
       }
     }

@@ -13,14 +13,14 @@ using testing::HasSubstr;
 using testing::Pair;
 
 constexpr const char* kSmallObligations = R"(
-#define CLAIM(condition) require(condition, "arith.offset", "claim")
+#define CLAIM(condition) require(condition, Check::ArithOffset, "claim")
 extern "C" int sched_yield();
 
 OBLIGATION(needle, "needle", "") { CLAIM(any("x", 0, ~0ULL) * 0x9E3779B97F4A7C15 != 0x1234567); }
 OBLIGATION(product, "product", "") {
   const uint64_t x = any("x", 1, kInt32Max), y = any("y", 1, kInt32Max), z = any("z", 1, kInt32Max);
   const uint64_t exact = productAtMost(choose("limit", 2) + UINT32_MAX, {x, y, z}, "x * y * z is small");
-  require(uint32_t(x) * uint32_t(y) * uint32_t(z) == exact, "arith.offset", choose("limit", 2) ? "beyond" : "within");
+  require(uint32_t(x) * uint32_t(y) * uint32_t(z) == exact, Check::ArithOffset, choose("limit", 2) ? "beyond" : "within");
 }
 OBLIGATION(overflow, "overflow", "") { const int x = any("x", 0, kInt32Max); CLAIM(x + 1 > x); }
 OBLIGATION(division, "division", "") { CLAIM(100 / (any("x", 0, 1000) - 77) != 101); }
@@ -41,7 +41,7 @@ void walk(uint64_t extraTurns, Next next) {
     CLAIM(offset == i * step);
     offset = next(offset, i, step);
   }
-  require(offset == turns * step, "arith.offset", "end");
+  require(offset == turns * step, Check::ArithOffset, "end");
 }
 constexpr auto kAdd = [](uint64_t offset, uint32_t, uint64_t step) { return offset + step; };
 OBLIGATION(sum, "sum", "") { walk<uint64_t>(0, kAdd); }

@@ -36,7 +36,7 @@ Names newSubjects(const ProofOutcome& outcome) {
   Names subjects;
   for (const Refutation& refutation : refutationsOf(outcome)) {
     if (!refutation.known) {
-      subjects.push_back(refutation.finding.subject);
+      subjects.push_back(refutation.finding.subject.key());
     }
   }
   return subjects;
@@ -55,11 +55,6 @@ TEST(Obligations, AreAllProvedOnTheModel) {
   expectAllDecided(results);
   EXPECT_THAT(newSubjects({results, {}}), IsEmpty());
   EXPECT_EQ(byObligation(results).size(), 32);
-  for (const ObligationResult& result : results) {
-    for (const LabelResult& label : result.labels) {
-      EXPECT_TRUE(label.check.empty() || findCheck(label.check) != nullptr) << label.check;
-    }
-  }
 }
 
 TEST(Obligations, HaveNamesThatAreChecked) {
@@ -231,7 +226,7 @@ TEST(EditedProofs, ReportAMissingFunctionAsAFinding) {
   const EditedHeaders edited({{kQueue, "", "KfcMsgGetFunID", "FunctionOf"}});
   const std::vector<Refutation> refutations = refutationsOf(proveEdits(edited, {"message"}));
   ASSERT_EQ(refutations.size(), 1);
-  EXPECT_EQ(refutations[0].finding.check, "queue.interface");
+  EXPECT_EQ(refutations[0].finding.check, Check::QueueInterface);
   EXPECT_THAT(refutations[0].finding.message, HasSubstr("KfcMsgGetFunID"));
 }
 

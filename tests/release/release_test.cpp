@@ -76,7 +76,12 @@ TEST(Release, ShowsFaultsOfEachPart) {
       {"queue.no-message", {kClient, "void SetHF32(", "Send(", "if (false) Send("}, "calls/set-hf32"},
       {"queue.no-call", {kClient, "void End()", "MMFUN_END", "MMFUN_ITERATE_ALL"}, "calls/get-tensor-c-to-gm"},
       {"iterate.setting-lost", {kClient, "void SetBias(", "setTensorBias = 1", "setTensorBias = 0"}, "calls/set-bias"},
+      {"iterate.setting-lost", {kClient, "void IterateAll(", "atomic = 0", "atomic = 1"}},
+      {"iterate.setting-lost", {kClient, "void SetTensorB(", "transposed = false", "transposed = true"}},
       {"memory.unordered-copy", {kEndpoint, "AllocMessage() {", "Order(PIPE_MTE3, PIPE_S);", ""}, "features/ring-wrap"},
+      {"memory.unordered-copy", {kClient, "", "Order(PIPE_V, PIPE_MTE3);", ""}, "features/b-in-ub"},
+      {"memory.unordered-copy", {kClient, "", "Order(PIPE_MTE2, PIPE_V);", ""}, "calls/iterate-all-to-ub"},
+      {"cube.flag", {kClient, "void Post(", "Send(", "set_flag(PIPE_V, PIPE_S, 1); Send("}, "features/ring-wrap"},
       {"queue.lost", {kDispatcher, "", "quits < MIX_NUM", "quits < 1"}},
       {"cache.stale-read", {kRing, "RcvMessageImpl(", "Refresh(next);", ""}},
       {"crash.signal",
@@ -111,7 +116,8 @@ TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
   EXPECT_THAT(trialOnEdit(tree, scenario), Gives("pass"));
 
   const auto expectFault = [&](const char* check, const char* subject, const HeaderEdit& edit) {
-    EXPECT_THAT(findingOf(trialOnEdit(EditedHeaders({edit}, tree.path()), scenario), check).subject, HasSubstr(subject))
+    EXPECT_THAT(findingOf(trialOnEdit(EditedHeaders({edit}, tree.path()), scenario), check).subject.key(),
+                HasSubstr(subject))
         << check;
   };
   expectFault("queue.unwritten", "MMFUN_ITERATE_ALL", {kClient, "", "kWords = 4", "kWords = 3"});

@@ -21,14 +21,15 @@ const std::string kHostile = "a <b>&\"]]> ``` | [x](y) {0} @team \x1b[2J\xC2\x9B
 
 /// A new error in a header, a new warning, a known error and a reason to be undecided.
 Report mixedReport(const std::string& text) {
-  const Finding stale{.check = "cache.stale-read", .subject = text, .message = text, .code = {text, 7, text}};
+  const Finding stale{
+      .check = Check::CacheStaleRead, .subject = Subject(text), .message = text, .code = {text, 7, text}};
   Finding warning = stale;
   warning.severity = Severity::Warning;
   return {.command = "verify",
           .target = text,
           .findings = {{.finding = stale, .reproducer = text, .replay = text},
                        {.finding = warning},
-                       {.finding = {"queue.lost", "slot", text}, .status = Status::Known}},
+                       {.finding = {Check::QueueLost, "slot", text}, .status = Status::Known}},
           .undecided = {text},
           .stages = {{"corpus", text, 1.5}},
           .comparison = Comparison{{stale}, {text}, {}},
@@ -92,8 +93,8 @@ Report searchReport(Status status) {
   report.knowsEarlierFindings = status == Status::Known;
   report.sources = {{"q.h", "other.h"}, {"q.h"}, {"engine.h"}, {}, {{"q.h", {{3, true}, {5, false}}}}};
   for (int i = 0; i < 60; ++i) {
-    report.findings.push_back({.finding = {.check = "event.stray",
-                                           .subject = "subject " + std::to_string(i),
+    report.findings.push_back({.finding = {.check = Check::EventStray,
+                                           .subject = Subject("subject " + std::to_string(i)),
                                            .message = std::string(100, 'x') + " " + std::string(100, 'x'),
                                            .place = {CoreId::Aiv0}},
                                .status = status,

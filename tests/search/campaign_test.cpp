@@ -158,7 +158,7 @@ TEST(Campaign, FailsFastOnAFaultThatOnlyGeneratedCasesShow) {
   rig.campaign.generate(Seconds(300));
   rig.triage.conclude(rig.report);
   ASSERT_EQ(rig.report.findings.size(), 1U);
-  EXPECT_EQ(rig.report.findings[0].finding.check, "arith.truncation");
+  EXPECT_EQ(rig.report.findings[0].finding.check, Check::ArithTruncation);
   EXPECT_TRUE(runTrial(rig.runner, loadScenario(rig.report.findings[0].reproducer), {.schedules = 1})
                   .found("arith.truncation"));
 }

@@ -92,7 +92,7 @@ TEST(Properties, HoldOnTheModel) {
   for (const Property& property : allProperties()) {
     EXPECT_EQ(ground.counterexampleOf(property, 100), std::nullopt) << property.name;
   }
-  EXPECT_EQ(ground.counterexampleOf({"scenarios print back", "", scenariosPrintBack}, 200), std::nullopt);
+  EXPECT_EQ(ground.counterexampleOf({"scenarios print back", Check::None, scenariosPrintBack}, 200), std::nullopt);
 }
 
 TEST(Properties, HoldOnTheVendorHeaders) {
@@ -125,8 +125,8 @@ TEST(MessageFuzzer, TheModelRefusesMalformedMessagesWithItsRingIntact) {
     ASSERT_NE(outcome.ending, Ending::Halted) << printScenario(scenario);
     for (const Finding& finding : outcome.findings) {
       ASSERT_TRUE(!finding.isError() || finding.isRule()) << finding.message << "\n" << printScenario(scenario);
-      if (finding.check == "queue.refused") {
-        refusals.insert(finding.subject);
+      if (finding.check == Check::QueueRefused) {
+        refusals.insert(finding.subject.key());
       }
     }
   }

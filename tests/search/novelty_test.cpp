@@ -11,8 +11,8 @@ namespace {
 
 /// A finding at one call of the first vector core, with ways to vary it.
 struct At {
-  At(std::string check, int64_t call, std::string values = "1")
-      : finding{.check = std::move(check), .subject = "s", .message = std::move(values)} {
+  At(Check check, int64_t call, std::string values = "1")
+      : finding{.check = check, .subject = "s", .message = std::move(values)} {
     finding.place = {CoreId::Aiv0, 0, CallNumber{call}};
     finding.code.function = "F";
   }
@@ -22,7 +22,7 @@ struct At {
     finding.code.function = std::move(function);
     return *this;
   }
-  At& about(std::string subject) {
+  At& about(Subject subject) {
     finding.subject = std::move(subject);
     return *this;
   }
@@ -59,13 +59,13 @@ void expectNovelties(const std::vector<NoveltyRow>& rows) {
   }
 }
 
-constexpr const char* kLost = "iterate.setting-lost";
-constexpr const char* kMismatch = "result.mismatch";
+constexpr Check kLost = Check::IterateSettingLost;
+constexpr Check kMismatch = Check::ResultMismatch;
 
 TEST(Novelty, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
   using enum Novelty;
   const At lost(kLost, 3);
-  const At stray("memory.outside-message", 3);
+  const At stray(Check::MemoryOutsideMessage, 3);
   expectNovelties({
       {"the same", Known, {{{lost}}, {{lost}}}},
       {"clean before", New, {{{lost}}, {{}}}},
@@ -76,28 +76,30 @@ TEST(Novelty, IsKnownOnlyIfTheCaseWentWrongInTheSameWay) {
       {"on the other core too", Worse, {{{lost, At(lost).on(CoreId::Aiv1).in("G")}}, {{lost}}}},
       {"in a second function",
        Worse,
-       {{{At("arith.overflow", 3), At("arith.overflow", 3).in("G")}}, {{At("arith.overflow", 3)}}}},
-      {"a crash behind a known fault", New, {{{lost, At("crash.signal", 3)}}, {{lost}}}},
+       {{{At(Check::ArithOverflow, 3), At(Check::ArithOverflow, 3).in("G")}}, {{At(Check::ArithOverflow, 3)}}}},
+      {"a crash behind a known fault", New, {{{lost, At(Check::CrashSignal, 3)}}, {{lost}}}},
       {"an effect that the known fault did not have", New, {{{lost, At(kMismatch, 3).asEffect()}}, {{lost}}}},
       {"a lost setting at another call than a stray read", New, {{{stray, At(kLost, 4)}}, {{stray}}}},
       {"a lost setting with a new stray read", New, {{{stray, lost}}, {{}}}},
       {"a second assertion",
        New,
-       {{{At("crash.assertion", 3), At("crash.assertion", 3).about("t")}}, {{At("crash.assertion", 3)}}}},
-      {"a return in place of an assertion", New, {{{At("event.missing", 3)}}, {{At("crash.assertion", 3)}}}},
-      {"a repair of a later call excuses nothing", New, {{{lost}}, {{At("arith.offset", 4)}}}},
-      {"a repair of the same call excuses no values", Worse, {{{At(kLost, 3, "2")}}, {{lost, At("arith.offset", 3)}}}},
+       {{{At(Check::CrashAssertion, 3), At(Check::CrashAssertion, 3).about("t")}}, {{At(Check::CrashAssertion, 3)}}}},
+      {"a return in place of an assertion", New, {{{At(Check::EventMissing, 3)}}, {{At(Check::CrashAssertion, 3)}}}},
+      {"a repair of a later call excuses nothing", New, {{{lost}}, {{At(Check::ArithOffset, 4)}}}},
+      {"a repair of the same call excuses no values",
+       Worse,
+       {{{At(kLost, 3, "2")}}, {{lost, At(Check::ArithOffset, 3)}}}},
   });
 }
 
 TEST(Novelty, ForgivesWhatAHarmlessEditDoes) {
   using enum Novelty;
   const At lost(kLost, 3);
-  const At stale("cache.stale-read", 3);
-  const At stray("memory.outside-message", 3);
+  const At stale(Check::CacheStaleRead, 3);
+  const At stray(Check::MemoryOutsideMessage, 3);
   expectNovelties({
       {"a renamed function", Known, {{{At(lost).in("G")}}, {{lost}}}},
-      {"a reworded assertion", Known, {{{At("crash.assertion", 3).about("t")}}, {{At("crash.assertion", 3)}}}},
+      {"a reworded assertion", Known, {{{At(Check::CrashAssertion, 3).about("t")}}, {{At(Check::CrashAssertion, 3)}}}},
       {"an error before", Known, {{{At(lost).asWarning()}}, {{lost}}}},
       {"at fewer calls", Known, {{{At(kLost, 5)}}, {{At(lost).alsoAt(5)}}}},
       {"in another schedule", Known, {{{lost}, {}}, {{}, {lost}}}},
@@ -106,11 +108,11 @@ TEST(Novelty, ForgivesWhatAHarmlessEditDoes) {
       {"other wrong numbers",
        Known,
        {{{lost, At(kMismatch, 3, "2").asEffect()}}, {{lost, At(kMismatch, 3).asEffect()}}}},
-      {"other values after a repair", Known, {{{At(kLost, 3, "2")}}, {{At("arith.offset", 2), lost}}}},
+      {"other values after a repair", Known, {{{At(kLost, 3, "2")}}, {{At(Check::ArithOffset, 2), lost}}}},
       {"other values from fields that have moved", Known, {{{At(kLost, 3, "2")}}, {{lost}}, true, false}},
       {"other sizes", Known, {{{At(kLost, 9, "2")}}, {{lost}}, false}},
       {"only with other sizes", Unclear, {{{lost}}, {{}}, false}},
-      {"behind a repaired hang", Unclear, {{{lost}}, {{At("liveness.deadlock", 2)}}}},
+      {"behind a repaired hang", Unclear, {{{lost}}, {{At(Check::LivenessDeadlock, 2)}}}},
       {"another value from a known stray read", Unclear, {{{stray, lost}}, {{stray}}}},
       {"the old code cannot run it", Unclear, {{{lost}}, {}}},
       {"an effect of other garbage", Unclear, {{{stale, At(kMismatch, 3).asEffect()}}, {{stale}}, true, false}},
@@ -126,24 +128,24 @@ TEST(Attribution, PutsAFindingDownOnlyToWhatCanCauseIt) {
   const At lost(kLost, 3);
   const std::vector<AttributionRow> rows{
       {lost, At(kMismatch, 3), true},
-      {lost, At("memory.out-of-bounds", 3), true},
-      {At("event.missing", 3), At("liveness.deadlock", 4).on(CoreId::Aiv1), true},
-      {At("queue.phantom", 3), At("crash.signal", 3), true},
-      {At("contract.C5", 3), At("crash.signal", 3), true},
-      {At("contract.C5", 3), At("cache.stale-read", 3), false},
+      {lost, At(Check::MemoryOutOfBounds, 3), true},
+      {At(Check::EventMissing, 3), At(Check::LivenessDeadlock, 4).on(CoreId::Aiv1), true},
+      {At(Check::QueuePhantom, 3), At(Check::CrashSignal, 3), true},
+      {At(Check::C5, 3), At(Check::CrashSignal, 3), true},
+      {At(Check::C5, 3), At(Check::CacheStaleRead, 3), false},
       {lost, At(kMismatch, 3).on(CoreId::Aiv1), false},
       {At(lost).asWarning(), At(kMismatch, 3), false},
-      {lost, At("crash.signal", 3), false},
-      {lost, At("liveness.deadlock", 4), false},
-      {lost, At("queue.lost", 4), false},
-      {At("cache.stale-read", 3), At("event.missing", 3), false},
-      {At("crash.assertion", 3), At(kMismatch, 3), false},
+      {lost, At(Check::CrashSignal, 3), false},
+      {lost, At(Check::LivenessDeadlock, 4), false},
+      {lost, At(Check::QueueLost, 4), false},
+      {At(Check::CacheStaleRead, 3), At(Check::EventMissing, 3), false},
+      {At(Check::CrashAssertion, 3), At(kMismatch, 3), false},
   };
   for (const AttributionRow& row : rows) {
     std::vector findings{row.earlier, row.later};
     attribute(findings, {}, {});
     EXPECT_EQ(findings[1].cause, row.follows ? row.earlier.identity() : "")
-        << row.earlier.check << ", " << row.later.check;
+        << name(row.earlier.check) << ", " << name(row.later.check);
   }
 }
 
@@ -154,12 +156,6 @@ TEST(Findings, NoteEachCallAtWhichOneComesUpAgain) {
   }
   ASSERT_EQ(findings.all().size(), 1U);
   EXPECT_EQ(findings.all()[0].occurrences(), Finding(At(kLost, 3).alsoAt(5)).occurrences());
-}
-
-TEST(Traits, AreOfChecksThatExist) {
-  for (const TraitsOfCheck& row : traitTable()) {
-    EXPECT_NE(findCheck(row.id), nullptr) << row.id;
-  }
 }
 
 }  // namespace

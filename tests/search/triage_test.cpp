@@ -62,7 +62,7 @@ struct Verdicts {
     std::vector<std::string> found;
     for (const ReportedFinding& entry : report.findings) {
       if (entry.status == status) {
-        found.push_back(entry.finding.subject.substr(entry.finding.subject.rfind(", ") + 2));
+        found.push_back(entry.finding.subject.key().substr(entry.finding.subject.key().rfind(", ") + 2));
       }
     }
     return found;
@@ -71,7 +71,7 @@ struct Verdicts {
   /// The first new finding of a check, or an empty one.
   [[nodiscard]] ReportedFinding fresh(std::string_view check) const {
     const auto found = std::find_if(report.findings.begin(), report.findings.end(), [&](const ReportedFinding& entry) {
-      return entry.status == Status::New && entry.finding.check == check;
+      return entry.status == Status::New && name(entry.finding.check) == check;
     });
     return found != report.findings.end() ? *found : ReportedFinding();
   }
@@ -104,7 +104,7 @@ TEST(Triage, AKnownFaultNeitherFailsNorHidesANewOneAtTheSameLine) {
   const Verdicts repaired(vendorHeaders(), edited.path(), {}, scenarios);
   EXPECT_THAT(repaired.subjects(Status::New), IsEmpty());
   ASSERT_EQ(repaired.report.comparison->repaired.size(), 1U);
-  EXPECT_THAT(repaired.report.comparison->repaired[0].subject, testing::EndsWith("int8 to half"));
+  EXPECT_THAT(repaired.report.comparison->repaired[0].subject.key(), testing::EndsWith("int8 to half"));
 }
 
 TEST(Triage, ABaselineSurvivesMovedLines) {
@@ -206,7 +206,7 @@ TEST(Triage, AReturnBehindAKnownAssertionFailsFastAndLeadsItsReplay) {
   const Trial replay =
       runTrial(changed.runner, loadScenario(changed.fresh("event.missing").reproducer), {.schedules = 1});
   EXPECT_TRUE(replay.found("crash.assertion"));
-  EXPECT_EQ(replay.findings.at(0).finding.check, "event.missing");
+  EXPECT_EQ(replay.findings.at(0).finding.check, Check::EventMissing);
 }
 
 TEST(Triage, TheReproducerOfANewHangPassesOnTheOldCode) {
@@ -282,8 +282,8 @@ TEST(Triage, ALongHistoryShowsACounterThatWraps) {
 }
 
 TEST(Baseline, HoldsACauseAtEitherOfItsLinesAndUnderEachMessage) {
-  const auto lost = [](const std::string& subject, const std::string& function) {
-    return Finding{.check = "iterate.setting-lost", .subject = subject, .code = {.function = function}};
+  const auto lost = [](const char* subject, const std::string& function) {
+    return Finding{.check = Check::IterateSettingLost, .subject = subject, .code = {.function = function}};
   };
   Baseline baseline;
   baseline.add(lost("the org shape, ALL, shared", "Iterate"));
@@ -295,8 +295,8 @@ TEST(Baseline, HoldsACauseAtEitherOfItsLinesAndUnderEachMessage) {
 }
 
 TEST(Baseline, HoldsALayoutForEachOperand) {
-  const auto offset = [](const std::string& subject, const std::string& function) {
-    return Finding{.check = "arith.offset", .subject = subject, .code = {.function = function}};
+  const auto offset = [](const char* subject, const std::string& function) {
+    return Finding{.check = Check::ArithOffset, .subject = subject, .code = {.function = function}};
   };
   Baseline baseline;
   baseline.add(offset("A, BSNGD", "SetA"));
@@ -309,9 +309,9 @@ TEST(Triage, AFailedPropertyFailsBesideANewWarning) {
   ModelTarget model;
   Runner runner(model);
   Triage triage(runner, {});
-  triage.add({.check = "memory.view-length", .subject = "A", .severity = Severity::Warning}, false);
+  triage.add({.check = Check::MemoryViewLength, .subject = "A", .severity = Severity::Warning}, false);
   EXPECT_FALSE(triage.hasFailure());
-  triage.add({"queue.lost", "the ring is a queue"}, false);
+  triage.add({Check::QueueLost, "the ring is a queue"}, false);
   Report report;
   triage.conclude(report);
   EXPECT_EQ(report.verdict(), Verdict::Fail);
@@ -331,8 +331,8 @@ TEST(Baseline, ReadsFormatOneAndRefusesWhatItCannotRead) {
   const TempDir folder;
   const Baseline baseline = Baseline::load(folder.write(
       "1.json", R"({"version": 1, "findings": [{"check": "queue.lost", "function": "F", "subject": "s"}]})"));
-  EXPECT_TRUE(baseline.contains({.check = "queue.lost", .subject = "s", .code = {"any.h", 7, "F"}}));
-  EXPECT_FALSE(baseline.contains({.check = "queue.lost", .subject = "s", .code = {"any.h", 7, "G"}}));
+  EXPECT_TRUE(baseline.contains({.check = Check::QueueLost, .subject = "s", .code = {"any.h", 7, "F"}}));
+  EXPECT_FALSE(baseline.contains({.check = Check::QueueLost, .subject = "s", .code = {"any.h", 7, "G"}}));
   for (const char* text :
        {R"({"version": 2, "findings": []})", R"({"version": 1})", R"({"version": 1, "findings": [3]})", "{\n"}) {
     EXPECT_THROW(Baseline::load(folder.write("bad.json", text)), InputError) << text;

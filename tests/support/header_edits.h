@@ -31,9 +31,7 @@ inline Trial trialOnHeaders(HeaderFiles files, const Scenario& scenario) {
 
 /// Compiles all that the scenarios need in one go.
 inline void prepareAll(Target& target, const std::vector<Scenario>& scenarios) {
-  std::vector<Target::Need> needs;
-  std::transform(scenarios.begin(), scenarios.end(), std::back_inserter(needs), Target::Need::of);
-  target.prepare(needs);
+  target.prepare(Target::Need::ofAll(scenarios));
 }
 
 }  // namespace kfcheck

@@ -33,12 +33,15 @@ inline Trial trialOnModel(const Scenario& scenario, int64_t schedules = 16) {
 /// The first finding of a check, or an empty one.
 inline Finding findingOf(const Trial& trial, std::string_view check) {
   for (const ReportedFinding& entry : trial.findings) {
-    if (entry.finding.check == check) {
+    if (name(entry.finding.check) == check) {
       return entry.finding;
     }
   }
   return {};
 }
+
+inline void PrintTo(Check check, std::ostream* out) { *out << name(check); }
+inline void PrintTo(const Subject& subject, std::ostream* out) { *out << subject.key(); }
 
 inline void PrintTo(const Trial& trial, std::ostream* out) {
   *out << trial.findings.size() << " findings";

@@ -71,7 +71,7 @@ void CacheCheck::onStaleLoad(Core& core, Range range, const CachedLine& line) {
     whose = fmt::format(" ({})", pair);
   }
   const Writer writer = watched_.machine.memory().lastWriter(line.address);
-  watched_.reportHere(core.id(), {"cache.stale-read", subject,
+  watched_.reportHere(core.id(), {Check::CacheStaleRead, Subject(subject),
                                   fmt::format("{} reads {} from its cached copy of {}, which {} has written {}since{}.",
                                               name(core.id()), field ? name(*field) : "a value", where,
                                               name(writer.core), writer.byDma ? "by DMA " : "", whose)});
@@ -81,8 +81,8 @@ void CacheCheck::onWriteUndone(Core& core, const CachedLine& line) {
   const std::string where = describeLine(line.address);
   watched_.findings.add(
       core.id(),
-      {.check = "cache.lost-write",
-       .subject = where,
+      {.check = Check::CacheLostWrite,
+       .subject = Subject(where),
        .message = fmt::format("{} writes back {}, and so undoes what {} has written there since.", name(core.id()),
                               where, name(watched_.machine.memory().lastWriter(line.address).core)),
        .site = line.lastStore});
@@ -93,8 +93,8 @@ void CacheCheck::requireClean(Core& core) const {
     if (line.dirtyBytes != 0) {
       const std::string where = describeLine(line.address);
       watched_.findings.add(
-          {.check = "cache.dirty-line",
-           .subject = where,
+          {.check = Check::CacheDirtyLine,
+           .subject = Subject(where),
            .message = fmt::format("{} stores to {}, and never writes it back.", name(core.id()), where),
            .site = line.lastStore});
     }

@@ -53,7 +53,7 @@ void CallCheck::onPosted(const Visit& visit, const Post& post) {
     return;
   }
   watched_.reportHere(
-      core, {"queue.no-call", std::string(name(*post.function)),
+      core, {Check::QueueNoCall, Subject(name(*post.function)),
              fmt::format("{} posts {} for object {}, which {} does not ask for.", name(core), name(*post.function),
                          ordinal(post.instance), call != nullptr ? call->print(watched_.scenario) : "the kernel")});
 }
@@ -61,7 +61,7 @@ void CallCheck::onPosted(const Visit& visit, const Post& post) {
 void CallCheck::onReturn(CoreId core, const Call& call, const Effect& effect) {
   const std::optional<Function> owed = owedBy(core, call, effect);
   if (!std::exchange(hasPosted_[ordinal(core)], false) && owed) {
-    watched_.reportHere(core, {"queue.no-message", std::string(name(*owed)),
+    watched_.reportHere(core, {Check::QueueNoMessage, Subject(name(*owed)),
                                fmt::format("{} returns from {} without having posted {}.", name(core),
                                            call.print(watched_.scenario), name(*owed))});
   }

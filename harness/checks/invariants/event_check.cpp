@@ -103,13 +103,13 @@ void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
   if (!owed) {
     return;
   }
-  const auto report = [&](const char* check, const std::string& fault) {
+  const auto report = [&](Check check, const std::string& fault) {
     watched_.reportHere(CoreId::Aic,
-                        {check, posted.kind(),
+                        {check, Subject(posted.kind()),
                          fmt::format("For {}'s {}, the service {}.", name(posted.sender()), posted.kind(), fault)});
   };
   if (sent > *owed) {
-    report("event.stray", fmt::format("sends more events than the {} that the caller waits for", *owed));
+    report(Check::EventStray, fmt::format("sends more events than the {} that the caller waits for", *owed));
     return;
   }
   const Request& request = *posted.request;
@@ -117,16 +117,17 @@ void EventCheck::requireOwed(const Posted& posted, PipeId pipe, EventId id) {
   const int64_t needed = standsForAll ? resultsOwed(request) : sent;
   if (const EventId own = answerFor(posted.instance, caller); id != own) {
     const bool sameNumber = numberOf(id) == numberOf(own);
-    report("event.stray", sameNumber ? fmt::format("sends {} to another core", name(id))
-                                     : fmt::format("signals {}, but the caller waits on {}", name(id), numberOf(own)));
+    report(Check::EventStray, sameNumber
+                                  ? fmt::format("sends {} to another core", name(id))
+                                  : fmt::format("signals {}, but the caller waits on {}", name(id), numberOf(own)));
   } else if (request.jointRun && !watched_.machine.launch().usesSsbuf() &&
              ledger_.jointRuns(CoreId::Aiv1) <= *request.jointRun) {
-    report("event.early", "computes before aiv1 has come to the same call");
+    report(Check::EventEarly, "computes before aiv1 has come to the same call");
   } else if (watched_.hasOwnEngine && ledger_.resultsIssued() < needed) {
-    report("event.early", fmt::format("signals after {} of the {} results that the event stands for",
-                                      ledger_.resultsIssued(), needed));
+    report(Check::EventEarly, fmt::format("signals after {} of the {} results that the event stands for",
+                                          ledger_.resultsIssued(), needed));
   } else if (pipe != PipeId::Fix && !watched_.cube.core.pipe(PipeId::Fix).empty()) {
-    report("event.early", "signals on a pipe that does not wait for the results");
+    report(Check::EventEarly, "signals on a pipe that does not wait for the results");
   }
 }
 
@@ -135,7 +136,7 @@ void EventCheck::onDone(const Posted& posted) {
   const int64_t sent = answersEachCore(posted) ? std::min(byCore[0], byCore[1]) : byCore[ordinal(posted.sender())];
   if (const std::optional<int64_t> owed = eventsOwed(posted); owed && sent < *owed) {
     watched_.findings.add(CoreId::Aic,
-                          {"event.missing", posted.kind(),
+                          {Check::EventMissing, Subject(posted.kind()),
                            fmt::format("For {}'s {}, the service sends {} of the {} events that the caller waits for.",
                                        name(posted.sender()), posted.kind(), sent, *owed)});
   }
@@ -161,7 +162,7 @@ void EventCheck::onOverflowed(Core& receiver, EventId id) {
     std::erase_if(receivers_[ordinal(receiver.id())].counted, [&](const Origin& origin) { return origin.id == id; });
   }
   if (isAwaited || isHandshake(receiver.id(), id)) {
-    watched_.findings.add(receiver.id(), {"event.overflow", "counter",
+    watched_.findings.add(receiver.id(), {Check::EventOverflow, "counter",
                                           fmt::format("{}'s counter of {} passes 15, and 16 events vanish.",
                                                       name(receiver.id()), name(id))});
   }
@@ -187,7 +188,7 @@ void EventCheck::onConsumed(Core& core, EventId id) {
                                                  : !origin.fromService;
   if (!isOwn) {
     watched_.findings.add(core.id(),
-                          {"event.wrong-wake", "wait",
+                          {Check::EventWrongWake, "wait",
                            fmt::format("{} is woken in {} by {}.", name(core.id()), call->print(watched_.scenario),
                                        origin.fromService ? fmt::format("an event for {}'s call on line {}",
                                                                         name(*origin.place.core), origin.place.line)
@@ -206,7 +207,7 @@ void EventCheck::requireNoHandshakeLeft() const {
       if (const uint8_t count = watched_.machine.core(core).events().count(id);
           count != 0 && (isHandshake(core, id) || harmsNextKernel)) {
         watched_.findings.add(
-            {.check = "event.left-over",
+            {.check = Check::EventLeftOver,
              .subject = harmsNextKernel ? "super-kernel" : "handshake",
              .message = fmt::format("The kernel ends with {}'s counter of {} at {}{}.", name(core), name(id), count,
                                     isFused ? ", which the next kernel of the super-kernel inherits" : "")});
@@ -219,7 +220,7 @@ void EventCheck::requireNoneLeft() const {
   requireNoHandshakeLeft();
   for (const CoreId core : kVectorCores) {
     for (const Origin& origin : receivers_[ordinal(core)].counted) {
-      watched_.findings.add(origin.place, {.check = "event.left-over",
+      watched_.findings.add(origin.place, {.check = Check::EventLeftOver,
                                            .subject = origin.fromService ? "result" : "flag",
                                            .message = fmt::format("The kernel ends with {} still raised on {}.",
                                                                   name(origin.id), name(core)),

@@ -58,8 +58,10 @@ std::string show(const BatchOptions& options) {
                      options.strides.a, options.strides.b, options.strides.c);
 }
 
-/// An orgKc of 0 stands for orgN.
-OrgShape spelledOut(OrgShape org) { return {org.m, org.n, org.ka, org.kb, org.kc != 0 ? org.kc : org.n}; }
+/// The one setting that a shared service keeps for each core, and so loses in a way of its own.
+constexpr std::string_view kOrgShape = "the org shape";
+
+OrgShape spelledOut(OrgShape org) { return {org.m, org.n, org.ka, org.kb, org.pitchOfC()}; }
 
 }  // namespace
 
@@ -76,12 +78,12 @@ IterateCheck::IterateCheck(const Watched& watched, Ledger& ledger) : watched_(wa
 void IterateCheck::lost(std::string_view setting, const std::string& detail, CodeSite site) {
   const Posted& posted = *ledger_.inHand();
   const bool shared = watched_.scenario.object(posted.instance).signature.isShared();
-  watched_.reportHere(CoreId::Aic, {.check = "iterate.setting-lost",
-                                    .subject = fmt::format("{}, {}{}", setting, name(*posted.function),
-                                                           shared && setting == "the org shape" ? ", shared" : ""),
-                                    .message = fmt::format("{} goes ahead without {} of its call: {}.",
-                                                           name(*posted.function), setting, detail),
-                                    .site = site});
+  watched_.reportHere(
+      CoreId::Aic,
+      {.check = Check::IterateSettingLost,
+       .subject = Subject::ofSetting(setting, name(*posted.function), shared && setting == kOrgShape),
+       .message = fmt::format("{} goes ahead without {} of its call: {}.", name(*posted.function), setting, detail),
+       .site = site});
 }
 
 void IterateCheck::onIterating(const Engine& engine, bool partialSum) {
@@ -149,7 +151,7 @@ void IterateCheck::compareSettings(const Engine& engine, const Request& request,
     lost("the tail", contrast(show(asked.shape), show(has.shape)), siteOf(engine, Setting::Tail));
   }
   if (spelledOut(has.org) != spelledOut(asked.org)) {
-    lost("the org shape", contrast(show(asked.org), show(has.org)), siteOf(engine, Setting::OrgShape));
+    lost(kOrgShape, contrast(show(asked.org), show(has.org)), siteOf(engine, Setting::OrgShape));
   }
   if (asked.selfDefineData && has.selfDefineData != asked.selfDefineData) {
     lost("SetSelfDefineData", contrast(show(asked.selfDefineData), show(has.selfDefineData)),
@@ -247,9 +249,8 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
   const bool batch = posted.request->isBatch();
   const bool padded = role == Role::C && (type.format != Format::Nd || type.position != Position::Gm);
   watched_.reportHere(
-      CoreId::Aic, {.check = "arith.offset",
-                    .subject = fmt::format("{}, {}{}", spell(role), batch ? spell(type.layout) : "tiles",
-                                           batch && padded ? ", padded" : ""),
+      CoreId::Aic, {.check = Check::ArithOffset,
+                    .subject = Subject::ofOperand(spell(role), batch ? spell(type.layout) : "tiles", batch && padded),
                     .message = fmt::format(
                         "For {} {} of {}, the engine gets {} at byte {} of its tensor. The layout puts it at byte {}.",
                         batch ? "loop" : "tile", ledger_.resultsIssued(), name(*posted.function), spell(role),
@@ -276,15 +277,15 @@ void IterateCheck::compareLength(const Engine& engine, Role role, TensorView vie
       return;
     }
   }
-  watched_.reportHere(CoreId::Aic, {.check = "memory.view-length",
-                                    .subject = std::string(spell(role)),
+  watched_.reportHere(CoreId::Aic, {.check = Check::MemoryViewLength,
+                                    .subject = Subject(spell(role)),
                                     .message = fmt::format("The L1 view of {} is {} bytes long, for {} elements of {}.",
                                                            spell(role), view.bytes, elements, spell(type)),
                                     .site = siteOf(engine, settingFor(role))});
 }
 
 void IterateCheck::onMisused(const Engine& /*engine*/, Misuse misuse) {
-  watched_.reportHere(CoreId::Aic, {"iterate.call-order", std::string(describeMisuse(misuse)),
+  watched_.reportHere(CoreId::Aic, {Check::IterateCallOrder, Subject(describeMisuse(misuse)),
                                     fmt::format("In the engine, {}.", describeMisuse(misuse))});
 }
 
@@ -292,7 +293,7 @@ void IterateCheck::onTakenOver(const Engine& loser, const Engine& taker) {
   const bool sameCore = loser.settings().subBlock == taker.settings().subBlock;
   watched_.reportHere(
       CoreId::Aic,
-      {"iterate.taken-over", "buffers",
+      {Check::IterateTakenOver, "buffers",
        fmt::format("A request computes while {} still holds the cube's buffers for a run that has not ended.",
                    sameCore ? "another object" : "the other core")});
 }
@@ -312,7 +313,7 @@ void IterateCheck::onDone(const Posted& posted) {
   if (ledger_.resultsIssued() != owed || (oneTile && computed != 1)) {
     watched_.findings.add(
         CoreId::Aic,
-        {"iterate.tile-count", posted.kind(),
+        {Check::IterateTileCount, Subject(posted.kind()),
          oneTile
              ? fmt::format("A synchronous Iterate computes {} tiles and writes {}. It should compute one and keep it.",
                            computed, ledger_.resultsIssued())

@@ -124,16 +124,16 @@ void LivenessCheck::reportStandstill() const {
     const std::deque<Posted>& queued = ledger_.queued(*early);
     watched_.findings.add(
         queued.empty() ? Place{early} : queued.front().place,
-        {"liveness.livelock", "rollback",
+        {Check::LivenessLivelock, "rollback",
          fmt::format("The cube core rolls back {}'s IterateAll for ever, because {} never takes its ibShare turn.",
                      name(*early), name(sibling(*early)))});
   } else if (core == CoreId::Aic) {
-    watched_.findings.add({"liveness.deadlock", dispatcher.started ? "quit" : "start-up",
+    watched_.findings.add({Check::LivenessDeadlock, dispatcher.started ? "quit" : "start-up",
                            fmt::format("The cube core never finishes: it is {}.", stateOfCube())});
   } else {
     const Wait wait = waitOf(core);
-    watched_.findings.add(core, {.check = "liveness.deadlock",
-                                 .subject = wait.subject,
+    watched_.findings.add(core, {.check = Check::LivenessDeadlock,
+                                 .subject = Subject(wait.subject),
                                  .message = fmt::format("{} waits {}.", name(core), wait.text),
                                  .quirk = wait.quirk});
   }
@@ -141,21 +141,21 @@ void LivenessCheck::reportStandstill() const {
 
 void LivenessCheck::reportEndlessRun() const {
   watched_.findings.add(CoreId::Aic,
-                        {"liveness.livelock", "steps",
+                        {Check::LivenessLivelock, "steps",
                          fmt::format("The kernel goes on far beyond its work. The cube core is {}.", stateOfCube())});
 }
 
 void LivenessCheck::reportEndlessLoop(CoreId core, int line) const {
   watched_.findings.add(
       {core, line, watched_.findings.placeOf(core).call},
-      {.check = "liveness.livelock",
+      {.check = Check::LivenessLivelock,
        .subject = "while",
        .message = fmt::format("{} never leaves its while loop, because each turn starts the run again.", name(core)),
        .blame = Blame::Caller});
 }
 
 void LivenessCheck::onRanAway(const Engine& /*engine*/) {
-  watched_.reportHere(CoreId::Aic, {"liveness.livelock", "engine",
+  watched_.reportHere(CoreId::Aic, {Check::LivenessLivelock, "engine",
                                     "The service keeps the engine computing far beyond what the caller asked for."});
 }
 

@@ -40,7 +40,7 @@ void MemoryCheck::onScalarAccess(Core& core, Range range, Access kind) {
   };
   if (watched_.machine.map().tensors.overlaps(range) ||
       std::any_of(watched_.regions.begin(), watched_.regions.end(), holdsData)) {
-    watched_.reportHere(CoreId::Aic, {"memory.outside-message", posted.kind(),
+    watched_.reportHere(CoreId::Aic, {Check::MemoryOutsideMessage, Subject(posted.kind()),
                                       fmt::format("Serving {} {} outside the message and what it staged.",
                                                   posted.kind(), verbFor(kind))});
   }
@@ -56,7 +56,7 @@ bool MemoryCheck::isAllocated(Range range) const {
 void MemoryCheck::requireAllocated(CoreId actor, Range range, Access kind, std::string_view what) const {
   if (range.bytes != 0 && !isAllocated(range)) {
     watched_.findings.add(actor,
-                          {"memory.out-of-bounds", std::string(what),
+                          {Check::MemoryOutOfBounds, Subject(what),
                            fmt::format("{} {} {} bytes that lie in no one tensor.", what, verbFor(kind), range.bytes)});
   }
 }
@@ -92,7 +92,7 @@ void MemoryCheck::onAccessing(const Engine& engine, Role role, TensorView /*view
   }
   const std::string_view verb = verbFor(role == Role::C ? Access::Store : Access::Load);
   watched_.reportHere(CoreId::Aic,
-                      {"memory.out-of-bounds", std::string(spell(role)),
+                      {Check::MemoryOutOfBounds, Subject(spell(role)),
                        allocation ? fmt::format("The engine {} {} at bytes {} to {} of '{}', which has {}.", verb,
                                                 spell(role), static_cast<int64_t>(range.begin - allocation->begin),
                                                 static_cast<int64_t>(range.end() - allocation->begin),
@@ -102,7 +102,7 @@ void MemoryCheck::onAccessing(const Engine& engine, Role role, TensorView /*view
 
 void MemoryCheck::onBusError(Core& core, Range range) {
   if (core.id() != CoreId::Aic || !engineLeftItsOperand_) {
-    watched_.reportHere(core.id(), {"memory.out-of-bounds", "unmapped",
+    watched_.reportHere(core.id(), {Check::MemoryOutOfBounds, "unmapped",
                                     fmt::format("{} touches {} bytes outside the workspace and all tensors.",
                                                 name(core.id()), range.bytes)});
   }
@@ -116,15 +116,15 @@ void MemoryCheck::onCubeFault(const CubeFault& fault) {
 }
 
 void MemoryCheck::onTruncated(CoreId core, Field field, uint64_t value) {
-  watched_.findings.add(core, {"arith.truncation", std::string(name(field)),
+  watched_.findings.add(core, {Check::ArithTruncation, Subject(name(field)),
                                fmt::format("{} has {} bits in a message, too few for {:#x}.", name(field),
                                            spanOf(watched_.wire, field).bits, value)});
 }
 
 void MemoryCheck::onClientAssertion(CoreId core, std::string_view assertion, std::optional<Quirk> quirk) {
   // The manual allows what a quirk's assertion refuses, and it works on the device, where assertions are compiled out.
-  watched_.findings.add(core, {.check = "crash.assertion",
-                               .subject = std::string(assertion),
+  watched_.findings.add(core, {.check = Check::CrashAssertion,
+                               .subject = Subject(assertion),
                                .message = fmt::format("In a debug build, the client asserts that {}.", assertion),
                                .severity = quirk ? Severity::Warning : Severity::Error,
                                .blame = quirk ? Blame::Implementation : Blame::Caller,

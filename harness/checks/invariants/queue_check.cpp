@@ -52,8 +52,8 @@ bool QueueCheck::requireInRing(CoreId actor, const Visit& visit) {
   const std::string_view end = actor == CoreId::Aic ? "receiver" : "sender";
   if (!std::exchange(reportedDerailment_[ordinal(core)], true)) {
     watched_.reportHere(
-        actor, {.check = "queue.slot-outside-ring",
-                .subject = std::string(end),
+        actor, {.check = Check::QueueSlotOutsideRing,
+                .subject = Subject(end),
                 .message = fmt::format("The {} of {}'s ring comes to slot {}, but the ring has slots 0 to {}.", end,
                                        name(core), static_cast<int64_t>(slot - ring.begin) / int64_t{kMessageBytes},
                                        watched_.limits.ringSlots - 1),
@@ -90,7 +90,7 @@ void QueueCheck::onPosted(const Visit& visit, const Post& post) {
   const bool couldCollide = queued.size() > watched_.limits.ringSlots || suspect(core) != CodeSite::None;
   if (couldCollide &&
       std::any_of(queued.begin(), queued.end() - 1, [&](const Posted& posted) { return posted.slot == slot; })) {
-    watched_.reportHere(core, {.check = "queue.slot-reused",
+    watched_.reportHere(core, {.check = Check::QueueSlotReused,
                                .subject = "slot",
                                .message = fmt::format("{} is given slot {}, whose message has not been served.",
                                                       name(core), slotNumber(core, slot)),
@@ -103,7 +103,7 @@ void QueueCheck::reportRollback(const Visit& next) {
   reportedDerailment_[ordinal(core)] = true;
   watched_.reportHere(
       CoreId::Aic,
-      {.check = "queue.rollback",
+      {.check = Check::QueueRollback,
        .subject = "slot",
        .message = fmt::format("After a rollback of slot {} of {}'s ring, the next receive does not give that message.",
                               slotNumber(core, *rings_[ordinal(core)].receiver.last), name(core)),
@@ -134,7 +134,7 @@ void QueueCheck::onReceived(const Visit& visit) {
     reportedDerailment_[ordinal(core)] = true;
     watched_.reportHere(
         CoreId::Aic,
-        {.check = "queue.phantom",
+        {.check = Check::QueuePhantom,
          .subject = "slot",
          .message = fmt::format("The cube core takes slot {} of {}'s ring for a message, but none has arrived there.",
                                 slotNumber(core, slot), name(core))});
@@ -142,7 +142,7 @@ void QueueCheck::onReceived(const Visit& visit) {
     reportedDerailment_[ordinal(core)] = true;
     watched_.reportHere(
         CoreId::Aic,
-        {.check = "queue.out-of-order",
+        {.check = Check::QueueOutOfOrder,
          .subject = "slot",
          .message = fmt::format("The cube core receives slot {} of {}'s ring while an older message waits in slot {}.",
                                 slotNumber(core, slot), name(core), slotNumber(core, queued.front().slot)),
@@ -179,7 +179,7 @@ void QueueCheck::requireIntact(const Posted& posted) {
   // Only the head word of a QUIT is written.
   if (posted.function != Function::Quit &&
       !std::equal(inMemory.begin(), inMemory.end(), posted.message.bytes().begin())) {
-    watched_.findings.add(CoreId::Aic, {"queue.corrupted", "body",
+    watched_.findings.add(CoreId::Aic, {Check::QueueCorrupted, "body",
                                         fmt::format("{} has changed in its slot since it was posted.", posted.kind())});
   }
 }
@@ -195,7 +195,7 @@ void QueueCheck::onServing(CoreId core) {
     return;
   }
   if (std::exchange(nextTurn_, sibling(core)) != core) {
-    watched_.reportHere(CoreId::Aic, {"queue.turn-order", "ibShare",
+    watched_.reportHere(CoreId::Aic, {Check::QueueTurnOrder, "ibShare",
                                       fmt::format("{}'s IterateAll on an ibShare object is served in {}'s turn.",
                                                   name(core), name(sibling(core)))});
   }
@@ -205,7 +205,7 @@ void QueueCheck::onRefused(CoreId /*core*/, Refusal refusal) {
   refused_ = true;
   if (const Posted* posted = ledger_.inHand()) {
     watched_.findings.add(CoreId::Aic,
-                          {"queue.refused", std::string(reasonFor(refusal)),
+                          {Check::QueueRefused, Subject(reasonFor(refusal)),
                            fmt::format("The cube core refuses {}: {}.", posted->kind(), reasonFor(refusal))});
   }
 }
@@ -214,7 +214,7 @@ void QueueCheck::onDone(const Posted& posted) {
   // A release's dispatcher frees a raw message that it has no use for, and cannot say so.
   if (!ledger_.isServing() && !refused_ && posted.function) {
     watched_.reportHere(CoreId::Aic,
-                        {"queue.lost", "dropped", fmt::format("{} is freed without being served.", posted.kind())});
+                        {Check::QueueLost, "dropped", fmt::format("{} is freed without being served.", posted.kind())});
   }
 }
 
@@ -226,7 +226,7 @@ void QueueCheck::onFreed(CoreId core, Address slot) {
   // The sender may have seen the slot free, and filled it with the same head word, before free returned.
   const std::deque<Posted>& queued = ledger_.queued(core);
   if (std::none_of(queued.begin(), queued.end(), [&](const Posted& later) { return later.slot == slot; })) {
-    watched_.reportHere(CoreId::Aic, {"queue.free-not-visible", "slot",
+    watched_.reportHere(CoreId::Aic, {Check::QueueFreeNotVisible, "slot",
                                       fmt::format("Slot {} of {}'s ring still looks taken in memory when free returns.",
                                                   slotNumber(core, slot), name(core))});
   }
@@ -245,7 +245,7 @@ void QueueCheck::neverServed(CoreId core) {
     }
     const Posted& oldest = ledger_.queued(core).front();
     watched_.findings.add(
-        oldest.place, {.check = "queue.lost",
+        oldest.place, {.check = Check::QueueLost,
                        .subject = "unseen",
                        .message = fmt::format("{} lies in slot {} of {}'s ring, and the cube core never receives it.",
                                               oldest.kind(), slotNumber(core, oldest.slot), name(core)),

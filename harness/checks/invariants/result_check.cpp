@@ -28,13 +28,13 @@ void ResultCheck::onDiffers(const Discrepancy& discrepancy) {
   const Request* request = discrepancy.request;
   if (request == nullptr) {
     watched_.findings.add(discrepancy.core ? watched_.findings.placeOf(*discrepancy.core) : Place{owner},
-                          {"result.stray-write", "tensor",
+                          {Check::ResultStrayWrite, "tensor",
                            fmt::format("{}. No request writes there, and it should hold {}.", element, right)});
     return;
   }
   const std::optional<CoreId> core = owner ? owner : discrepancy.core;
   watched_.findings.add({core, request->line, core ? request->number : CallNumber{}},
-                        {"result.mismatch", std::string(name(request->function)),
+                        {Check::ResultMismatch, Subject(name(request->function)),
                          fmt::format("{}, where the reference has {}.", element, right)});
 }
 
@@ -43,8 +43,8 @@ void ResultCheck::onRaced(const Race& race) {
                                                    "overwrites '{}' while a request may still be reading it",
                                                    "overwrites '{}' while a request may still be writing it"};
   watched_.findings.add(
-      race.core, {.check = "contract.C20",
-                  .subject = std::string(std::array{"read", "input", "output"}[ordinal(race.kind)]),
+      race.core, {.check = Check::C20,
+                  .subject = Subject(std::array{"read", "input", "output"}[ordinal(race.kind)]),
                   .message = fmt::format("{} {}.", name(race.core),
                                          fmt::format(fmt::runtime(kRaces[ordinal(race.kind)]), nameOf(race.instance))),
                   .blame = Blame::Caller});
@@ -53,7 +53,7 @@ void ResultCheck::onRaced(const Race& race) {
 void ResultCheck::requireGuardsIntact() const {
   for (size_t instance = 0; instance < reported_.size(); ++instance) {
     if (const std::optional<int64_t> byte = watched_.tensors.damagedGuard(instance)) {
-      watched_.findings.add({"result.stray-write", "guard",
+      watched_.findings.add({Check::ResultStrayWrite, "guard",
                              fmt::format("Something wrote at byte {} of '{}', which has {}.", *byte, nameOf(instance),
                                          watched_.tensors.range(instance).bytes)});
     }

@@ -37,7 +37,7 @@ void SsbufCheck::senderStores(CoreId core, Address slot, Range range) {
   const std::deque<Posted>& queued = ledger_.queued(core);
   if (!queued.empty() && queued.back().slot == slot && queued.back().function != Function::Quit) {
     watched_.reportHere(
-        core, {"queue.corrupted", "after the head",
+        core, {Check::QueueCorrupted, "after the head",
                fmt::format("{} stores byte {} of {} after its head word, when the cube core may have read it.",
                            name(core), range.begin - slot, queued.back().kind())});
   }
@@ -57,7 +57,7 @@ void SsbufCheck::requireWritten(Range range) {
   for (uint64_t byte = range.begin - posted->slot; byte < range.end() - posted->slot; ++byte) {
     if (!written[byte]) {
       watched_.reportHere(CoreId::Aic,
-                          {"queue.unwritten", posted->kind(),
+                          {Check::QueueUnwritten, Subject(posted->kind()),
                            fmt::format("The cube core reads byte {} of {}, which {} has not stored for this message.",
                                        byte, posted->kind(), name(posted->sender()))});
       return;
@@ -76,7 +76,7 @@ void SsbufCheck::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
   if (request == nullptr || request != ledger_.request()) {
     watched_.reportHere(
         core.id(),
-        {"memory.unordered-copy", "into L1",
+        {Check::MemoryUnorderedCopy, "into L1",
          fmt::format(
              "{} copies an input into L1 while the cube core is not waiting for it, and may be reading another there.",
              name(core.id()))});
@@ -89,7 +89,7 @@ void SsbufCheck::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
   const L1Inputs buffers = l1InputsOf(*request->signature, *request->asked.tiling);
   const Range written{{transfer.destination - l1.begin}, transfer.extent().bytes};
   if (std::none_of(buffers.begin(), buffers.end(), [&](Range buffer) { return buffer.contains(written); })) {
-    watched_.reportHere(core.id(), {"memory.out-of-bounds", "input in L1",
+    watched_.reportHere(core.id(), {Check::MemoryOutOfBounds, "input in L1",
                                     fmt::format("{} copies {} bytes into L1 that lie in no one buffer of the engine.",
                                                 name(core.id()), written.bytes)});
   }
@@ -110,7 +110,7 @@ void SsbufCheck::onAccessing(const Engine& engine, Role role, TensorView view, R
   const CoreId sender = ledger_.inHand()->sender();
   if (view.space == TensorView::Space::Ub && !ubIsFree_) {
     watched_.reportHere(
-        CoreId::Aic, {"memory.unordered-copy", "into UB",
+        CoreId::Aic, {Check::MemoryUnorderedCopy, "into UB",
                       fmt::format("The engine writes a result into {}'s UB before that core has said that it is free.",
                                   name(sender))});
   }
@@ -119,7 +119,7 @@ void SsbufCheck::onAccessing(const Engine& engine, Role role, TensorView view, R
       copy.call >= request->number && watched_.machine.core(sender).pipe(PipeId::Mte3).hasLanded(copy.ticket);
   if (engine.l1Inputs()[ordinal(role)].bytes != 0 && request->startsRun() && !hasArrived) {
     watched_.reportHere(CoreId::Aic,
-                        {"memory.unordered-copy", request->partialSum ? "out of L1, partial sum" : "out of L1",
+                        {Check::MemoryUnorderedCopy, request->partialSum ? "out of L1, partial sum" : "out of L1",
                          fmt::format("For {}, the engine reads {} from L1 before {}'s copy has arrived there.",
                                      ledger_.inHand()->kind(), spell(role), name(sender))});
   }

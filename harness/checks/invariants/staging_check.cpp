@@ -37,7 +37,7 @@ void StagingCheck::onReserved(CoreId core, const StagedBlock& block) {
   ring.wanted.reset();
   if (const Range area = watched_.regionsOf(core).staging; area.bytes != 0 && !area.contains(block.range)) {
     watched_.findings.add(
-        core, {"staging.outside-ring", "block",
+        core, {Check::StagingOutsideRing, "block",
                fmt::format("{} is given a block of {} bytes that ends outside its staging ring of {}.", name(core),
                            block.range.bytes, area.bytes)});
   }
@@ -47,7 +47,7 @@ void StagingCheck::onReserved(CoreId core, const StagedBlock& block) {
   for (size_t live = ring.released; live < end; ++live) {
     if (ring.blocks[live].staged.range.overlaps(block.range)) {
       watched_.findings.add(
-          core, {.check = "staging.overlap",
+          core, {.check = Check::StagingOverlap,
                  .subject = "unreleased",
                  .message = fmt::format(
                      "{} is given {} bytes of its staging ring that hold a block which has not been released.",
@@ -63,7 +63,7 @@ void StagingCheck::onCopying(CoreId core, Range range, Access kind) {
   const std::vector<Block>& blocks = ringOf(core).blocks;
   if (kind == Access::Store && !blocks.empty() && watched_.regionsOf(core).staging.contains(range.begin) &&
       !blocks.back().staged.range.contains(range)) {
-    watched_.findings.add(core, {"staging.outside-ring", "data",
+    watched_.findings.add(core, {Check::StagingOutsideRing, "data",
                                  fmt::format("{} copies {} bytes into a staged block of {}.", name(core), range.bytes,
                                              blocks.back().staged.range.bytes)});
   }
@@ -93,12 +93,12 @@ void StagingCheck::onReleased(CoreId core, Mark mark) {
   ringOf(core).releasedZero = forNoBlock;
   if (core != posted->sender() && !forNoBlock) {
     watched_.reportHere(CoreId::Aic,
-                        {"staging.wrong-owner",
+                        {Check::StagingWrongOwner,
                          watched_.scenario.object(posted->instance).signature.isShared() ? "shared object" : "object",
                          fmt::format("The mark of {}'s {} is written to {}'s release word.", name(posted->sender()),
                                      posted->kind(), name(core))});
   } else if (!known && !carried && !repeated) {
-    watched_.reportHere(CoreId::Aic, {"staging.bad-mark", "mark",
+    watched_.reportHere(CoreId::Aic, {Check::StagingBadMark, "mark",
                                       fmt::format("Serving {} releases mark {}, which names no staged block.",
                                                   posted->kind(), static_cast<int32_t>(mark))});
   }
@@ -121,8 +121,8 @@ void StagingCheck::onAccessing(const Engine& /*engine*/, Role role, TensorView /
   // input.
   watched_.reportHere(
       CoreId::Aic,
-      {.check = reused ? "staging.overlap" : "staging.early-release",
-       .subject = posted.kind(),
+      {.check = reused ? Check::StagingOverlap : Check::StagingEarlyRelease,
+       .subject = Subject(posted.kind()),
        .message = fmt::format("For {}, the engine reads {} from a staged block that has been {}.", posted.kind(),
                               spell(role), reused ? "released and handed out again" : "released"),
        .severity = reused || request->asynchronous ? Severity::Error : Severity::Warning,
@@ -134,7 +134,7 @@ void StagingCheck::onScalarAccess(Core& core, Range range, Access /*kind*/) {
   if (core.id() == CoreId::Aic && ledger_.isServing() && posted->function == Function::Init &&
       watched_.regionsOf(posted->sender()).staging.contains(range) &&
       ringOf(posted->sender()).released >= posted->blocksReserved) {
-    watched_.reportHere(CoreId::Aic, {"staging.early-release", posted->kind(),
+    watched_.reportHere(CoreId::Aic, {Check::StagingEarlyRelease, Subject(posted->kind()),
                                       "The service reads Init's tiling from a staged block that has been released."});
   }
 }
@@ -154,8 +154,8 @@ void StagingCheck::onDone(const Posted& posted) {
   for (size_t next = std::max(ring.judged, ring.released); next < ring.served; ++next) {
     if (const Block& block = ring.blocks[next]; !block.keptBy.empty()) {
       watched_.findings.add(block.place,
-                            {.check = "staging.unreleased",
-                             .subject = block.keptBy,
+                            {.check = Check::StagingUnreleased,
+                             .subject = Subject(block.keptBy),
                              .message = fmt::format("The staged block of {} is never released.", block.keptBy),
                              .severity = block.mayBeKept ? Severity::Warning : Severity::Error});
       break;

@@ -47,7 +47,7 @@ class Inspector {
     const Region* furthest = nullptr;
     for (const Region& region : regions_) {
       if (furthest != nullptr && furthest->range.overlaps(region.range)) {
-        report("workspace.overlap", region, fmt::format("overlaps {}", describe(*furthest)));
+        report(Check::WorkspaceOverlap, region, fmt::format("overlaps {}", describe(*furthest)));
       }
       if (furthest == nullptr || furthest->range.end() < region.range.end()) {
         furthest = &region;
@@ -92,17 +92,17 @@ class Inspector {
     const Region& region = regions_.emplace_back(Region{kind, coreOfBlock, {begin, bytes}, core_.site()});
     const AddressMap& map = core_.machine().map();
     if (!(limits_.kind == TransportKind::Ssbuf ? map.ssbuf : map.workspace).contains(region.range)) {
-      report("workspace.out-of-bounds", region, "would lie outside it");
+      report(Check::WorkspaceOutOfBounds, region, "would lie outside it");
     } else if (!begin.alignedTo(alignment)) {
-      report("workspace.misaligned", region, fmt::format("would not start on a multiple of {} bytes", alignment));
+      report(Check::WorkspaceMisaligned, region, fmt::format("would not start on a multiple of {} bytes", alignment));
     }
     return region.range;
   }
 
-  void report(const char* check, const Region& region, const std::string& fault) {
+  void report(Check check, const Region& region, const std::string& fault) {
     findings_.add(
         {.check = check,
-         .subject = std::string(region.kind),
+         .subject = Subject(region.kind),
          .message = fmt::format("In the {}, {} {}.", limits_.kind == TransportKind::Ssbuf ? "SSBuffer" : "workspace",
                                 describe(region), fault),
          .site = region.site});
@@ -110,7 +110,7 @@ class Inspector {
 
   void reportHead(std::string message) {
     findings_.add(
-        {.check = "queue.head-word", .subject = "round trip", .message = std::move(message), .site = core_.site()});
+        {.check = Check::QueueHeadWord, .subject = "round trip", .message = std::move(message), .site = core_.site()});
   }
 
   Transport& transport_;
@@ -159,7 +159,7 @@ void ClearingCheck::requireOwn(Core& core, Range range) {
   if (const Range ssbuf = watched_.machine.map().ssbuf; ssbuf.contains(range)) {
     if (!Range{ssbuf.begin, watched_.limits.ssbufBytes}.contains(range)) {
       watched_.reportHere(
-          core.id(), {"workspace.over-cleared", "bytes",
+          core.id(), {Check::WorkspaceOverCleared, "bytes",
                       fmt::format("Clearing writes at offset {} of the SSBuffer, of which the protocol has {} bytes.",
                                   range.begin - ssbuf.begin, watched_.limits.ssbufBytes)});
     }
@@ -177,7 +177,7 @@ void ClearingCheck::requireOwn(Core& core, Range range) {
     }
   }
   if (next < range.end()) {
-    watched_.reportHere(core.id(), {"workspace.over-cleared", "bytes",
+    watched_.reportHere(core.id(), {Check::WorkspaceOverCleared, "bytes",
                                     fmt::format("Clearing on {} of block {} writes {} bytes at offset {} of the "
                                                 "workspace, outside the rings and release words that are its to clear.",
                                                 name(core.id()), watched_.machine.launch().block, range.end() - next,
@@ -218,7 +218,7 @@ void ClearingCheck::requireZero(Core& core, CoreId owner, Range range, const cha
   if (watched_.regionsOf(owner).rings.bytes != 0 &&
       (watched_.machine.map().workspace.contains(range) || watched_.machine.map().ssbuf.contains(range)) &&
       !isZero(watched_.machine.memory().read(range))) {
-    watched_.reportHere(core.id(), {"workspace.not-cleared", what,
+    watched_.reportHere(core.id(), {Check::WorkspaceNotCleared, what,
                                     fmt::format("Clearing returns with garbage still in the {} of {} in block {}.",
                                                 what, name(owner), watched_.machine.launch().block)});
   }

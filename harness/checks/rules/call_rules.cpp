@@ -46,7 +46,7 @@ bool isMissed(const Call& call, const MatmulConfig& config, const ObjectIntent& 
   }
   if (setsOrgShape(call.op)) {
     OrgShape org = call.orgShape();
-    org.kc = org.kc != 0 ? org.kc : org.n;
+    org.kc = org.pitchOfC();
     return !before.asked.tiling || org != OrgShape::of(*before.asked.tiling);
   }
   return call.op != Op::End && call.op != Op::SetSelfDefineData;
@@ -55,24 +55,24 @@ bool isMissed(const Call& call, const MatmulConfig& config, const ObjectIntent& 
 void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) {
   const Signature& types = book.typesOf(call);
   if (call.op == Op::Init && types.isShared()) {
-    book.broken("contract.C2", "shared",
+    book.broken(Check::C2, "shared",
                 fmt::format("{} is called on a shared object, whose service ignores it.", book.nameOf(call)));
   } else if (call.op != Op::Init && kindOf(call.op) != CallKind::Local && !before.asked.tiling) {
-    book.broken("contract.C2", "no tiling",
-                fmt::format("{} is called before the object has a tiling.", book.nameOf(call)), "Call Init first.");
+    book.broken(Check::C2, "no tiling", fmt::format("{} is called before the object has a tiling.", book.nameOf(call)),
+                "Call Init first.");
   }
   if (const std::optional<std::string_view> field = switchedOffBy(types.config, call.op)) {
-    book.report(errorIf(isMissed(call, types.config, before)), "contract.C16", std::string(*field),
+    book.report(errorIf(isMissed(call, types.config, before)), Check::C16, Subject(*field),
                 fmt::format("{} is called, although the configuration's {} rules it out.", book.nameOf(call), *field));
   }
   const bool batch = kindOf(call.op) == CallKind::BatchRun || kindOf(call.op) == CallKind::BatchFetch;
   if ((startsRun(call.op) || kindOf(call.op) == CallKind::TileFetch || batch) && batch != types.isBatch()) {
     book.broken(
-        "contract.C16", "layout",
+        Check::C16, "layout",
         fmt::format("{} is called on an object whose A has layout {}.", book.nameOf(call), spell(types.a.layout)));
   }
   if (call.op == Op::IterateAll && call.flag(Param::Fake) && !types.sharesInput()) {
-    book.broken("contract.C15", "fakeMsg",
+    book.broken(Check::C15, "fakeMsg",
                 fmt::format("{} has fakeMsg=true, but neither A nor B is ibShare.", book.nameOf(call)));
   }
   if (types.sharesBothInputs() && startsRun(call.op) &&
@@ -81,7 +81,7 @@ void checkAllowed(RuleBook& book, const Call& call, const ObjectIntent& before) 
       book.refuse("Iterate with the SSBuffer transport, on an object that shares both A and B,");
     }
     book.broken(
-        "contract.C24", "call",
+        Check::C24, "call",
         fmt::format("{} shares both A and B, so its only run is IterateAll into GM.", book.nameOf(call.object)));
   }
   if (call.op == Op::Iterate && types.config.isOuterProduct()) {
@@ -104,21 +104,21 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
     // see to the org shape, which such an input ignores.
     const bool servesForUb = declared == Position::Ub && position == Position::Gm && !book.scenario.launch.usesSsbuf();
     if (position != declared && !(servesForUb && role == Role::C)) {
-      book.report(errorIf(!servesForUb), "contract.C18", "position",
+      book.report(errorIf(!servesForUb), Check::C18, "position",
                   fmt::format("{} gets a tensor in {}, but the type of {} says {}.", book.nameOf(call), spell(position),
                               spell(role), spell(declared)));
     }
   } else if (spec.tensors.size() == 2 && types.operand(*spec.tensors[0].role).position == Position::Tscm) {
-    book.broken("contract.C18", "position",
+    book.broken(Check::C18, "position",
                 fmt::format("{} goes through GM, but the operand's type says TSCM.", book.nameOf(call)));
   } else if (spec.tensors.size() == 2 && book.scenario.launch.usesSsbuf() &&
              types.operand(*spec.tensors[0].role).position == Position::Ub) {
-    book.broken("contract.C18", "position",
+    book.broken(Check::C18, "position",
                 fmt::format("{} goes through GM, but with the SSBuffer an operand whose type says UB does not.",
                             book.nameOf(call)));
   }
   if (call.op == Op::SetBias && before.asked.tiling && before.asked.tiling->isBias == 0) {
-    book.broken("contract.C18", "isBias", fmt::format("{} is called, but the tiling has no isBias.", book.nameOf(call)),
+    book.broken(Check::C18, "isBias", fmt::format("{} is called, but the tiling has no isBias.", book.nameOf(call)),
                 "Set isBias = 1 in the tiling.");
   }
   if (!setsInput(call.op)) {
@@ -127,11 +127,11 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
   const OperandType type = types.operand(call.inputRole());
   const bool scalar = spec.tensors.empty();
   if (scalar != (type.format == Format::Scalar)) {
-    book.broken("contract.C18", "scalar",
+    book.broken(Check::C18, "scalar",
                 fmt::format("{} gets a {}, but the operand's format is {}.", book.nameOf(call),
                             scalar ? "number" : "tensor", spell(type.format)));
   } else if (call.flag(Param::Transpose) && !type.isTrans) {
-    book.broken("contract.C18", "transpose",
+    book.broken(Check::C18, "transpose",
                 fmt::format("{} transposes {}, but its type does not declare isTrans.", book.nameOf(call),
                             spell(call.inputRole())),
                 "Declare isTrans = true in the operand's type.");
@@ -142,7 +142,7 @@ void checkOperandTypes(RuleBook& book, const Call& call, const ObjectIntent& bef
     const int64_t unit = std::max(kFractalSide, elementsPerBlock(type.element));
     const bool padded =
         (call.inputRole() == Role::A ? tiling.baseM : tiling.baseN) % unit != 0 || tiling.baseK % unit != 0;
-    book.report(errorIf(padded), "contract.C18", "transpose",
+    book.report(errorIf(padded), Check::C18, "transpose",
                 fmt::format("{} does not transpose {}, but for {} the flag must equal the type's isTrans.",
                             book.nameOf(call), spell(call.inputRole()), spell(type.element)));
   }
@@ -152,11 +152,11 @@ void checkBatchArguments(RuleBook& book, const Call& call, const ObjectIntent& b
   const Signature& types = book.typesOf(call);
   const auto require = [&](bool holds, const char* subject, std::string_view fault) {
     if (!holds) {
-      book.broken("contract.C17", subject, fmt::format("{} {}.", book.nameOf(call), fault));
+      book.broken(Check::C17, subject, fmt::format("{} {}.", book.nameOf(call), fault));
     }
   };
   if (call.op == Op::GetBatchTensorC && !call.flag(Param::Sequential)) {
-    book.warn("contract.C17", "fetch",
+    book.warn(Check::C17, "fetch",
               fmt::format("{} copies into UB without enSequentialWrite, which CANN 8.1 asserts in a debug build.",
                           book.nameOf(call)));
   }
@@ -181,20 +181,20 @@ void checkSizes(RuleBook& book, const Call& call) {
     const uint64_t bytes = bytesOf(book.plan.type(tensor), book.plan.length(tensor, book.core()));
     if (book.plan.position(tensor) == Position::Ub && bytes % kCopyBlockBytes != 0 && !isReadOrWrite(call.op) &&
         call.op != Op::SetLocalWorkspace) {
-      book.broken("contract.C19", "blocks",
+      book.broken(Check::C19, "blocks",
                   fmt::format("{} gets {} bytes of '{}' in UB, which is not whole 32-byte blocks.", book.nameOf(call),
                               bytes, book.scenario.tensor(tensor.id).name));
     }
   }
   if (isReadOrWrite(call.op) && call[Param::Count] != 0) {
-    requireElements(book, "contract.C19", "a part that is read or written", call.tensors[0].id,
+    requireElements(book, Check::C19, "a part that is read or written", call.tensors[0].id,
                     call.tensors[0].offset + call[Param::Count]);
   }
   if (isDataCopy(call.op) || isSetWithCopy(call.op)) {
     const CopyShape copy(call, book.plan.type(call.tensors[0]), book.plan.copiedElements(call, book.core()));
-    requireElements(book, "contract.C19", "the destination of a copy", call.tensors[0].id,
+    requireElements(book, Check::C19, "the destination of a copy", call.tensors[0].id,
                     call.tensors[0].offset + copy.destinationElements());
-    requireElements(book, "contract.C19", "the source of a copy", call.tensors[1].id,
+    requireElements(book, Check::C19, "the source of a copy", call.tensors[1].id,
                     call.tensors[1].offset + copy.sourceElements());
   }
 }
@@ -210,7 +210,7 @@ void checkCall(RuleBook& book, const Call& call, const ObjectIntent* before) {
   checkOperandTypes(book, call, *before);
   checkBatchArguments(book, call, *before);
   if (call.op == Op::Iterate && call.flag(Param::PartialSum) && book.typesOf(call).config.usesUnitFlag()) {
-    book.warn("iterate.quirk", "unit flag",
+    book.warn(Check::IterateQuirk, "unit flag",
               fmt::format("{} adds a partial sum while enUnitFlag is on, so the vendor's engine waits for a Fixpipe "
                           "that never comes.",
                           book.nameOf(call)),
@@ -218,7 +218,7 @@ void checkCall(RuleBook& book, const Call& call, const ObjectIntent* before) {
   }
   if (call.op == Op::SetQuantScalar && before->sent.quantMode == QuantMode::Vector) {
     book.warn(
-        "iterate.quirk", "quantisation",
+        Check::IterateQuirk, "quantisation",
         "Going from SetQuantVector to SetQuantScalar without Init leaves the vendor's engine with parts of both.");
   }
 }

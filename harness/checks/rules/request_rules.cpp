@@ -12,20 +12,21 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
   const Tiling& tiling = *request.asked.tiling;
   const OperandType c = request.signature->c;
   const int64_t summed = summedProducts(tiling);
-  if (c.format == Format::NdAlign && c.position == Position::Gm &&
-      tiling.singleCoreN % elementsPerBlock(c.element) != 0) {
-    book.warn("iterate.quirk", "ND_ALIGN",
+  // Without the SSBuffer, a result for UB goes through GM too.
+  const bool passesGm = c.position == Position::Gm || (c.position == Position::Ub && !book.scenario.launch.usesSsbuf());
+  if (c.format == Format::NdAlign && passesGm && tiling.singleCoreN % elementsPerBlock(c.element) != 0) {
+    book.warn(Check::IterateQuirk, "ND_ALIGN",
               "The vendor's engine pads the rows of an ND_ALIGN batch in GM but not the start of each matrix, so its "
               "outputs overlap.");
   }
   if (summed > 1 && request.asked.bias && request.counts.products() * request.results > summed) {
-    book.warn("iterate.quirk", "bias",
+    book.warn(Check::IterateQuirk, "bias",
               "The vendor's engine gives the bias only to the first output of a batch that sums its G axis.");
   }
   const Axes a = Axes::of(tiling, Role::A);
   const Axes b = Axes::of(tiling, Role::B);
   if (request.signature->a.layout != Layout::Normal && a.n != b.n) {
-    book.warn("iterate.quirk", "broadcast",
+    book.warn(Check::IterateQuirk, "broadcast",
               "Where A and B have different N axes, the vendor's engine still loads batchA and batchB whole matrices, "
               "past the end of the smaller operand.");
   }
@@ -35,13 +36,13 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
                              (shape.k <= tiling.baseK || tiling.baseK % kBlock == 0) &&
                              (shape.n <= tiling.baseN || tiling.baseN % kBlock == 0);
   if (request.signature->b.element == ElementType::Int8 && !request.asked.b.transposed && !inWholeBlocks) {
-    book.warn("iterate.quirk", "int8",
+    book.warn(Check::IterateQuirk, "int8",
               "In a batch, the vendor's engine pads an int8 B to 16 rows and reads it as padded to 32, so it "
               "miscomputes.",
               "Transpose B, or make K, baseK and baseN multiples of 32.");
   }
   if (request.batch.partialSum || (request.write.sequential && request.tiles->size() > 1)) {
-    book.warn("iterate.quirk", "one tile",
+    book.warn(Check::IterateQuirk, "one tile",
               "In a batch, enSequentialWrite suits matrices of one tile only, and enPartialSum is not supported.");
   }
 }
@@ -65,7 +66,7 @@ void checkInputPitch(RuleBook& book, const Request& request, Role role) {
                              : whole.columns == block.columns || block.rows == 1;
   if (type.position == Position::Ub && !samePitch) {
     book.broken(
-        "contract.C18", "position",
+        Check::C18, "position",
         fmt::format(
             "The type of {} says UB, so the engine ignores the org shape, and reads '{}' as a packed block of {} x {}.",
             spell(role), book.scenario.tensor(tensor->id).name, block.rows, block.columns));
@@ -73,7 +74,7 @@ void checkInputPitch(RuleBook& book, const Request& request, Role role) {
   const bool longRows = type.position == Position::Gm && type.format == Format::Nd && whole.columns > UINT16_MAX;
   if (longRows && block.rows > 1 && book.scenario.launch.chip == Chip::Ascend2201 &&
       !request.signature->config.intrinsicsCheck) {
-    book.broken("tiling.T15", std::string(spell(role)),
+    book.broken(Check::T15, Subject(spell(role)),
                 fmt::format("In {}'s org shape, a stored row of {} has {} elements, more than 65535.",
                             book.nameOf(request.object), spell(role), whole.columns));
   }
@@ -97,7 +98,7 @@ void warnOfGrowth(RuleBook& book, const Request& request, Role role, TensorRef t
   // A tensor may hold several matrices, and then a block starts beyond the first.
   if (const int64_t whole = rows * columns; tensor.offset < whole && end > whole) {
     book.warn(
-        "contract.C19", fmt::format("{} outgrows the tiling", spell(role)),
+        Check::C19, Subject(fmt::format("{} outgrows the tiling", spell(role))),
         fmt::format("{} is {} x {} by {}'s tiling, which is {} elements, but the call reaches element {} of '{}'.",
                     spell(role), rows, columns, book.nameOf(request.object), whole, end - 1,
                     book.scenario.tensor(tensor.id).name),
@@ -129,8 +130,8 @@ void checkTensorSizes(RuleBook& book, const Request& request) {
         role == Role::C && (request.function == Function::IterateNBatch || request.function == Function::Iterate);
     const TensorDecl& declared = book.scenario.tensor(tensor->id);
     if (declared.elements || declared.contents) {
-      requireElements(book, workspace ? "contract.C11" : "contract.C19", workspace ? "the workspace" : spell(role),
-                      tensor->id, ends[ordinal(role)]);
+      requireElements(book, workspace ? Check::C11 : Check::C19, workspace ? "the workspace" : spell(role), tensor->id,
+                      ends[ordinal(role)]);
     } else if (role != Role::Bias && role != Role::Quant) {
       warnOfGrowth(book, request, role, *tensor, ends[ordinal(role)]);
     }
@@ -139,10 +140,10 @@ void checkTensorSizes(RuleBook& book, const Request& request) {
 
 }  // namespace
 
-void requireElements(RuleBook& book, const char* rule, std::string_view use, TensorId id, int64_t needed) {
+void requireElements(RuleBook& book, Check rule, std::string_view use, TensorId id, int64_t needed) {
   if (const int64_t has = book.plan.instance(id, book.core()).elements; has < needed) {
     book.broken(
-        rule, std::string(use),
+        rule, Subject(use),
         fmt::format("'{}' has {} elements, and needs {} as {}.", book.scenario.tensor(id).name, has, needed, use));
   }
 }
@@ -161,7 +162,7 @@ void checkRequest(RuleBook& book, const Request& request) {
 
 void checkPaddedFetch(RuleBook& book, const Call& call, const Effect& effect) {
   const auto fault = [&](Severity severity, const char* subject, std::string_view text) {
-    book.report(severity, "contract.C9", subject, fmt::format("{} has doPad, {}.", book.nameOf(call), text));
+    book.report(severity, Check::C9, subject, fmt::format("{} has doPad, {}.", book.nameOf(call), text));
   };
   if (book.plan.position(call.tensors[0]) != Position::Ub || book.typesOf(call).c.format != Format::NdAlign) {
     return fault(Severity::Error, "doPad", "which needs a C in UB with the format ND_ALIGN");

@@ -10,6 +10,6 @@ void checkRequest(RuleBook& book, const Request& request);
 /// A GetTensorC with doPad, against the tile that it fetches.
 void checkPaddedFetch(RuleBook& book, const Call& call, const Effect& effect);
 
-void requireElements(RuleBook& book, const char* rule, std::string_view use, TensorId id, int64_t needed);
+void requireElements(RuleBook& book, Check rule, std::string_view use, TensorId id, int64_t needed);
 
 }  // namespace kfcheck

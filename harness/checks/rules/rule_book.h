@@ -18,7 +18,7 @@ struct RuleBook {
   Place place;
 
   /// `subject` tells the clauses of a rule apart.
-  void report(Severity severity, const char* rule, std::string subject, std::string message, std::string advice = {}) {
+  void report(Severity severity, Check rule, Subject subject, std::string message, std::string advice = {}) {
     findings.add(place, {.check = rule,
                          .subject = std::move(subject),
                          .message = std::move(message),
@@ -26,10 +26,10 @@ struct RuleBook {
                          .severity = severity,
                          .blame = Blame::Caller});
   }
-  void broken(const char* rule, std::string subject, std::string message, std::string advice = {}) {
+  void broken(Check rule, Subject subject, std::string message, std::string advice = {}) {
     report(Severity::Error, rule, std::move(subject), std::move(message), std::move(advice));
   }
-  void warn(const char* rule, std::string subject, std::string message, std::string advice = {}) {
+  void warn(Check rule, Subject subject, std::string message, std::string advice = {}) {
     report(Severity::Warning, rule, std::move(subject), std::move(message), std::move(advice));
   }
   /// What kfcheck cannot model is not the caller's fault, so it is no finding.
@@ -37,7 +37,7 @@ struct RuleBook {
     throw InputError(scenario.file, place.line, fmt::format("{} is real, but is not modelled", what));
   }
   /// The rule is in no manual. It exists to avoid a fault of the shipped code.
-  void meetsShippedFault(std::optional<Quirk> quirk, const char* rule, std::string subject, std::string message,
+  void meetsShippedFault(std::optional<Quirk> quirk, Check rule, Subject subject, std::string message,
                          Severity severity = Severity::Error) {
     findings.add(place, {.check = rule,
                          .subject = std::move(subject),

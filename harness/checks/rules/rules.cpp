@@ -25,12 +25,12 @@ void checkLaunch(RuleBook& book) {
   const Launch& launch = scenario.launch;
   book.place = {};
   if (launch.ratio > launch.mixNum || (launch.ratio < launch.mixNum && !book.plan.dialect.countsCoresInQuit)) {
-    book.broken("contract.C4", "ratio",
+    book.broken(Check::C4, "ratio",
                 fmt::format("The kernel is built for {} vector cores a block, and launched with {}.", launch.mixNum,
                             launch.ratio));
   }
   if (launch.block >= book.limits.maxBlocks) {
-    book.broken("contract.C4", "block",
+    book.broken(Check::C4, "block",
                 fmt::format("Block {} does not exist: the workspace has room for blocks 0 to {}.", launch.block,
                             book.limits.maxBlocks - 1));
   }
@@ -38,11 +38,10 @@ void checkLaunch(RuleBook& book) {
     const Program& program = scenario.program(core);
     book.place = {core, program.empty() ? 0 : program.front().line};
     if (launch.launches(core) && !scenario.registers(core)) {
-      book.broken("contract.C1", "return",
+      book.broken(Check::C1, "return",
                   fmt::format("{} returns before registration, so the cube core never hears from it.", name(core)));
     } else if (!launch.launches(core) && !scenario.sameOnBoth && !program.empty() && scenario.registers(core)) {
-      book.broken("contract.C4", "core",
-                  fmt::format("{} has calls to make, but ratio 1 does not launch it.", name(core)));
+      book.broken(Check::C4, "core", fmt::format("{} has calls to make, but ratio 1 does not launch it.", name(core)));
     }
   }
 }
@@ -56,23 +55,23 @@ void checkObjects(RuleBook& book) {
     checkTypes(book, static_cast<InstanceId>(n));
     checkVariantOfObject(book, static_cast<InstanceId>(n));
     if (n == kDocumentedObjects) {
-      book.report(errorIf(objects.size() > kMostObjects), "contract.C3", "objects",
+      book.report(errorIf(objects.size() > kMostObjects), Check::C3, "objects",
                   fmt::format("The kernel has {} objects, where the manual allows {} and the code {}.", objects.size(),
                               kDocumentedObjects, kMostObjects),
                   "Reuse an object with Init or SetOrgShape.");
     }
     if (!object.firstTiling() && (objects.size() > 1 || object.signature.isShared())) {
       book.report(
-          errorIf(object.signature.isShared()), "contract.C2", "registration",
+          errorIf(object.signature.isShared()), Check::C2, "registration",
           fmt::format("{} registers without its tiling, which only a lone, unshared object may do.", object.name));
     }
     if (object.signature.sharesInput() &&
         std::min(book.scenario.launch.mixNum, book.scenario.launch.ratio) != kMaxVectorCores) {
-      book.broken("contract.C14", "ratio", fmt::format("{} has ibShare, which needs two vector cores.", object.name),
+      book.broken(Check::C14, "ratio", fmt::format("{} has ibShare, which needs two vector cores.", object.name),
                   "Drop ibShare, or use ratio 2.");
     }
     if (anySharesBoth && !object.signature.sharesBothInputs()) {
-      book.broken("contract.C24", "objects",
+      book.broken(Check::C24, "objects",
                   fmt::format("{} does not share both A and B, although another object does.", object.name));
     }
   }
@@ -90,18 +89,18 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
   book.place = second.place;
   if (ours.object != theirs.object) {
     // With one shared operand there is one order of turns for all objects, and any of them may take a turn.
-    book.report(errorIf(ours.signature->sharesBothInputs()), "contract.C14", "objects",
+    book.report(errorIf(ours.signature->sharesBothInputs()), Check::C14, "objects",
                 fmt::format("aiv1 takes this turn on {}, and aiv0 on {}.", book.nameOf(theirs.object),
                             book.nameOf(ours.object)),
                 "Call the objects in the same order on both cores.");
     return;
   }
   if (ours.jointRun && ours.answer != theirs.answer) {
-    book.broken("contract.C24", "wait", "Only one core waits for this run, whose event goes to both or to neither.",
+    book.broken(Check::C24, "wait", "Only one core waits for this run, whose event goes to both or to neither.",
                 "Give both cores' calls the same sync and waitIterateAll.");
   }
   if (ours.jointRun && ours.output != theirs.output) {
-    book.warn("contract.C24", "output", "The two cores name different results, and only aiv0's is written.");
+    book.warn(Check::C24, "output", "The two cores name different results, and only aiv0's is written.");
   }
   for (const Role role : {Role::A, Role::B}) {
     const std::optional<TensorRef> tensor = ours.asked.tensor(role);
@@ -111,7 +110,7 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
     }
     if (tensor != theirs.asked.tensor(role) || !book.plan.types.shared[ordinal(tensor->id)]) {
       // With one shared operand, the engine looks the matrix up by its address, and loads another one afresh.
-      book.report(errorIf(ours.signature->sharesBothInputs()), "contract.C14", "matrix",
+      book.report(errorIf(ours.signature->sharesBothInputs()), Check::C14, "matrix",
                   fmt::format("The two cores pass different matrices as the shared {}.", spell(role)),
                   "The cube core loads the shared matrix once, so pass the same one.");
     }
@@ -119,7 +118,7 @@ void compareTurns(RuleBook& book, const SharedTurn& first, const SharedTurn& sec
     const uint64_t bytes = bytesOf(book.plan.type(*tensor), capped(role == Role::A ? shape.m : shape.n, shape.k));
     if (const uint64_t l1Bytes = profile(book.scenario.launch.chip).l1Bytes; shape.positive() && bytes > l1Bytes) {
       // Only the IBShare template keeps the whole matrix in L1.
-      book.report(errorIf(ours.signature->config.base == ConfigTemplate::IbShareNorm), "contract.C14", "L1",
+      book.report(errorIf(ours.signature->config.base == ConfigTemplate::IbShareNorm), Check::C14, "L1",
                   fmt::format("The shared {} takes {} bytes, and L1 has {}.", spell(role), bytes, l1Bytes),
                   "Share a smaller block.");
     }
@@ -135,7 +134,7 @@ void checkTurns(RuleBook& book, const std::array<std::vector<SharedTurn>, kMaxVe
     book.place = turns[turns[0].size() > paired ? 0 : 1][paired].place;
     // It is aiv0's turn after each pair, so one spare request of its own is served.
     const bool spareTurn = turns[0].size() == paired + 1 && !turns[0].back().request->signature->sharesBothInputs();
-    book.report(errorIf(!spareTurn), "contract.C14", "count",
+    book.report(errorIf(!spareTurn), Check::C14, "count",
                 fmt::format("aiv0 makes {} IterateAll calls on ibShare objects, and aiv1 makes {}.", turns[0].size(),
                             turns[1].size()));
   }

@@ -12,7 +12,7 @@ void checkRunShape(RuleBook& book, const Request& request) {
   const Shape block = Shape::of(tiling);
   if (types.config.base == ConfigTemplate::IbShareNorm &&
       (shape.m > block.m || shape.n > block.n || shape.k > block.k)) {
-    book.broken("tiling.T27", "tail",
+    book.broken(Check::T27, "tail",
                 fmt::format("The run is {} x {} x {}, and the IBShare template allows no tail beyond the single-core "
                             "shape, {} x {} x {}.",
                             shape.m, shape.n, shape.k, block.m, block.n, block.k),
@@ -20,21 +20,21 @@ void checkRunShape(RuleBook& book, const Request& request) {
   }
   if (types.config.isBasicBlock() && request.asked.hasTiles() &&
       (shape.m % tiling.baseM != 0 || shape.n % tiling.baseN != 0)) {
-    book.broken("tiling.T21", "whole tiles",
+    book.broken(Check::T21, "whole tiles",
                 fmt::format("The run is {} x {}, and the BasicBlock templates need whole tiles of {} x {}.", shape.m,
                             shape.n, tiling.baseM, tiling.baseN),
                 "Use the NORM template for a shape with tails.");
   }
   const OrgShape& org = request.asked.org;
-  if (const int32_t pitch = org.kc != 0 ? org.kc : org.n;
-      request.function == Function::IterateAll && request.write == WriteMode{} && types.c.format == Format::Nd &&
-      types.c.position == Position::Gm && shape.m > 1 && pitch > 0 && shape.n > pitch) {
-    book.broken("contract.C19", "the rows of C",
+  if (const int32_t pitch = org.pitchOfC(); request.function == Function::IterateAll && request.write == WriteMode{} &&
+                                            types.c.format == Format::Nd && types.c.position == Position::Gm &&
+                                            shape.m > 1 && pitch > 0 && shape.n > pitch) {
+    book.broken(Check::C19, "the rows of C",
                 fmt::format("The run has {} columns, but the rows of C lie {} elements apart.", shape.n, pitch),
                 "Give the width of C to the tiling or to SetOrgShape.");
   }
   if ((types.a.format == Format::Vector || types.a.format == Format::Scalar) && shape.m > 1) {
-    book.broken("tiling.T16", "A",
+    book.broken(Check::T16, "A",
                 fmt::format("The run has {} rows, although A is a {}.", shape.m, spell(types.a.format)));
   }
 }
@@ -47,21 +47,21 @@ void checkBatchCall(RuleBook& book, const Request& request) {
   const Layout layout = types.a.layout;
   const auto sharesRows = [](Layout each) { return each == Layout::Bsngd || each == Layout::Sbngd; };
   if (request.write.sequential && (sharesRows(layout) || sharesRows(types.c.layout))) {
-    book.broken("tiling.T22", "sequential", "A batch in BSNGD or SBNGD is written sequentially.");
+    book.broken(Check::T22, "sequential", "A batch in BSNGD or SBNGD is written sequentially.");
   }
   if (a < 1 || b < 1 || (a % b != 0 && b % a != 0)) {
     book.broken(
-        "tiling.T25", "divide",
+        Check::T25, "divide",
         fmt::format("batchA is {} and batchB is {}; both must be at least 1, and one must divide the other.", a, b));
     return;
   }
   if (layout != Layout::Normal && tiling.ALayoutInfoG * b != tiling.BLayoutInfoG * a) {
-    book.broken("tiling.T25", "groups",
+    book.broken(Check::T25, "groups",
                 fmt::format("batchA is {} and batchB is {}, which is not the ratio of the G axes, {} and {}.", a, b,
                             tiling.ALayoutInfoG, tiling.BLayoutInfoG));
   }
   if (std::max(a, b) > tiling.BatchNum && (request.asked.bias || types.config.batchMode == BatchMode::LessThanL1)) {
-    book.broken("tiling.T25", "BatchNum",
+    book.broken(Check::T25, "BatchNum",
                 fmt::format("The call has {} products, and the tiling's BatchNum makes room for {}.", std::max(a, b),
                             tiling.BatchNum));
   }
@@ -71,7 +71,7 @@ void checkBatchCall(RuleBook& book, const Request& request) {
     const Axes axes = Axes::of(tiling, role);
     if (types.operand(role).layout == Layout::Bsngd && axes.n * axes.g % count != 0) {
       // It is a call that runs on into the next b that goes wrong.
-      book.report(errorIf(count * request.results > axes.n * axes.g), "tiling.T26", std::string(spell(role)),
+      book.report(errorIf(count * request.results > axes.n * axes.g), Check::T26, Subject(spell(role)),
                   fmt::format("batch{} is {}, which does not divide the {} matrices of one b.", spell(role), count,
                               axes.n * axes.g));
     }
@@ -86,7 +86,7 @@ void checkBatchCall(RuleBook& book, const Request& request) {
   }
   const auto l1Bytes = static_cast<int64_t>(profile(book.scenario.launch.chip).l1Bytes);
   if (bytes > l1Bytes && !(layout == Layout::Normal && splitsBatches(types.config))) {
-    book.broken("tiling.T24", "L1",
+    book.broken(Check::T24, "L1",
                 fmt::format("The call's {} matrices of A and {} of B reach to byte {} of L1, which has {}.", a, b,
                             bytes, l1Bytes));
   }

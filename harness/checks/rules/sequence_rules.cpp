@@ -49,7 +49,7 @@ void SequenceRules::check(const Call& call) {
 void SequenceRules::checkEnd(const Call& call, const ObjectIntent& object) {
   checkSetterOrder(call, object);
   if (object.run.holdsTile) {
-    book_.broken("contract.C8", "unfetched",
+    book_.broken(Check::C8, "unfetched",
                  fmt::format("{} drops a tile that GetTensorC has not fetched.", book_.nameOf(call)));
   }
   if (unended_ == call.object) {
@@ -86,7 +86,7 @@ void SequenceRules::checkQueueLock(const Call& call) {
   const std::string& holder = book_.nameOf(*lock_);
   if ((call.op == Op::SyncAll || call.op == Op::CrossCoreWaitFlag) && book_.scenario.launch.ratio > 1) {
     book_.report(
-        errorIf(siblingComputes()), "contract.C10", "wait",
+        errorIf(siblingComputes()), Check::C10, "wait",
         fmt::format("{} waits for the other core while {}'s synchronous run keeps the cube core from serving it.",
                     book_.nameOf(call), holder));
   }
@@ -98,7 +98,7 @@ void SequenceRules::checkQueueLock(const Call& call) {
   const bool finished = run.kind == Run::Kind::SyncTiles && run.begun >= run.results && !run.holdsTile;
   const bool canEnd = book_.scenario.object(*lock_).signature.config.enableEnd;
   if (!(own && call.op == Op::End) && (!finished || canEnd)) {
-    book_.broken("contract.C8", "posts",
+    book_.broken(Check::C8, "posts",
                  fmt::format("{} posts a message before {}'s synchronous run has its End, and so lets the other core "
                              "at the cube's buffers.",
                              book_.nameOf(call), holder));
@@ -110,11 +110,11 @@ void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
   checkSetterOrder(call, object);
   objects_[ordinal(call.object)].setsOrgShape |= setsOrgShape(call.op);
   if (isInMidRun(object.run)) {
-    book_.report(errorIf(call.op != Op::SetSelfDefineData), "contract.C7", "mid-run",
+    book_.report(errorIf(call.op != Op::SetSelfDefineData), Check::C7, "mid-run",
                  fmt::format("{} comes in the middle of a run of {} tiles.", book_.nameOf(call), object.run.results));
   }
   if (setsOrgShape(call.op) && !call.orgShape().positive()) {
-    book_.broken("contract.C7", "org shape", fmt::format("{} has an extent that is not positive.", book_.nameOf(call)));
+    book_.broken(Check::C7, "org shape", fmt::format("{} has an extent that is not positive.", book_.nameOf(call)));
   }
   if (!setsTail(call.op)) {
     return;
@@ -122,12 +122,12 @@ void SequenceRules::checkSetter(const Call& call, const ObjectIntent& object) {
   const std::array extents{call.tail().m, call.tail().n, call.tail().k};
   for (size_t i = 0; i < extents.size(); ++i) {
     if (extents[i] < 1 && extents[i] != Shape::kKeep) {
-      book_.broken("contract.C7", "tail",
+      book_.broken(Check::C7, "tail",
                    fmt::format("{} has an extent of {}; it must be positive, or -1 to keep the old one.",
                                book_.nameOf(call), extents[i]));
     } else if (book_.shipped() && extents[i] == Shape::kKeep && object.pending[ordinal(Setter::TailM) + i]) {
       book_.meetsShippedFault(
-          Quirk::TailsNotMerged, "contract.C7", "two tails",
+          Quirk::TailsNotMerged, Check::C7, "two tails",
           fmt::format(
               "{} replaces an earlier tail of the same run in the message, although the client counts tiles with both.",
               book_.nameOf(call)));
@@ -140,11 +140,11 @@ void SequenceRules::checkSetterOrder(const Call& call, const ObjectIntent& objec
   const bool orgShape = setsOrgShape(call.op) && posts(call);
   if ((orgShape && object.isFresh()) || (call.op == Op::SetSelfDefineData && afterOperands)) {
     // The self-defined data has a field of its own, and travels with the run wherever it is set.
-    book_.report(errorIf(orgShape), "contract.C5", std::string(specOf(call.op).name),
+    book_.report(errorIf(orgShape), Check::C5, Subject(specOf(call.op).name),
                  fmt::format("{} comes after other setters of its run.", book_.nameOf(call)));
   } else if (book_.shipped() && object.isFresh() && posts(call)) {
     book_.meetsShippedFault(
-        Quirk::SettersShareMessage, "contract.C5", std::string(specOf(call.op).name),
+        Quirk::SettersShareMessage, Check::C5, Subject(specOf(call.op).name),
         fmt::format("{} comes after other setters of its run, and its post wipes them.", book_.nameOf(call)));
   }
 }
@@ -157,23 +157,23 @@ void SequenceRules::checkIterate(const Call& call, const ObjectIntent& object) {
   if (call.flag(Param::PartialSum) && (fresh || goesOn)) {
     if (!run.holdsTile || run.results != 1 || !sync) {
       book_.broken(
-          "contract.C8", "partial sum",
+          Check::C8, "partial sum",
           fmt::format("{} adds a partial sum, which needs a synchronous run of one tile that has not been fetched.",
                       book_.nameOf(call)));
     }
   } else if (run.holdsTile && (fresh || goesOn)) {
-    book_.broken("contract.C8", "unfetched",
+    book_.broken(Check::C8, "unfetched",
                  fmt::format("{} is called again before GetTensorC has fetched the last tile.", book_.nameOf(call)));
   }
   if (fresh) {
     checkRunStart(call, object);
   } else if (!run.isTileByTile() || run.exhausted || (run.ended && goesOn)) {
     book_.broken(
-        "contract.C6", "no new operand",
+        Check::C6, "no new operand",
         fmt::format("{} starts no run, because neither A nor B has been set since the last one.", book_.nameOf(call)));
   } else if (goesOn && sync != (run.kind == Run::Kind::SyncTiles)) {
     book_.broken(
-        "contract.C9", "mode",
+        Check::C9, "mode",
         fmt::format("{} changes between synchronous and asynchronous in the middle of a run.", book_.nameOf(call)));
   }
   const bool startsAhead = fresh && !object.workspace && book_.scenario.launch.usesSsbuf();
@@ -193,18 +193,17 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
   const bool usesSsbuf = book_.scenario.launch.usesSsbuf();
   const bool asyncTiles = call.op == Op::Iterate && call.sync() == Sync::No && (object.workspace || !usesSsbuf);
   if ((asyncTiles || call.op == Op::IterateNBatch) && !object.workspace) {
-    book_.broken("contract.C11", "no workspace",
-                 fmt::format("{} has no workspace for its results.", book_.nameOf(call)));
+    book_.broken(Check::C11, "no workspace", fmt::format("{} has no workspace for its results.", book_.nameOf(call)));
   }
   if (asyncTiles && types.c.position != Position::Ub) {
     book_.broken(
-        "contract.C11", "position",
+        Check::C11, "position",
         fmt::format("{} is asynchronous, which needs C in UB, not in {}.", book_.nameOf(call), spell(types.c.position)),
         "Declare C with pos = \"UB\".");
   }
   if (call.op == Op::IterateAll && book_.plan.position(call.tensors[0]) != Position::Gm &&
       ((call.sync() == Sync::No && !usesSsbuf) || call[Param::Atomic] != 0)) {
-    book_.broken("contract.C9", "local",
+    book_.broken(Check::C9, "local",
                  fmt::format("{} into a local tensor must {}.", book_.nameOf(call),
                              usesSsbuf ? "not be atomic" : "be synchronous and not atomic"));
   }
@@ -213,7 +212,7 @@ void SequenceRules::checkRunStart(const Call& call, const ObjectIntent& object) 
     const Run& last = intent_.object(*unended_).run;
     const bool tileByTile = last.kind == Run::Kind::SyncTiles;
     if (tileByTile || (last.request && last.request->isBatch())) {
-      book_.report(errorIf(tileByTile), "contract.C23", tileByTile ? "synchronous run" : "whole run",
+      book_.report(errorIf(tileByTile), Check::C23, tileByTile ? "synchronous run" : "whole run",
                    fmt::format("{} computes before {} has called End.", book_.nameOf(call), book_.nameOf(*unended_)));
     }
   }
@@ -233,7 +232,7 @@ void SequenceRules::warnOfLostBuffers(const Call& call, const ObjectIntent& obje
   };
   if (hasNoneLeft(tiling.stepKa, tiling.stepM, tiling.depthA1) ||
       hasNoneLeft(tiling.stepKb, tiling.stepN, tiling.depthB1)) {
-    book_.warn("iterate.quirk", "MDL",
+    book_.warn(Check::IterateQuirk, "MDL",
                fmt::format("{} waits for ever in the vendor's engine: with MDL and all of K in L1, each End of a "
                            "synchronous Iterate loses a buffer.",
                            book_.nameOf(call)),
@@ -250,7 +249,7 @@ void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& objec
   if (!setsTensor(Role::A, Setter::A) && !setsTensor(Role::B, Setter::B)) {
     book_.findings.add(
         book_.place,
-        {.check = "contract.C6",
+        {.check = Check::C6,
          .subject = "no new operand",
          .message = fmt::format("{} starts a run that sets neither A nor B as a tensor.", book_.nameOf(call)),
          .blame = Blame::Caller,
@@ -260,12 +259,12 @@ void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& objec
     return;
   }
   if (!asked.a.isSet() || !asked.b.isSet()) {
-    book_.broken("contract.C6", "never set",
+    book_.broken(Check::C6, "never set",
                  fmt::format("{} runs before {} has been set.", book_.nameOf(call), asked.a.isSet() ? "B" : "A"));
   }
   if (types.quantises() && asked.quantMode == QuantMode::Off) {
     book_.broken(
-        "contract.C6", "quantisation",
+        Check::C6, "quantisation",
         fmt::format("{} converts to {} with no quantisation parameters.", book_.nameOf(call), spell(types.c.element)),
         "Call SetQuantScalar or SetQuantVector, and again after Init.");
   }
@@ -278,14 +277,14 @@ void SequenceRules::checkOperandsSet(const Call& call, const ObjectIntent& objec
   const Setters bySibling = book_.plan.settersUsed[ordinal(call.object)][ordinal(sibling(book_.core()))];
   for (size_t setter = 0; setter < kNames.size(); ++setter) {
     if (bySibling[setter] && !object.pending[setter]) {
-      book_.broken("contract.C6", "shared",
+      book_.broken(Check::C6, "shared",
                    fmt::format("{} does not set {}, which the other core changes on this shared object.",
                                book_.nameOf(call), kNames[setter]));
     }
   }
   if (hasSet(bySibling, Setter::OrgShape) && !objects_[ordinal(call.object)].setsOrgShape) {
     book_.warn(
-        "contract.C6", "shared org shape",
+        Check::C6, "shared org shape",
         fmt::format("{} relies on the tiling's org shape, while the other core sets its own on this shared object.",
                     book_.nameOf(call)));
   }
@@ -299,7 +298,7 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
   objects_[ordinal(call.object)].askedForNoEvent = !consumesEvents && !signals;
   if (consumesEvents && !object.unawaited.empty()) {
     book_.broken(
-        "contract.C13", "missing wait",
+        Check::C13, "missing wait",
         fmt::format(
             "{} comes before the wait for the request on line {}, and will take that request's event for its own.",
             book_.nameOf(call), object.unawaited.front()->line),
@@ -309,7 +308,7 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
     objects_[ordinal(call.object)].unawaited.push_back(book_.place);
   }
   if (signals && object.unawaited.size() >= kMaxEventCount) {
-    book_.broken("contract.C13", "too many",
+    book_.broken(Check::C13, "too many",
                  fmt::format("{} is the 16th request that signals and has not been waited for.", book_.nameOf(call)),
                  "Wait before 15 are outstanding: an event counter has 4 bits.");
   }
@@ -318,10 +317,10 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
 void SequenceRules::checkWait(const Call& call, const ObjectIntent& object) {
   std::deque<Place>& unawaited = objects_[ordinal(call.object)].unawaited;
   if (object.unawaited.empty() && objects_[ordinal(call.object)].askedForNoEvent) {
-    book_.broken("contract.C13", "wait without flag",
+    book_.broken(Check::C13, "wait without flag",
                  fmt::format("{} waits for a request that asked for no event.", book_.nameOf(call)));
   } else if (object.unawaited.empty()) {
-    book_.broken("contract.C13", "extra wait",
+    book_.broken(Check::C13, "extra wait",
                  fmt::format("{} has no request to wait for: none that signals is outstanding.", book_.nameOf(call)));
   } else if (!unawaited.empty()) {
     unawaited.pop_front();
@@ -333,7 +332,7 @@ void SequenceRules::checkTileFetch(const Call& call, const ObjectIntent& object)
   const bool hasTensor = call.op == Op::GetTensorC || call.op == Op::GetTensorCAndCopy;
   const bool local = call.op == Op::GetTensorC && book_.plan.position(call.tensors[0]) != Position::Gm;
   const auto mode = [&](const char* subject, std::string_view fault) {
-    book_.broken("contract.C9", subject, fmt::format("{} {}.", book_.nameOf(call), fault));
+    book_.broken(Check::C9, subject, fmt::format("{} {}.", book_.nameOf(call), fault));
   };
   if (local && call[Param::Atomic] != 0) {
     mode("local", "into a local tensor cannot be atomic");
@@ -356,10 +355,10 @@ void SequenceRules::checkTileFetch(const Call& call, const ObjectIntent& object)
     mode("mode", "writes to GM in an asynchronous run");
   } else if (!run.holdsTile) {
     book_.broken(
-        "contract.C8", "no tile",
+        Check::C8, "no tile",
         fmt::format("{} has no tile to fetch: no true Iterate came since the last fetch.", book_.nameOf(call)));
   } else if (object.isFresh()) {
-    book_.broken("contract.C7", "mid-run", fmt::format("A setter comes between Iterate and {}.", book_.nameOf(call)));
+    book_.broken(Check::C7, "mid-run", fmt::format("A setter comes between Iterate and {}.", book_.nameOf(call)));
   }
   if (call.sync() == Sync::No && (local || call.op == Op::GetTensorCAndCopy)) {
     mode("not awaited", "copies into UB without waiting for the tile");
@@ -369,15 +368,15 @@ void SequenceRules::checkTileFetch(const Call& call, const ObjectIntent& object)
 void SequenceRules::checkAsyncFetch(const Call& call, const ObjectIntent& object, Run::Kind kind) {
   const Run& run = object.run;
   if (run.kind != kind) {
-    book_.broken(kind == Run::Kind::AsyncTiles ? "contract.C9" : "contract.C12", "mode",
+    book_.broken(kind == Run::Kind::AsyncTiles ? Check::C9 : Check::C12, "mode",
                  fmt::format("{} needs {}.", book_.nameOf(call),
                              kind == Run::Kind::AsyncTiles ? "an asynchronous Iterate"
                                                            : "an asynchronous IterateNBatch with no wait flag"));
   } else if (run.fetched >= run.results) {
-    book_.broken("contract.C12", "too many",
+    book_.broken(Check::C12, "too many",
                  fmt::format("{} fetches more than the {} results of its run.", book_.nameOf(call), run.results));
   } else if (object.isFresh()) {
-    book_.broken("contract.C7", "mid-run",
+    book_.broken(Check::C7, "mid-run",
                  fmt::format("A setter comes between the start of a run and {}.", book_.nameOf(call)));
   }
 }
@@ -389,7 +388,7 @@ void SequenceRules::requireAllFetched(InstanceId id) {
     const Place now = std::exchange(book_.place, objects_[ordinal(id)].run);
     // Only the first results of a run have events, which would be left to wake a later wait.
     book_.report(
-        errorIf(holdsCube || run.fetched < book_.limits.eventWindow), "contract.C12", "too few",
+        errorIf(holdsCube || run.fetched < book_.limits.eventWindow), Check::C12, "too few",
         fmt::format("{}'s run makes {} results, and only {} are fetched.", book_.nameOf(id), run.results, run.fetched));
     book_.place = now;
   }
@@ -405,13 +404,13 @@ void SequenceRules::finish() {
       book_.place = objects_[n].run;
       // QUIT gives the lock back, and a run whose tiles are all fetched has nothing left to lose.
       book_.report(
-          errorIf(run.holdsTile || run.begun < run.results), "contract.C8", "no End",
+          errorIf(run.holdsTile || run.begun < run.results), Check::C8, "no End",
           fmt::format("{}'s synchronous run never ends, so the cube core serves this core alone until it quits.",
                       book_.nameOf(id)));
     }
     if (!intent_.object(id).unawaited.empty() && !objects_[n].unawaited.empty()) {
       book_.place = objects_[n].unawaited.front();
-      book_.broken("contract.C13", "missing wait",
+      book_.broken(Check::C13, "missing wait",
                    fmt::format("{}'s request signals when it is done, and is never waited for.", book_.nameOf(id)),
                    "Add WaitIterateAll or WaitIterateBatch, or drop the wait flag.");
     }

@@ -19,7 +19,7 @@ void StagingRules::checkInSsbuf(const Call& call, const Effect& effect) {
     const bool isAnew = std::exchange(objects_[ordinal(call.object)].anew[ordinal(Role::Bias)], false);
     if (request->asked.bias && stagedBytes(*request->asked.bias) != 0 && !isAnew) {
       book_.meetsShippedFault(
-          std::nullopt, "contract.C21", "anew",
+          std::nullopt, Check::C21, "anew",
           fmt::format("{} uses the bias in UB of an earlier run, which is not copied again.", book_.nameOf(call)));
     }
   }
@@ -65,7 +65,7 @@ void StagingRules::checkRequest(const Call& call, const Request& request) {
     const std::optional<TensorRef> tensor = request.asked.tensor(role);
     if (startsRun && !request.fake && tensor && stagedBytes(*tensor) != 0 && !staged.anew[ordinal(role)]) {
       book_.meetsShippedFault(
-          std::nullopt, "contract.C21", "anew",
+          std::nullopt, Check::C21, "anew",
           fmt::format("{} uses the staged copy of {} from an earlier run, which may be overwritten by now.",
                       book_.nameOf(call), spell(role)));
     }
@@ -105,7 +105,7 @@ void StagingRules::reserve(const Call& call, uint64_t bytes) {
   for (size_t other = 0; other < objects_.size(); ++other) {
     if (objects_[other].bytes != 0 && (!specOf(call.op).onObject() || other != ordinal(call.object))) {
       book_.meetsShippedFault(
-          std::nullopt, "contract.C21", "order",
+          std::nullopt, Check::C21, "order",
           fmt::format("{} stages data before {} has sent what it staged. One release frees everything before it.",
                       book_.nameOf(call), book_.scenario.objects[other].name));
     }
@@ -115,7 +115,7 @@ void StagingRules::reserve(const Call& call, uint64_t bytes) {
 void StagingRules::send(uint64_t bytes, std::optional<Quirk> keptFor) {
   const uint64_t ring = book_.limits.stagingBytes;
   if (bytes > ring) {
-    book_.broken("contract.C21", "ring",
+    book_.broken(Check::C21, "ring",
                  fmt::format("One message stages {} bytes, and the staging ring has {}.", bytes, ring));
   }
   if (!book_.shipped() || bytes == 0) {
@@ -129,7 +129,7 @@ void StagingRules::send(uint64_t bytes, std::optional<Quirk> keptFor) {
   unreleased_ = keptFor ? unreleased_ + bytes : 0;
   if (unreleased_ >= ring) {
     book_.meetsShippedFault(
-        keptFor, "contract.C22", keptFor == Quirk::InitNotReleased ? "Init" : "inputs",
+        keptFor, Check::C22, keptFor == Quirk::InitNotReleased ? "Init" : "inputs",
         fmt::format("By this call, {} bytes have been staged with no release to rely on, and the staging ring has {}.",
                     unreleased_, ring));
   }
@@ -141,7 +141,7 @@ void StagingRules::finish() {
   if (oversized_ && (findsNoRoom_ || stagedBehindUnawaited_)) {
     book_.place = oversized_->first;
     book_.meetsShippedFault(
-        Quirk::WrapNeverFindsRoom, "contract.C21", "size",
+        Quirk::WrapNeverFindsRoom, Check::C21, "size",
         fmt::format("One message stages {} bytes. The shipped client can wrap only with less than {}, half the ring.",
                     oversized_->second, book_.limits.stagingBytes / 2),
         total_ >= book_.limits.stagingBytes ? Severity::Error : Severity::Warning);

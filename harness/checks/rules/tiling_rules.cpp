@@ -45,16 +45,16 @@ class TilingJudge {
   using enum Severity;
 
   template <class... Values>
-  void require(bool holds, Severity severity, const char* rule, std::string_view subject,
-               fmt::format_string<Values...> fault, Values&&... values) {
+  void require(bool holds, Severity severity, Check rule, std::string_view subject, fmt::format_string<Values...> fault,
+               Values&&... values) {
     if (!holds) {
-      book_.report(severity, rule, std::string(subject),
+      book_.report(severity, rule, Subject(subject),
                    fmt::format("In {}'s tiling, {}.", name_, fmt::format(fault, std::forward<Values>(values)...)));
     }
   }
 
   /// Returns whether the fields from `first` to `last` all lie in the range.
-  bool within(Severity severity, const char* rule, TilingField first, TilingField last, int32_t least,
+  bool within(Severity severity, Check rule, TilingField first, TilingField last, int32_t least,
               int32_t most = INT32_MAX) {
     const auto words = std::bit_cast<TilingWords>(t_);
     bool all = true;
@@ -71,17 +71,17 @@ class TilingJudge {
 
   bool fieldsInRange() {
     // The engine never reads usedCoreNum, and only the MDL templates read the steps along K.
-    within(Warning, "tiling.T1", &Tiling::usedCoreNum, &Tiling::usedCoreNum, 1);
-    within(errorIf(!book_.everSets(object_, Setter::OrgShape)), "tiling.T1", &Tiling::M, &Tiling::Kb, 1);
-    const bool positive = within(Error, "tiling.T1", &Tiling::singleCoreM, &Tiling::stepN, 1);
-    const bool positiveSteps = within(errorIf(types_.config.isMdl()), "tiling.T1", &Tiling::stepKa, &Tiling::stepKb, 1);
-    within(errorIf(t_.isBias < 0), "tiling.T2", &Tiling::isBias, &Tiling::isBias, 0, 1);
-    within(errorIf(t_.iterateOrder < 0 || types_.config.iterateOrder == IterateOrder::FromTiling), "tiling.T2",
+    within(Warning, Check::T1, &Tiling::usedCoreNum, &Tiling::usedCoreNum, 1);
+    within(errorIf(!book_.everSets(object_, Setter::OrgShape)), Check::T1, &Tiling::M, &Tiling::Kb, 1);
+    const bool positive = within(Error, Check::T1, &Tiling::singleCoreM, &Tiling::stepN, 1);
+    const bool positiveSteps = within(errorIf(types_.config.isMdl()), Check::T1, &Tiling::stepKa, &Tiling::stepKb, 1);
+    within(errorIf(t_.isBias < 0), Check::T2, &Tiling::isBias, &Tiling::isBias, 0, 1);
+    within(errorIf(t_.iterateOrder < 0 || types_.config.iterateOrder == IterateOrder::FromTiling), Check::T2,
            &Tiling::iterateOrder, &Tiling::iterateOrder, 0, 1);
-    within(Warning, "tiling.T2", &Tiling::dbL0A, &Tiling::dbL0C, 0, 2);
-    within(Error, "tiling.T2", &Tiling::shareMode, &Tiling::shareUbSize, 0);
+    within(Warning, Check::T2, &Tiling::dbL0A, &Tiling::dbL0C, 0, 2);
+    within(Error, Check::T2, &Tiling::shareMode, &Tiling::shareUbSize, 0);
     if (types_.isBatch()) {
-      within(Error, "tiling.T23", &Tiling::ALayoutInfoB, &Tiling::BatchNum, 1);
+      within(Error, Check::T23, &Tiling::ALayoutInfoB, &Tiling::BatchNum, 1);
     }
     return positive && (positiveSteps || !types_.config.isMdl());
   }
@@ -93,24 +93,24 @@ class TilingJudge {
 
   void shapes() {
     require(t_.singleCoreM <= t_.M && t_.singleCoreN <= t_.N && t_.singleCoreK <= std::min(t_.Ka, t_.Kb), Warning,
-            "tiling.T3", "shape", "the single-core shape {} x {} x {} exceeds the whole, {} x {} x {}", t_.singleCoreM,
+            Check::T3, "shape", "the single-core shape {} x {} x {} exceeds the whole, {} x {} x {}", t_.singleCoreM,
             t_.singleCoreN, t_.singleCoreK, t_.M, t_.N, std::min(t_.Ka, t_.Kb));
     const int64_t blocks =
         capped(count(t_.M, t_.singleCoreM) * count(t_.N, t_.singleCoreN), count(t_.Ka, t_.singleCoreK));
     // Chip 2201 has room for 25 blocks in its workspace, and at most 24 cube cores.
     const int64_t cores =
         int64_t{kMaxVectorCores} * (book_.scenario.launch.chip == Chip::Ascend2201 ? 24 : chip_.maxBlocks);
-    require(t_.usedCoreNum < 1 || (t_.usedCoreNum == blocks && blocks <= cores), Warning, "tiling.T4", "cores",
+    require(t_.usedCoreNum < 1 || (t_.usedCoreNum == blocks && blocks <= cores), Warning, Check::T4, "cores",
             "usedCoreNum is {}; the shapes make {} blocks, and the chip has {} vector cores", t_.usedCoreNum, blocks,
             cores);
   }
 
   void bases() {
-    require(t_.baseM % kFractalSide == 0 && t_.baseN % kFractalSide == 0, Error, "tiling.T5", "base",
+    require(t_.baseM % kFractalSide == 0 && t_.baseN % kFractalSide == 0, Error, Check::T5, "base",
             "baseM is {} and baseN is {}; both must be multiples of 16", t_.baseM, t_.baseN);
     // Where the manual asks for 16 floats, the vendor's own tiler gives whole blocks of 8.
     const int64_t unit = !trans_.a && trans_.b ? c0_ : std::min(c0_, kFractalSide);
-    require(t_.baseK % unit == 0, Error, "tiling.T6", "base",
+    require(t_.baseK % unit == 0, Error, Check::T6, "base",
             "baseK is {}; with these types and transposes it must be a multiple of {}", t_.baseK, unit);
   }
 
@@ -119,7 +119,7 @@ class TilingJudge {
     const MatmulConfig& config = types_.config;
     const auto same = [&](Severity severity, std::string_view field, uint32_t fixed, std::string_view own,
                           int64_t value) {
-      require(fixed == 0 || fixed == value, severity, "tiling.T21", field, "{} is {}, but the configuration's {} is {}",
+      require(fixed == 0 || fixed == value, severity, Check::T21, field, "{} is {}, but the configuration's {} is {}",
               own, value, field, fixed);
     };
     same(Error, "baseMN", config.baseMN, "baseM * baseN", int64_t{t_.baseM} * t_.baseN);
@@ -139,40 +139,39 @@ class TilingJudge {
     if (!config.isOuterProduct()) {
       return;
     }
-    require(t_.singleCoreK <= t_.baseK || !(config.isMdl() || types_.isBatch()), Error, "tiling.T21", "OUTER_PRODUCT",
+    require(t_.singleCoreK <= t_.baseK || !(config.isMdl() || types_.isBatch()), Error, Check::T21, "OUTER_PRODUCT",
             "singleCoreK is {}, and OUTER_PRODUCT needs it within baseK, {}", t_.singleCoreK, t_.baseK);
     const int32_t step = config.iterateOrder == IterateOrder::OrderM ? t_.stepN : t_.stepM;
-    require(!config.isMdl() || (config.iterateOrder != IterateOrder::FromTiling && step > 1), Error, "tiling.T21",
+    require(!config.isMdl() || (config.iterateOrder != IterateOrder::FromTiling && step > 1), Error, Check::T21,
             "OUTER_PRODUCT",
             "OUTER_PRODUCT needs the configuration's iterateOrder: ORDER_M with a stepN above 1, or ORDER_N with such "
             "a stepM");
   }
 
   /// `declared` is the db field, and `used` what the engine makes of it.
-  void fits(const char* rule, std::string_view buffer, std::string_view what, int64_t piece, int32_t declared,
-            int32_t used, uint64_t capacity) {
+  void fits(Check rule, std::string_view buffer, std::string_view what, int64_t piece, int32_t declared, int32_t used,
+            uint64_t capacity) {
     const int32_t copies = std::max(std::clamp(declared, 1, 2), used);
     const auto room = static_cast<int64_t>(capacity);
     require(piece * copies <= room, errorIf(piece * used > room), rule, buffer,
             "{} takes {} bytes of {}{}, which has {}", what, piece * copies, buffer,
             copies > 1 ? " when double-buffered" : "", room);
-    require(t_.shareMode != 1 || 2 * piece <= room, Error, "tiling.T18", buffer,
+    require(t_.shareMode != 1 || 2 * piece <= room, Error, Check::T18, buffer,
             "{} takes {} bytes, and shareMode leaves it half of {}, {}", what, piece, buffer, room / 2);
   }
 
   void bufferSizes() {
     const int32_t inL0 = types_.config.options[ConfigOption::A2B2Shared] != 0 ? 2 : piecesInL0(t_);
-    fits("tiling.T7", "L0A", "a baseM x baseK piece of A", pieceInL0(t_.baseM, trans_.a), t_.dbL0A, inL0,
-         chip_.l0aBytes);
-    fits("tiling.T8", "L0B", "a baseK x baseN piece of B", pieceInL0(t_.baseN, !trans_.b), t_.dbL0B, inL0,
+    fits(Check::T7, "L0A", "a baseM x baseK piece of A", pieceInL0(t_.baseM, trans_.a), t_.dbL0A, inL0, chip_.l0aBytes);
+    fits(Check::T8, "L0B", "a baseK x baseN piece of B", pieceInL0(t_.baseN, !trans_.b), t_.dbL0B, inL0,
          chip_.l0bBytes);
     // SpecialMDL gives each of its buffers room for two tiles, and fills stepN of them.
     const bool isSpecial = types_.config.base == ConfigTemplate::SpecialMdl;
     const int32_t inL0c = (isSpecial ? std::min(t_.stepN, 2) : 1) + (t_.dbL0C != 2 ? 0 : (isSpecial ? 2 : 1));
-    fits("tiling.T9", "L0C", "a baseM x baseN tile", sizeOf(types_.accumulator(), t_.baseM, t_.baseN), t_.dbL0C, inL0c,
+    fits(Check::T9, "L0C", "a baseM x baseN tile", sizeOf(types_.accumulator(), t_.baseM, t_.baseN), t_.dbL0C, inL0c,
          chip_.l0cBytes);
     const int64_t bias = t_.isBias != 0 ? sizeOf(types_.bias.element, 1, t_.baseN) : 0;
-    require(bias <= static_cast<int64_t>(chip_.biasTableBytes), Error, "tiling.T10", "bias",
+    require(bias <= static_cast<int64_t>(chip_.biasTableBytes), Error, Check::T10, "bias",
             "baseN values of the bias take {} bytes, and the bias table has {}", bias, chip_.biasTableBytes);
     roomInL1(bias + (types_.quantises() ? sizeOf(ElementType::Uint64, 1, t_.baseN) : 0));
   }
@@ -196,22 +195,22 @@ class TilingJudge {
     const int64_t filled = std::min<int64_t>(t_.depthB1, capped(t_.stepN, count(t_.singleCoreK, t_.baseK)));
     const int64_t used = rows != 0 || types_.config.isMdl() ? reserved : ofA + capped(pieceB, filled);
     const auto room = static_cast<int64_t>(chip_.l1Bytes);
-    require(reserved <= room, errorIf(used > room), "tiling.T13", "L1",
+    require(reserved <= room, errorIf(used > room), Check::T13, "L1",
             "depthA1 pieces of A, depthB1 pieces of B, the bias and the scales take {} bytes of L1, which has {}",
             reserved, room);
   }
 
   // The other templates use a depth as a number of cached pieces, whatever the steps are.
   void depths() {
-    const auto depth = [&](const char* rule, const char* field, int64_t given, const char* steps, int64_t single) {
+    const auto depth = [&](Check rule, const char* field, int64_t given, const char* steps, int64_t single) {
       if (single > 0 && given != single && given != 2 * single) {
         book_.report(errorIf(types_.config.isMdl()), rule, field,
                      fmt::format("In {}'s tiling, {} is {}, but {} is {}.", name_, field, given, steps, single),
                      fmt::format("Set {} to {}, or to {} for double buffering.", field, single, 2 * single));
       }
     };
-    depth("tiling.T11", "depthA1", t_.depthA1, "stepM * stepKa", int64_t{t_.stepM} * t_.stepKa);
-    depth("tiling.T12", "depthB1", t_.depthB1, "stepN * stepKb", int64_t{t_.stepN} * t_.stepKb);
+    depth(Check::T11, "depthA1", t_.depthA1, "stepM * stepKa", int64_t{t_.stepM} * t_.stepKa);
+    depth(Check::T12, "depthB1", t_.depthB1, "stepN * stepKb", int64_t{t_.stepN} * t_.stepKb);
   }
 
   void formats(Role role, bool transposed) {
@@ -221,18 +220,18 @@ class TilingJudge {
     // The engine rounds both up, so the caller's data only has to be padded. C19 sees to that.
     for (const StoredExtent extent : {whole, block}) {
       require(type.format != Format::Nz || (extent.rows % kFractalSide == 0 && extent.columns % c0_ == 0), Warning,
-              "tiling.T14", spell(role),
+              Check::T14, spell(role),
               "{} is NZ and stored as {} x {}; the engine reads it as padded to rows of 16 and columns of {}",
               spell(role), extent.rows, extent.columns, c0_);
     }
     if (role == Role::A && (type.format == Format::Vector || type.format == Format::Scalar)) {
       const bool oneRow = t_.singleCoreM == 1 || book_.everSets(object_, Setter::TailM);
-      require(t_.M == 1 && !transposed, errorIf(transposed || !oneRow), "tiling.T16", "A",
+      require(t_.M == 1 && !transposed, errorIf(transposed || !oneRow), Check::T16, "A",
               "M is {}{}, although A is a {}", t_.M, transposed ? " and A is transposed" : "", spell(type.format));
     }
     if (type.element == ElementType::Int4) {
-      require(role != Role::A || !transposed, Error, "tiling.T17", "transpose", "A is int4 and transposed");
-      require(block.columns % 2 == 0 || type.isNzInput(), Error, "tiling.T17", spell(role),
+      require(role != Role::A || !transposed, Error, Check::T17, "transpose", "A is int4 and transposed");
+      require(block.columns % 2 == 0 || type.isNzInput(), Error, Check::T17, spell(role),
               "a stored row of {} has {} int4 elements, which is not whole bytes", spell(role), block.columns);
     }
   }
@@ -242,9 +241,9 @@ class TilingJudge {
       return;
     }
     const int64_t width = types_.c.outputFractalWidth();
-    require(t_.M % kFractalSide == 0 && t_.N % width == 0, Warning, "tiling.T14", "C",
+    require(t_.M % kFractalSide == 0 && t_.N % width == 0, Warning, Check::T14, "C",
             "C is NZ and {} x {}; the manual asks for a multiple of 16 rows and of {} columns", t_.M, t_.N, width);
-    require(width == kFractalSide || t_.baseN % width == 0 || t_.singleCoreN <= t_.baseN, Error, "tiling.T14", "baseN",
+    require(width == kFractalSide || t_.baseN % width == 0 || t_.singleCoreN <= t_.baseN, Error, Check::T14, "baseN",
             "baseN is {}, so tiles start inside the fractals of an 8-bit C in NZ, which have {} columns", t_.baseN,
             width);
   }
@@ -253,23 +252,23 @@ class TilingJudge {
     const int64_t alongK = count(t_.singleCoreK, t_.baseK);
     const bool special = types_.config.base == ConfigTemplate::SpecialMdl;
     const int32_t mostStepN = special ? 2 : 1;
-    require(alongK <= t_.stepKa || t_.stepM == 1, Error, "tiling.T19", "A",
+    require(alongK <= t_.stepKa || t_.stepM == 1, Error, Check::T19, "A",
             "stepKa is {} of {} pieces along K, so stepM must be 1, not {}", t_.stepKa, alongK, t_.stepM);
-    require(alongK <= t_.stepKb || t_.stepN <= mostStepN, Error, "tiling.T19", "B",
+    require(alongK <= t_.stepKb || t_.stepN <= mostStepN, Error, Check::T19, "B",
             "stepKb is {} of {} pieces along K, so stepN must be at most {}, not {}", t_.stepKb, alongK, mostStepN,
             t_.stepN);
     const uint32_t preload = types_.config.options[ConfigOption::Mte2Preload];
-    require((preload != 1 || alongK <= t_.stepKa) && (preload != 2 || alongK <= t_.stepKb), Error, "tiling.T19",
+    require((preload != 1 || alongK <= t_.stepKa) && (preload != 2 || alongK <= t_.stepKb), Error, Check::T19,
             "doMTE2Preload", "doMTE2Preload is {}, so stepK{} must cover all {} pieces along K", preload,
             preload == 1 ? 'a' : 'b', alongK);
     const auto [fewer, more] = std::minmax(t_.stepKa, t_.stepKb);
-    require(more % fewer == 0 || alongK <= more, Error, "tiling.T20", "steps",
+    require(more % fewer == 0 || alongK <= more, Error, Check::T20, "steps",
             "stepKa is {} and stepKb is {}; one must divide the other, or cover all {} pieces along K", t_.stepKa,
             t_.stepKb, alongK);
     // Only the CPU debugger asserts this. The vendor's tiler breaks it, and the result is right.
     const int64_t loadsOfA = count(alongK, t_.stepKa);
     const int64_t loadsOfB = count(alongK, t_.stepKb);
-    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, Warning, "tiling.T20", "loads",
+    require(loadsOfA % loadsOfB == 0 || loadsOfB % loadsOfA == 0, Warning, Check::T20, "loads",
             "A is loaded {} times along K and B {} times; the manual asks that one divides the other", loadsOfA,
             loadsOfB);
     piecesOfOneLoad(alongK);
@@ -280,10 +279,10 @@ class TilingJudge {
     if (c0_ <= kFractalSide) {
       return;
     }
-    require(t_.baseK % c0_ == 0 || alongK == 1 || std::max(t_.stepKa, t_.stepKb) == 1, Error, "tiling.T6", "step",
+    require(t_.baseK % c0_ == 0 || alongK == 1 || std::max(t_.stepKa, t_.stepKb) == 1, Error, Check::T6, "step",
             "baseK is {}; with MDL and several pieces in a step along K it must be a multiple of {}", t_.baseK, c0_);
     const auto side = [&](std::string_view axis, int64_t base, int64_t step, int64_t whole, int64_t mostPieces) {
-      require(base % c0_ == 0 || std::min(step, count(whole, base)) <= mostPieces, Error, "tiling.T5", "step",
+      require(base % c0_ == 0 || std::min(step, count(whole, base)) <= mostPieces, Error, Check::T5, "step",
               "base{0} is {1} and step{0} is {2}; with MDL and these types and transposes, base{0} must be a multiple "
               "of {3}",
               axis, base, step, c0_);
@@ -300,7 +299,7 @@ class TilingJudge {
   }
 
   void sharedTemplate() {
-    require(types_.a.ibShare != types_.b.ibShare, Error, "tiling.T27", "operands",
+    require(types_.a.ibShare != types_.b.ibShare, Error, Check::T27, "operands",
             "the IBShare template needs ibShare on exactly one of A and B");
     if (types_.a.ibShare == types_.b.ibShare) {
       return;
@@ -311,14 +310,14 @@ class TilingJudge {
     const int64_t pieces = tiles * count(t_.singleCoreK, t_.baseK);
     const IterateOrder order = types_.config.iterateOrder;
     const bool orderN = order == IterateOrder::FromTiling ? t_.iterateOrder == 1 : order == IterateOrder::OrderN;
-    require((isA ? types_.a : types_.b).position == Position::Gm, Error, "tiling.T27", "position",
+    require((isA ? types_.a : types_.b).position == Position::Gm, Error, Check::T27, "position",
             "the shared {} must come from GM", shared);
-    require(pieces <= (isA ? t_.depthA1 : t_.depthB1), Error, "tiling.T27", "depth",
+    require(pieces <= (isA ? t_.depthA1 : t_.depthB1), Error, Check::T27, "depth",
             "the shared {0} has {1} pieces, more than depth{0}1", shared, pieces);
-    require((isA ? t_.stepM : t_.stepN) >= tiles, Error, "tiling.T27", "step", "the shared {} needs {} of at least {}",
+    require((isA ? t_.stepM : t_.stepN) >= tiles, Error, Check::T27, "step", "the shared {} needs {} of at least {}",
             shared, isA ? "stepM" : "stepN", tiles);
     const bool takesEitherOrder = !isA && book_.scenario.launch.chip == Chip::Ascend3510;
-    require(orderN == isA || tiles == 1 || takesEitherOrder, Warning, "iterate.quirk", "iterateOrder",
+    require(orderN == isA || tiles == 1 || takesEitherOrder, Warning, Check::IterateQuirk, "iterateOrder",
             "{} is shared and has several tiles, which the vendor's engine mixes up unless iterateOrder is {}", shared,
             isA ? 1 : 0);
   }

@@ -13,8 +13,7 @@ void checkDualMasterObject(RuleBook& book, const ObjectDecl& object) {
   const Launch& launch = book.scenario.launch;
   const auto require = [&](bool holds, const char* subject, std::string_view fault) {
     if (!holds) {
-      book.broken("contract.C27", subject,
-                  fmt::format("In a kernel with enableMixDualMaster, {} {}.", object.name, fault));
+      book.broken(Check::C27, subject, fmt::format("In a kernel with enableMixDualMaster, {} {}.", object.name, fault));
     }
   };
   require(types.config.enableMixDualMaster, "objects", "does not have it");
@@ -27,7 +26,7 @@ void checkDualMasterObject(RuleBook& book, const ObjectDecl& object) {
           "position", "has an input outside GM");
   if (types.config.base != ConfigTemplate::Norm) {
     book.warn(
-        "contract.C27", "template",
+        Check::C27, "template",
         fmt::format("{} has enableMixDualMaster, which the manual lists for the NORM template alone.", object.name));
   }
 }
@@ -45,7 +44,7 @@ void checkStaticTiling(RuleBook& book, const ObjectDecl& object) {
   if (const Shape single = Shape::of(tiling);
       OrgShape::of(tiling) != OrgShape{single.m, single.n, single.k, single.k, single.n}) {
     book.broken(
-        "tiling.T21", "static tiling",
+        Check::T21, "static tiling",
         fmt::format("{} has a static tiling, whose M, N and K are those of a single core whatever the tiling says.",
                     object.name),
         "Give the single-core shape in the tiling, and the whole with SetOrgShape.");
@@ -61,7 +60,7 @@ void checkVariantOfObject(RuleBook& book, InstanceId id) {
     checkDualMasterObject(book, object);
   }
   if (types.config.isPartialOutput && types.config.base != ConfigTemplate::Mdl) {
-    book.broken("contract.C28", "template",
+    book.broken(Check::C28, "template",
                 fmt::format("{} has isPartialOutput, which needs the MDL template.", object.name));
   }
   if (types.config.isStatic) {
@@ -71,7 +70,7 @@ void checkVariantOfObject(RuleBook& book, InstanceId id) {
     return;
   }
   if (ordinal(id) == book.limits.maxObjects) {
-    book.broken("contract.C26", "objects",
+    book.broken(Check::C26, "objects",
                 fmt::format("The kernel has {} objects, and the SSBuffer transport takes {}.",
                             book.scenario.objects.size(), book.limits.maxObjects));
   }
@@ -113,7 +112,7 @@ void VariantRules::checkStatement(const Call& call) {
     return;
   }
   if (scenario.isDualMaster()) {
-    book_.broken("contract.C27", "call",
+    book_.broken(Check::C27, "call",
                  "A copy into TSCM needs a message, and a kernel with enableMixDualMaster has none.");
   } else if (scenario.sharesBothInputs() && book_.core() == CoreId::Aiv1 && scenario.launch.usesSsbuf() &&
              book_.plan.position(call.tensors[1]) == Position::Gm) {
@@ -125,7 +124,7 @@ void VariantRules::checkStatement(const Call& call) {
 void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
   const Signature& types = *request.signature;
   if (request.isBatch()) {
-    book_.broken("contract.C26", "batch",
+    book_.broken(Check::C26, "batch",
                  fmt::format("{} has an input in UB, which the SSBuffer transport copies for no batch call.",
                              book_.nameOf(call)));
     return;
@@ -151,7 +150,7 @@ void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
     }
     if (extentOf(shape).rows > extentOf(room).rows || extentOf(shape).columns > extentOf(room).columns) {
       book_.broken(
-          "contract.C26", "tail",
+          Check::C26, "tail",
           fmt::format("{} has a tail above the tiling's single-core shape, which is all of {} that L1 has room for.",
                       book_.nameOf(call), spell(role)));
     }
@@ -162,7 +161,7 @@ void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
   }
   if (const uint64_t l1Bytes = profile(book_.scenario.launch.chip).l1Bytes; bytes > l1Bytes) {
     book_.broken(
-        "contract.C26", "L1",
+        Check::C26, "L1",
         fmt::format("{}'s inputs from UB take {} bytes of L1, which has {}.", book_.nameOf(call), bytes, l1Bytes));
   }
 }
@@ -170,7 +169,7 @@ void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
 void VariantRules::checkJointRun(const Call& call) {
   if (call.op == Op::IterateAll && call.flag(Param::Fake)) {
     book_.broken(
-        "contract.C15", "joint",
+        Check::C15, "joint",
         fmt::format("{} has fakeMsg=true, but with A and B both shared the cores take no turns.", book_.nameOf(call)));
   }
 }
@@ -179,7 +178,7 @@ void VariantRules::checkDualMaster(const Call& call) {
   const bool namesLocalTensor =
       !specOf(call.op).tensors.empty() && book_.plan.position(call.tensors[0]) != Position::Gm;
   if (!existsInDualMaster(call.op) || namesLocalTensor) {
-    book_.broken("contract.C27", "call",
+    book_.broken(Check::C27, "call",
                  fmt::format("{} is called with enableMixDualMaster, which has only IterateAll, between tensors in GM.",
                              book_.nameOf(call)));
   }
@@ -187,7 +186,7 @@ void VariantRules::checkDualMaster(const Call& call) {
 
 void VariantRules::checkPartialOutput(const Call& call) {
   if (call.op == Op::IterateAll || call.op == Op::SetBias || kindOf(call.op) == CallKind::BatchRun) {
-    book_.broken("contract.C28", "call",
+    book_.broken(Check::C28, "call",
                  fmt::format("{} is called on an object with isPartialOutput.", book_.nameOf(call)));
   }
 }
@@ -198,7 +197,7 @@ void VariantRules::countUnawaitedRuns(const Call& call, const Effect& effect) {
   }
   if (unawaitedRuns_.size() > kMaxEventCount) {
     book_.broken(
-        "contract.C13", "joint runs",
+        Check::C13, "joint runs",
         fmt::format("{} is the 16th run that is not known to be done, and each raises an event on the cube core.",
                     book_.nameOf(call)),
         "Wait for a run before 15 more have been asked for: an event counter has 4 bits.");

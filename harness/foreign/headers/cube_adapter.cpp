@@ -93,7 +93,7 @@ bool canBuild(const CubeStructSpec& spec, const CubeConstructor& constructor, co
 
 Finding parameterFinding(const HeaderFile& header, const CubeStructSpec& spec, int constructor,
                          const BuiltStruct& built, const FieldValues& asked, uint32_t given) {
-  Finding finding{.check = "cube.parameter"};
+  Finding finding{.check = Check::CubeParameter};
   if (built.missing != nullptr) {
     finding.subject = *built.missing == 0 ? "constructor" : built.missing;
     finding.message = *built.missing == 0
@@ -107,7 +107,7 @@ Finding parameterFinding(const HeaderFile& header, const CubeStructSpec& spec, i
   const std::string_view field = spec.fields[index].name;
   const std::string_view member = field.substr(0, field.find('['));
   const bool isGiven = (given >> index & 1) != 0;
-  finding.subject = member;
+  finding.subject = Subject(member);
   finding.message =
       isGiven ? fmt::format("{} is {} {} = {}, but holds {}.", spec.name,
                             constructor < 0 ? "assigned" : "constructed with", field, asked[index], built.values[index])
@@ -248,14 +248,14 @@ std::vector<SourceFile> CubeAdapter::testedFiles() const {
 
 CubeAdapter::Entry CubeAdapter::load(const CompileCache::Result& compiled, bool structs, Chip chip) const {
   const std::filesystem::path& path = (structs ? structs_ : buffers_)->path;
-  const auto broken = [&](const char* check, const std::string& cause) {
+  const auto broken = [&](Check check, const std::string& cause) {
     return Finding{.check = check,
-                   .subject = path.filename().string(),
+                   .subject = Subject(path.filename().string()),
                    .message = fmt::format("On chip {}, {} {}.", profile(chip).name, path.filename().string(), cause),
                    .code = {path.string()}};
   };
   if (compiled.output.empty()) {
-    return {.broken = broken(structs ? "cube.parameter" : "cube.buffer",
+    return {.broken = broken(structs ? Check::CubeParameter : Check::CubeBuffer,
                              "lacks something that kernels use: " + loose_->cache().blameFailure(compiled))};
   }
   Entry entry{.library = dlopen(compiled.output.c_str(), RTLD_NOW | RTLD_LOCAL)};
@@ -263,7 +263,7 @@ CubeAdapter::Entry CubeAdapter::load(const CompileCache::Result& compiled, bool 
     throw InputError(path.string(), 0, fmt::format("cannot load the compiled header: {}", dlerror()));
   }
   if (!survives([&] { callEverything(entry.function, structs); })) {
-    entry.broken = broken("crash.signal", "has a constructor that leaves an array, crashes or never ends");
+    entry.broken = broken(Check::CrashSignal, "has a constructor that leaves an array, crashes or never ends");
   }
   return entry;
 }
@@ -309,8 +309,8 @@ CubeHeaders::Place CubeAdapter::place(Chip chip, Place asked, DataType type, std
     const BufferView view =
         viewOfBuffer(entry.function, asked.space, type == DataType::Half ? 0 : elementBytes, asked.offset);
     const auto report = [&](const char* function, const std::string& message) {
-      findings.push_back({.check = "cube.buffer",
-                          .subject = std::string(name(asked.space)),
+      findings.push_back({.check = Check::CubeBuffer,
+                          .subject = Subject(name(asked.space)),
                           .message = message,
                           .code = findInHeader(*buffers_, function, {})});
     };

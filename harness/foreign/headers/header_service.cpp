@@ -34,7 +34,7 @@ Turn HeaderService::takeTurn(FunctionCode function, TurnRecord& record, CoreId s
   });
   if (!freeMessage && !skipped) {
     Activation(context_).halt(
-        {"queue.out-of-order", "served twice", "The service has a message both served and rolled back."});
+        {Check::QueueOutOfOrder, "served twice", "The service has a message both served and rolled back."});
   }
   if (!freeMessage) {
     return Turn::RollBack;

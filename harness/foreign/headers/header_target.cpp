@@ -113,7 +113,7 @@ void HeaderTarget::prepare(std::span<const Need> given) {
     if (results[i].output.empty()) {
       const bool isQueue = i >= batches.size();
       broken_ = {
-          isQueue ? "queue.interface" : "iterate.interface", "interface",
+          isQueue ? Check::QueueInterface : Check::IterateInterface, "interface",
           fmt::format("The header compiles, but its callers would not: {}.", loose_.cache().blameFailure(results[i]))};
       broken_->code.file = (isQueue ? files_.queue : files_.service)->path;
     }

@@ -25,6 +25,12 @@ std::optional<Role> stagedBy(const Call& call) {
   return call.op == Op::SetBias ? Role::Bias : Role::C;
 }
 
+/// With the SSBuffer it is the run that copies an input, and the kernel that must order its vector work before it.
+bool stagesInput(const Call& call, const CallTensors& tensors, const Scenario& scenario) {
+  const bool setsInput = call.op == Op::SetTensorA || call.op == Op::SetTensorB || call.op == Op::SetBias;
+  return setsInput && tensors[0].position == Position::Ub && !scenario.launch.usesSsbuf();
+}
+
 }  // namespace
 
 ReleaseClient::ReleaseClient(const Watched& watched, const CompiledBuild& build, Transport& transport,
@@ -69,8 +75,18 @@ bool ReleaseClient::callObject(const Call& call, const CallTensors& tensors) {
   const table::ClientCall arguments = arguments_.argumentsOf(call, tensors);
   own_.staging = stagedBy(call) ? std::optional(std::pair(call.object, *stagedBy(call))) : std::nullopt;
   own_.pipes.forgetOtherCore();
+  if (stagesInput(call, tensors, watched_.scenario)) {
+    own_.pipes.noteWorkOnTensor(hook::Pipe::Vector);
+  }
+  const uint64_t earlierFill = own_.pipes.lastWorkOnTensor(hook::Pipe::Mte2);
   Activation activation(contextOf(object));
   const bool more = activation.run([&] { return object.table->call(object.variable->bytes(), arguments); });
+  const bool hasFilled = own_.pipes.lastWorkOnTensor(hook::Pipe::Mte2) != earlierFill && call.op != Op::AsyncGetTensorC;
+  if ((hasFilled || call.op == Op::WaitGetTensorC) &&
+      !own_.pipes.followsWorkOnTensor(hook::Pipe::Vector, hook::Pipe::Mte2)) {
+    activation.report({Check::MemoryUnorderedCopy, "result in UB",
+                       "The call returns while the vector unit may still overtake the copy of its result into UB."});
+  }
   if (const std::optional<Position> result = awaitedBy(call, tensors, watched_.scenario); result == Position::Ub) {
     requireBehindFlag(activation, hook::Pipe::Vector, "the kernel's use of a result in UB");
   } else if (result == Position::Gm) {

@@ -37,7 +37,7 @@ void ReleaseKernel::runCube() {
       return;
     }
     // A registration that does not return on the cube core would run the vector cores' program there.
-    watched_.reportHere(CoreId::Aic, {"queue.interface", "registration",
+    watched_.reportHere(CoreId::Aic, {Check::QueueInterface, "registration",
                                       "The cube core goes on past the registration, into the kernel's own code."});
   };
   const table::KernelArguments arguments = kernelArguments(watched_, own.memory);
@@ -94,7 +94,7 @@ uint64_t ReleaseKernel::callService(const table::ObjectCall& call) {
   Activation::Context context = Activation::Context::on(shared_, watched_.cube.core);
   if (call.object >= objects_.size() || call.service >= objects_[call.object].engines.size()) {
     Activation(context).halt(
-        {"memory.out-of-bounds", "service", "The dispatcher calls a service that the object does not have."});
+        {Check::MemoryOutOfBounds, "service", "The dispatcher calls a service that the object does not have."});
   }
   const CubeObject& object = objects_[call.object];
   context.engine = object.engines[call.service];

@@ -17,7 +17,7 @@ bool isRelease(const Activation& activation) { return activation.context.shared.
 [[noreturn]] void haltForWildAccess(Range range, Access kind) {
   const Activation::Hook hook;
   const std::string_view verb = kind == Access::Load ? "reads" : "writes";
-  hook->halt({"memory.wild-access", std::string(verb),
+  hook->halt({Check::MemoryWildAccess, Subject(verb),
               fmt::format("Header code {} {}.", verb,
                           range.begin.value < 4096 ? "through a null pointer"
                                                    : "outside its object, its stack, UB and global memory")});
@@ -75,7 +75,7 @@ std::byte* privateBytes(Activation& activation, Range range, Access kind, uint32
       tiling != nullptr && tiling->kind == Variable::Kind::Tiling) {
     if (kind == Access::Store && activation.context.core.id() == CoreId::Aic) {
       const Activation::Hook hook;
-      hook->report({"memory.wild-access", "tiling",
+      hook->report({Check::MemoryWildAccess, "tiling",
                     "The service overwrites the registration's tiling, which the other core's service uses too."});
     }
     return hostBytes(range.begin);
@@ -122,7 +122,7 @@ Address machineAddress(const Machine& machine, Address address) {
 void requireBehindFlag(Activation& activation, hook::Pipe pipe, std::string_view work) {
   if (!activation.own.pipes.isBehindOtherCore(pipe)) {
     activation.report(
-        {"memory.unordered-copy", fmt::format("flag, {}", work),
+        {Check::MemoryUnorderedCopy, Subject(fmt::format("flag, {}", work)),
          fmt::format("The wait for the other core's flag holds up one pipe, and {} is on another.", work)});
   }
 }
@@ -132,13 +132,13 @@ void useBuffer(Activation& activation, hook::Pipe pipe, Range range, Access kind
   const std::optional<hook::Pipe> overtaken =
       Arena::kUbTensors.contains(range) ? std::nullopt : activation.own.pipes.use(pipe, range, kind);
   if (overtaken == hook::Pipe::Scalar) {
-    activation.report(
-        {"memory.unordered-copy", "UB", "A copy out of UB may start before the scalar stores to its source are done."});
+    activation.report({Check::MemoryUnorderedCopy, "UB",
+                       "A copy out of UB may start before the scalar stores to its source are done."});
   } else if (overtaken && kind == Access::Store) {
     activation.report(
-        {"memory.unordered-copy", "source", "The source of a copy may be overwritten before the copy has read it."});
+        {Check::MemoryUnorderedCopy, "source", "The source of a copy may be overwritten before the copy has read it."});
   } else if (overtaken) {
-    activation.report({"memory.unordered-copy", "fill", "A buffer may be read before another pipe has filled it."});
+    activation.report({Check::MemoryUnorderedCopy, "fill", "A buffer may be read before another pipe has filled it."});
   }
 }
 
@@ -189,19 +189,20 @@ Tiling keepTiling(Activation& activation, const Tiling* tiling) {
   PrivateMemory& memory = activation.own.memory;
   const std::byte* bytes = hostBytes(range.begin);
   if (hostRange(memory.stackBase(), PrivateMemory::kStackBytes).contains(range)) {
-    activation.report({"memory.undefined", "tiling", "The engine keeps a pointer to a tiling that lies on the stack."});
+    activation.report(
+        {Check::MemoryUndefined, "tiling", "The engine keeps a pointer to a tiling that lies on the stack."});
   } else if (activation.context.core.machine().map().isGlobal(range)) {
-    activation.report({"memory.undefined", "tiling",
+    activation.report({Check::MemoryUndefined, "tiling",
                        "The engine keeps a pointer to a tiling in the staging ring, which will be reused."});
     return activation.context.core.load<Tiling>(range.begin);
   } else if (Module::holding(range) != nullptr) {
-    activation.report({"memory.undefined", "tiling",
+    activation.report({Check::MemoryUndefined, "tiling",
                        "The engine keeps a pointer to a static tiling, which another service will overwrite."});
     bytes = moduleBytes(activation, range, Access::Load);
   } else if (const Variable* owner = memory.variableHolding(range);
              owner == nullptr || (owner != activation.context.object && owner->kind != Variable::Kind::Tiling)) {
     activation.halt(
-        {"memory.wild-access", "tiling", "The service gives the engine a pointer that leads to no tiling."});
+        {Check::MemoryWildAccess, "tiling", "The service gives the engine a pointer that leads to no tiling."});
   }
   Tiling copy{};
   std::memcpy(&copy, bytes, sizeof copy);

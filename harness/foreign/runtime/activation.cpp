@@ -26,7 +26,7 @@ void catchSignals(void (*handler)(int, siginfo_t*, void*)) {
 
 // Out of line, since every access to memory asks whether to call it.
 [[gnu::noinline]] void reportUnsetMember(const Activation& activation, CodeSite site) {
-  activation.report({.check = "memory.undefined",
+  activation.report({.check = Check::MemoryUndefined,
                      .subject = "member",
                      .message = "The service reads a member that it has not set.",
                      .site = site});
@@ -110,7 +110,7 @@ void Activation::countTurn() {
   }
   if (--turnsLeft_ < 0) {
     const Hook hook;
-    halt({"liveness.livelock", "loop",
+    halt({Check::LivenessLivelock, "loop",
           fmt::format("{} is in a loop of header code that does not end.", name(context.core.id()))});
   }
 }
@@ -127,7 +127,7 @@ void Activation::onSignal(int signal, siginfo_t* /*info*/, void* /*machineState*
 
 void Activation::crashed(int signal) {
   suspend();
-  halt({"crash.signal", sigabbrev_np(signal),
+  halt({Check::CrashSignal, sigabbrev_np(signal),
         fmt::format("Header code stops with SIG{} ({}).", sigabbrev_np(signal), sigdescr_np(signal))});
 }
 

@@ -12,7 +12,7 @@ namespace {
 Engine& engineOf(const Activation::Hook& call) {
   call->noteProgress();
   if (call->context.engine == nullptr) {
-    call->halt({"memory.wild-access", "engine", "Code that is no service calls the engine."});
+    call->halt({Check::MemoryWildAccess, "engine", "Code that is no service calls the engine."});
   }
   return *call->context.engine;
 }
@@ -30,14 +30,14 @@ bool comesFromUnsetVariable(uint64_t length) {
 
 TensorView viewOf(const Activation::Hook& call, const View& view) {
   if (comesFromUnsetVariable(view.bytes)) {
-    call->report({"memory.undefined", "length", "The engine gets a tensor whose length was never set."});
+    call->report({Check::MemoryUndefined, "length", "The engine gets a tensor whose length was never set."});
   }
   // With the SSBuffer, an input whose type says UB has been copied to L1.
   if (view.local && !view.inL1 && !call->context.core.machine().launch().usesSsbuf()) {
-    call->report({"memory.undefined", "position", "The engine gets a local tensor whose position is not in L1."});
+    call->report({Check::MemoryUndefined, "position", "The engine gets a local tensor whose position is not in L1."});
   } else if (view.local && call->context.shared.kind == ForeignCase::Kind::LooseHeaders &&
              view.hostAddress != call->context.core.machine().map().l1.begin.value + view.address) {
-    call->report({"arith.offset", "absAddr", "The host address of an L1 tensor is not that of its offset."});
+    call->report({Check::ArithOffset, "absAddr", "The host address of an L1 tensor is not that of its offset."});
   }
   return {view.local ? TensorView::Space::L1 : TensorView::Space::Gm, view.address, view.bytes};
 }
@@ -75,7 +75,7 @@ void instantiatedWith(const OperandTraits* operands, size_t count) {
     // The position is left out: an operand in UB reaches the engine through GM, and a service may say so.
     if (got.elementBytes != bytesOf(asked.element, 1) || got.format != ordinal(asked.format) ||
         got.layout != ordinal(asked.layout) || got.isTrans != asked.isTrans || got.ibShare != asked.ibShare) {
-      call->report({"iterate.setting-lost", fmt::format("the type of {}", spell(role)),
+      call->report({Check::IterateSettingLost, Subject(fmt::format("the type of {}", spell(role))),
                     fmt::format("The {} is instantiated with another type for {} than the caller's.",
                                 count == 2 ? "ibShare cache" : "engine", spell(role))});
     }

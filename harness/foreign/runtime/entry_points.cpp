@@ -21,24 +21,24 @@ uint32_t blocksSeen = 0;
 Finding findingFor(Undefined what, uint64_t divisor) {
   switch (what) {
     case Undefined::Sum:
-      return {"arith.overflow", "sum", "A signed sum overflows."};
+      return {Check::ArithOverflow, "sum", "A signed sum overflows."};
     case Undefined::Difference:
-      return {"arith.overflow", "difference", "A signed difference overflows."};
+      return {Check::ArithOverflow, "difference", "A signed difference overflows."};
     case Undefined::Product:
-      return {"arith.overflow", "product", "A signed product overflows."};
+      return {Check::ArithOverflow, "product", "A signed product overflows."};
     case Undefined::Negation:
-      return {"arith.overflow", "negation", "A negation overflows."};
+      return {Check::ArithOverflow, "negation", "A negation overflows."};
     case Undefined::Shift:
-      return {"arith.overflow", "shift", "A shift is wider than its operand."};
+      return {Check::ArithOverflow, "shift", "A shift is wider than its operand."};
     case Undefined::Quotient:
-      return divisor == 0 ? Finding{"arith.division-by-zero", "divisor", "The code divides by zero."}
-                          : Finding{"arith.overflow", "quotient", "A signed quotient overflows."};
+      return divisor == 0 ? Finding{Check::ArithDivisionByZero, "divisor", "The code divides by zero."}
+                          : Finding{Check::ArithOverflow, "quotient", "A signed quotient overflows."};
     case Undefined::Index:
-      return {"memory.out-of-bounds", "index", "An index lies outside its array."};
+      return {Check::MemoryOutOfBounds, "index", "An index lies outside its array."};
     case Undefined::Return:
-      return {"crash.sanitizer", "return", "A function ends with no value to return."};
+      return {Check::CrashSanitizer, "return", "A function ends with no value to return."};
     case Undefined::Unreachable:
-      return {"crash.sanitizer", "unreachable", "Code marked unreachable is reached."};
+      return {Check::CrashSanitizer, "unreachable", "Code marked unreachable is reached."};
   }
   __builtin_unreachable();
 }
@@ -73,12 +73,12 @@ std::byte* kfcheckRtFrame(uint64_t bytes, uint64_t alignment) {
       activation != nullptr &&
       !hostRange(activation->own.memory.stackBase(), kLimit).contains(hostRange(start, padding + bytes))) {
     Activation::Hook()->halt(
-        {"crash.signal", "stack", fmt::format("Header code uses more than {} bytes of stack.", kLimit)});
+        {kfcheck::Check::CrashSignal, "stack", fmt::format("Header code uses more than {} bytes of stack.", kLimit)});
   }
   if (KernelRuntime* kernel = KernelRuntime::current;
       kernel != nullptr && !kernel->stack.contains(hostRange(start, padding + bytes))) {
-    kernel->halt(
-        {"crash.signal", "stack", fmt::format("The kernel uses more than {} bytes of stack.", kernel->stack.bytes)});
+    kernel->halt({kfcheck::Check::CrashSignal, "stack",
+                  fmt::format("The kernel uses more than {} bytes of stack.", kernel->stack.bytes)});
   }
   kfcheckRtStackTop += padding + bytes;
   std::memset(start, 0xAA, padding + bytes);
@@ -164,12 +164,13 @@ void kfcheckRtUndefined(kfcheck::Undefined what, uint64_t divisor) {
 void kfcheckRtExit(const char* function) {
   const std::string_view name = function;
   if (KernelRuntime* kernel = KernelRuntime::current) {
-    kernel->halt(name == "__assert_fail"
-                     ? kfcheck::Finding{"crash.assertion", "assert", "An assertion fails."}
-                     : kfcheck::Finding{"crash.signal", "exit", fmt::format("The kernel calls {}.", name)});
+    kernel->halt(
+        name == "__assert_fail"
+            ? kfcheck::Finding{kfcheck::Check::CrashAssertion, "assert", "An assertion fails."}
+            : kfcheck::Finding{kfcheck::Check::CrashSignal, "exit", fmt::format("The kernel calls {}.", name)});
   }
   const bool aborts = name == "abort" || name == "__assert_fail";
-  Activation::Hook()->halt({"crash.signal", aborts ? "ABRT" : "exit",
+  Activation::Hook()->halt({kfcheck::Check::CrashSignal, aborts ? "ABRT" : "exit",
                             aborts ? "Header code stops with SIGABRT (Aborted)."
                                    : fmt::format("Header code calls {}, which ends the process.", name)});
 }

@@ -13,7 +13,7 @@ namespace {
 
 uint32_t bounded(std::string_view constant, int64_t value, int64_t least, int64_t most) {
   if (value < least || value > most) {
-    throw BrokenTarget({"queue.layout", std::string(constant),
+    throw BrokenTarget({Check::QueueLayout, Subject(constant),
                         fmt::format("{} is {}, outside {} to {}.", constant, value, least, most)});
   }
   return static_cast<uint32_t>(value);
@@ -67,7 +67,7 @@ std::vector<Finding> CompiledQueue::faultyDeclarations() const {
   for (size_t i = 0; i < table::kForeignFieldCount; ++i) {
     const auto [name, needed] = table::kForeignFields[i];
     if (const uint32_t bits = table.foreignFields[i].bits; bits != 0 && bits < needed) {
-      findings.push_back({"arith.truncation", name,
+      findings.push_back({Check::ArithTruncation, name,
                           fmt::format("{} has {} bits, and its sender has values of {}.", name, bits, needed)});
     }
   }

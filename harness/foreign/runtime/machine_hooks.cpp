@@ -27,7 +27,7 @@ struct Bursts {
 /// it may use, whereas a scenario's TSCM tensors hold their data from the start.
 Range scratchL1(const Activation& activation, uint64_t offset, uint64_t bytes) {
   if (!Range{{}, activation.context.core.machine().chip().l1Bytes}.contains({{offset}, bytes})) {
-    activation.halt({"memory.out-of-bounds", "L1", "A fill or a copy goes past the end of L1."});
+    activation.halt({Check::MemoryOutOfBounds, "L1", "A fill or a copy goes past the end of L1."});
   }
   return {Arena::ubOf(CoreId::Aic) + offset, bytes};
 }
@@ -59,7 +59,7 @@ void copyOut(Activation& activation, Address to, Range source, const Bursts& bur
   Machine& machine = core.machine();
   if (std::max(bursts.count * bursts.bytes, bursts.toPitch) >
       std::max(machine.map().workspace.bytes, machine.map().tensors.bytes)) {
-    activation.halt({"memory.out-of-bounds", "copy", "A copy to global memory is larger than the workspace."});
+    activation.halt({Check::MemoryOutOfBounds, "copy", "A copy to global memory is larger than the workspace."});
   }
   useBuffer(activation, Pipe::Mte3, source, Access::Load);
   Transfer transfer = transferOf(machine.memory(), to, source, bursts);
@@ -86,7 +86,7 @@ void copyIntoL1(uint64_t to, const volatile void* from, const Copy& copy, uint32
   if (watched->scenario.postsRawMessages()) {
     watched->protocol.refused(CoreId::Aiv0, Refusal::BadCopy);
   } else {
-    call->report({"memory.out-of-bounds", "copy", "A copy into L1 leaves global memory or L1."});
+    call->report({Check::MemoryOutOfBounds, "copy", "A copy into L1 leaves global memory or L1."});
   }
 }
 
@@ -95,7 +95,7 @@ void copyIntoL1(uint64_t to, const volatile void* from, const Copy& copy, uint32
 bool evaluatesAssertions() { return Activation::current != nullptr && Activation::current->context.shared.assertions; }
 
 void assertionFailed(const char* condition) {
-  Activation::Hook()->report({"crash.assertion", condition, fmt::format("The assertion {} fails.", condition)});
+  Activation::Hook()->report({Check::CrashAssertion, condition, fmt::format("The assertion {} fails.", condition)});
 }
 
 void notModelled(const char* what) {
@@ -128,15 +128,21 @@ void preload(const volatile void* address) { Activation::Hook()->context.core.pr
 
 void setFlag(Pipe from, Pipe to, uint32_t id) {
   const Activation::Hook call;
-  if (from < Pipe::All && to < Pipe::All) {
-    call->own.pipes.setFlag(call->context.core, from, to, id);
+  if (from >= Pipe::All || to >= Pipe::All || call->own.pipes.setFlag(call->context.core, from, to, id)) {
+    return;
+  }
+  // The shim of loose headers gives every flag the same id.
+  if (call->context.shared.kind == ForeignCase::Kind::Release) {
+    call->report({Check::CubeFlag, "set twice",
+                  fmt::format("{} sets a flag between two of its pipes again, with no WaitFlag since the last time.",
+                              name(call->context.core.id()))});
   }
 }
 
 void waitFlag(Pipe from, Pipe to, uint32_t id) {
   const Activation::Hook call;
   if (!call->own.pipes.waitFlag(call->context.core, from, to, id)) {
-    call->halt({"liveness.deadlock", "WaitFlag",
+    call->halt({Check::LivenessDeadlock, "WaitFlag",
                 fmt::format("{} waits in WaitFlag for a flag that it has not set.", name(call->context.core.id()))});
   }
 }
@@ -189,7 +195,7 @@ void copyUbToL1(uint64_t to, const volatile void* from, const BlockCopy& copy) {
   const Range written = bursts.written(core.machine().map().l1.begin + to);
   const std::optional<Range> source = resolveUb(*call, bursts.read(addressOf(from)));
   if (!source || !core.machine().map().l1.contains(written)) {
-    call->halt({"memory.out-of-bounds", "copy", "A copy from UB into L1 leaves one of them."});
+    call->halt({Check::MemoryOutOfBounds, "copy", "A copy from UB into L1 leaves one of them."});
   }
   if (const Watched* watched = call->context.shared.watched;
       watched != nullptr && !core.machine().launch().usesSsbuf()) {
@@ -210,7 +216,11 @@ void copyUbToGm(const volatile void* to, const volatile void* from, uint32_t cou
   }
   const std::optional<Range> source = resolveUb(*call, bursts.read(addressOf(from)));
   if (!source) {
-    call->halt({"memory.out-of-bounds", "copy", "A copy to global memory reads outside UB."});
+    call->halt({Check::MemoryOutOfBounds, "copy", "A copy to global memory reads outside UB."});
+  }
+  if (Arena::kUbTensors.contains(*source) && !call->own.pipes.followsWorkOnTensor(Pipe::Mte3, Pipe::Vector)) {
+    call->report({Check::MemoryUnorderedCopy, "input in UB",
+                  "The copy of an input out of UB may start before the vector unit has filled it."});
   }
   copyOut(*call, addressOf(to), *source, bursts);
 }
@@ -226,7 +236,7 @@ void copyGmToUb(const volatile void* to, const volatile void* from, uint32_t cou
   Core& core = call->context.core;
   const std::optional<Range> destination = resolveUb(*call, bursts.written(addressOf(to)));
   if (!destination) {
-    call->halt({"memory.out-of-bounds", "copy", "A copy from global memory writes outside UB."});
+    call->halt({Check::MemoryOutOfBounds, "copy", "A copy from global memory writes outside UB."});
   }
   core.yield();
   const Range source = bursts.read(addressOf(from));
@@ -235,6 +245,9 @@ void copyGmToUb(const volatile void* to, const volatile void* from, uint32_t cou
   }
   requireBehindFlag(*call, Pipe::Mte2, "the copy from GM into UB");
   useBuffer(*call, Pipe::Mte2, *destination, Access::Store);
+  if (Arena::kUbTensors.contains(*destination)) {
+    call->own.pipes.noteWorkOnTensor(Pipe::Mte2);
+  }
   Memory& memory = core.machine().memory();
   for (uint64_t burst = 0; burst < count && core.machine().map().isGlobal(source); ++burst) {
     memory.write(destination->begin + burst * toPitch, memory.read({source.begin + burst * fromPitch, bytes}),
@@ -273,7 +286,7 @@ void release(uint8_t subBlock, int32_t mark) {
   call->noteProgress();
   const auto& endpoints = call->context.shared.endpoints;
   if (subBlock >= endpoints.size() || endpoints[subBlock] == nullptr) {
-    call->halt({"memory.wild-access", "endpoint", "The service calls FreeUB on an endpoint that does not exist."});
+    call->halt({Check::MemoryWildAccess, "endpoint", "The service calls FreeUB on an endpoint that does not exist."});
   }
   endpoints[subBlock]->release(Mark{mark});
 }

@@ -36,14 +36,16 @@ PipeOrder::Knowledge PipeOrder::afterAllOf(Core& core, hook::Pipe pipe) const {
   return knowledge;
 }
 
-void PipeOrder::setFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id) {
+bool PipeOrder::setFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id) {
+  const bool isClear =
+      std::none_of(flags_.begin(), flags_.end(), [&](const Flag& each) { return each.is(from, to, id); });
   flags_.push_back({from, to, id, afterAllOf(core, from)});
   ++period_;
+  return isClear;
 }
 
 bool PipeOrder::waitFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id) {
-  const auto flag = std::find_if(flags_.begin(), flags_.end(),
-                                 [&](const Flag& each) { return each.from == from && each.to == to && each.id == id; });
+  const auto flag = std::find_if(flags_.begin(), flags_.end(), [&](const Flag& each) { return each.is(from, to, id); });
   if (flag == flags_.end()) {
     return false;
   }

@@ -15,7 +15,8 @@ std::optional<PipeId> queueOf(hook::Pipe pipe);
 /// told about the others.
 class PipeOrder {
  public:
-  void setFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
+  /// False if the flag is set already, so that one of the two would be lost.
+  bool setFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
   /// False if the flag is not set, so that the pipe would wait for ever.
   bool waitFlag(Core& core, hook::Pipe from, hook::Pipe to, uint32_t id);
   void barrierOnAll(Core& core);
@@ -24,6 +25,13 @@ class PipeOrder {
   [[nodiscard]] bool isBehindOtherCore(hook::Pipe pipe) const { return knownTo(pipe).flagWaits >= lastFlagWait_; }
   /// What follows has nothing to do with the waits so far.
   void forgetOtherCore() { lastFlagWait_ = 0; }
+
+  /// Notes work on one of the kernel's tensors in UB, which the vector unit fills and reads.
+  void noteWorkOnTensor(hook::Pipe pipe) { tensorWork_[ordinal(pipe)] = period_; }
+  [[nodiscard]] uint64_t lastWorkOnTensor(hook::Pipe pipe) const { return tensorWork_[ordinal(pipe)]; }
+  [[nodiscard]] bool followsWorkOnTensor(hook::Pipe pipe, hook::Pipe earlier) const {
+    return knownTo(pipe).periods[ordinal(earlier)] >= lastWorkOnTensor(earlier);
+  }
 
   /// Before work on a pipe: holds the core until all that the pipe waits for has landed.
   void awaitTurn(Core& core, hook::Pipe pipe) const;
@@ -46,6 +54,10 @@ class PipeOrder {
     hook::Pipe from, to;
     uint32_t id;
     Knowledge carried;
+
+    [[nodiscard]] bool is(hook::Pipe source, hook::Pipe waiter, uint32_t number) const {
+      return from == source && to == waiter && id == number;
+    }
   };
   struct Use {
     hook::Pipe pipe;
@@ -59,6 +71,8 @@ class PipeOrder {
   [[nodiscard]] Knowledge afterAllOf(Core& core, hook::Pipe pipe) const;
 
   std::array<Knowledge, kPipeCount> known_{};
+  /// The period of each pipe's latest.
+  std::array<uint64_t, kPipeCount> tensorWork_{};
   std::vector<Flag> flags_;
   std::vector<Use> uses_;
   uint64_t period_ = 1;

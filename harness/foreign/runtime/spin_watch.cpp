@@ -12,6 +12,9 @@ namespace kfcheck {
 
 void SpinWatch::noteGlobalLoad(Address address) {
   ++globalLoads_;
+  if (!cutsCountsShort_) {
+    return;
+  }
   const std::span recent = std::span(addresses_).first(std::min(addressesSeen_, addresses_.size()));
   if (std::find(recent.begin(), recent.end(), address) == recent.end()) {
     addresses_[addressesSeen_++ % addresses_.size()] = address;

@@ -31,7 +31,7 @@ class SpinWatch {
   uint64_t generation_ = 1;
   uint64_t globalLoads_ = 0;
   uint64_t changes_ = 0;
-  /// The latest that were loaded from since the last progress, as a ring.
+  /// The latest that were loaded from since the last progress, as a ring. Only short counts need them.
   std::array<Address, 8> addresses_{};
   size_t addressesSeen_ = 0;
   /// The number of the last load whose address was not among them.

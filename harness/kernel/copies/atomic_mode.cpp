@@ -22,7 +22,7 @@ struct AtomicModeWatch : UnitState {
   void kernelEnded(Issuer& core) override {
     if (bitField(core.control, kAtomicTypeBit, kAtomicTypeBits) != 0) {
       core.report(
-          {.check = "cube.advisory",
+          {.check = Check::CubeAdvisory,
            .subject = "atomic",
            .message = fmt::format("The kernel ends on {} with the atomic mode that is set here still on, and the "
                                   "next kernel inherits it.",

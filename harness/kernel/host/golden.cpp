@@ -61,8 +61,8 @@ void compareWithGolden(const Golden& golden, std::span<const Download> downloads
     return origin != nullptr ? origin->output.writerNear(origin->offset + offset) : ByteWriter{};
   };
   const auto fail = [&](size_t offset, std::string message, std::string advice) {
-    outcome.add({.check = "result.mismatch",
-                 .subject = std::filesystem::path(golden.outputName).filename(),
+    outcome.add({.check = Check::ResultMismatch,
+                 .subject = Subject(std::filesystem::path(golden.outputName).filename().string()),
                  .message = std::move(message),
                  .advice = std::move(advice),
                  .code = locate(writerOf(offset).site)});

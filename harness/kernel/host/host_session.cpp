@@ -82,7 +82,7 @@ void HostSession::run() {
   } catch (const NotModelled& gap) {
     leaveUndecided(gap.what());
   } catch (const std::exception& error) {
-    outcome_.add({.check = "kernel.main-failed",
+    outcome_.add({.check = Check::KernelMainFailed,
                   .subject = "exception",
                   .message = fmt::format("An exception leaves main: {}", error.what()),
                   .code = lastLaunch_});
@@ -161,7 +161,7 @@ bool HostSession::isUsable(Range range, hook::Caller caller) {
   if (allocation == nullptr || (allocation->range.contains(range) && !allocation->isFreed)) {
     return range.begin.value != 0;
   }
-  outcome_.add({.check = "memory.out-of-bounds",
+  outcome_.add({.check = Check::MemoryOutOfBounds,
                 .subject = "host copy",
                 .message = allocation->isFreed
                                ? fmt::format("The host uses {} after it has freed it.", allocation->name)
@@ -230,7 +230,7 @@ void HostSession::judgeDownload(const Allocation& allocation, Range range) {
     const uint64_t offset = std::max(unstable->range.begin, range.begin) - allocation.range.begin;
     const bool isGarbage = unstable->cause == WrittenOutput::Cause::Garbage;
     add(offset,
-        {"kernel.unstable-output", isGarbage ? "garbage" : "schedule",
+        {Check::KernelUnstableOutput, isGarbage ? "garbage" : "schedule",
          fmt::format(
              "What this writes to byte {} of {} changes with {}, and the host copies it back.", offset, allocation.name,
              isGarbage ? "the contents of memory that nobody has written" : "the order in which cores and pipes run"),
@@ -242,7 +242,7 @@ void HostSession::judgeDownload(const Allocation& allocation, Range range) {
   if (const auto gap = window.firstUndefined(static_cast<int64_t>(first), static_cast<int64_t>(range.bytes));
       gap && !skippedBlocks_) {
     add(static_cast<uint64_t>(*gap),
-        {.check = "kernel.unwritten-output",
+        {.check = Check::KernelUnwrittenOutput,
          .subject = "output",
          .message =
              fmt::format("The host copies back {}, of which nothing has written byte {}.", allocation.name, *gap),
@@ -294,7 +294,7 @@ void HostSession::launch(uint64_t blocks, hook::Caller caller) {
   }
   const LoadedKernels::Kernel& kernel = found->second;
   if (blocks == 0 || blocks > UINT16_MAX) {
-    outcome_.add({.check = "kernel.launch",
+    outcome_.add({.check = Check::KernelLaunch,
                   .subject = "blocks",
                   .message = fmt::format("{} is launched on {} blocks.", kernel.name, blocks),
                   .code = lastLaunch_});
@@ -336,7 +336,7 @@ void HostSession::judgeEnd(int status) {
   }
   if (status != 0) {
     outcome_.add(
-        {.check = "kernel.main-failed",
+        {.check = Check::KernelMainFailed,
          .subject = "status",
          .message = fmt::format("main returns {}.{}", status,
                                 downloads_.empty() ? "" : " This line wrote the last output that it copied back."),

@@ -11,6 +11,16 @@
 namespace kfcheck {
 
 template <class Archive>
+std::string save_minimal(const Archive& /*archive*/, const Subject& subject) {
+  return subject.key();
+}
+
+template <class Archive>
+void load_minimal(const Archive& /*archive*/, Subject& subject, const std::string& key) {
+  subject = Subject(key);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Finding& finding) {
   archive(finding.check, finding.subject, finding.message, finding.advice, finding.severity, finding.blame,
           finding.code.file, finding.code.line, finding.code.function, finding.place.core, finding.cause);

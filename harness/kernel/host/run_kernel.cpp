@@ -30,7 +30,7 @@ KernelOutcome runProgram(const KernelSource& source, const KernelBuild& build, c
     return outcome;
   }
   if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL) {
-    outcome.add({.check = "kernel.main-failed",
+    outcome.add({.check = Check::KernelMainFailed,
                  .subject = "signal",
                  .message = fmt::format("The program stops with SIG{} ({}), after {}.", sigabbrev_np(WTERMSIG(status)),
                                         sigdescr_np(WTERMSIG(status)),
@@ -64,7 +64,7 @@ void judgeCoverage(KernelOutcome& outcome, bool isOperator) {
 /// half whose type does not say so.
 void judgeEngineRulesByTheRun(KernelOutcome& outcome) {
   const auto isOtherError = [](const Finding& finding) {
-    return finding.isError() && !finding.check.starts_with("tiling.") && finding.check != "contract.C18";
+    return finding.isError() && infoOf(finding.check).kind != CheckKind::TilingRule && finding.check != Check::C18;
   };
   if (!outcome.undecided.empty() || std::any_of(outcome.findings.begin(), outcome.findings.end(), isOtherError)) {
     return;
@@ -82,8 +82,8 @@ void judgeEngineRulesByTheRun(KernelOutcome& outcome) {
 void linkEffects(std::vector<Finding>& findings) {
   const auto cause = std::find_if(findings.begin(), findings.end(), std::mem_fn(&Finding::isError));
   for (auto effect = cause; effect != findings.end(); ++effect) {
-    const bool isOfOutput = effect->check == "kernel.unstable-output" || effect->check == "kernel.main-failed" ||
-                            effect->check == "result.mismatch";
+    const bool isOfOutput = effect->check == Check::KernelUnstableOutput || effect->check == Check::KernelMainFailed ||
+                            effect->check == Check::ResultMismatch;
     effect->cause = isOfOutput && effect != cause ? cause->identity() : effect->cause;
   }
 }

@@ -89,14 +89,14 @@ void CrossCoreFlags::reportLeftOvers() {
     }
     if (counter.overflow && counter.isAwaited) {
       log_.report(counter.owner, *counter.overflow,
-                  {"event.overflow", counter.flag->name,
+                  {Check::EventOverflow, Subject(counter.flag->name),
                    fmt::format("The counter of {} on {} passes 15, and so loses events.", counter.flag->name,
                                log_.describe(counter.owner))});
     }
     // The vendor's build raises its start-up flag whether or not the kernel registers an object.
     if (!counter.flag->raised.empty() && counter.flag->raised.front().site != CodeSite::None) {
       log_.report(counter.owner, counter.flag->raised.front().site,
-                  {.check = "event.left-over",
+                  {.check = Check::EventLeftOver,
                    .subject = "flag",
                    .message = fmt::format("When the kernel ends, {} is still raised on {}.", counter.flag->name,
                                           log_.describe(counter.owner)),

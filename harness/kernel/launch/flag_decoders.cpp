@@ -63,7 +63,7 @@ struct PipeFlags : UnitState {
   void kernelEnded(Issuer& core) override {
     for (const auto& [key, tally] : flags) {
       if (tally.outstanding > 0) {
-        core.report({.check = "cube.flag",
+        core.report({.check = Check::CubeFlag,
                      .subject = "left set",
                      .message = fmt::format("Nothing waits for {}, so the next kernel finds it set.", tally.flag->name),
                      .advice = "Match each SetFlag with a WaitFlag, and each EnQue with a DeQue.",
@@ -79,7 +79,7 @@ struct PipeFlags : UnitState {
 void setFlag(KernelCore& core, const Instruction& instruction) {
   PipeFlags::Tally& tally = core.unit<PipeFlags>().of(instruction);
   if (++tally.outstanding > 1) {
-    core.report({.check = "cube.flag",
+    core.report({.check = Check::CubeFlag,
                  .subject = "set twice",
                  .message = fmt::format("This sets {} again after {}, with no wait between them.", tally.flag->name,
                                         core.log().describe(tally.lastSet, core.site())),

@@ -171,7 +171,7 @@ void KernelCore::atTopOfLoop(LoopState* state) {
           {[&memory = block_.device.memory, seen = block_.device.memory.version()] { return memory.version() != seen; },
            "a value that its loop keeps reading to change"});
     case LoopWatch::Verdict::Endless:
-      halt({"liveness.livelock", "loop",
+      halt({Check::LivenessLivelock, "loop",
             fmt::format("A loop on {} comes back to the same state again and again, so it never ends.",
                         log().describe(number_)),
             "Check the loop's condition and its step. Inside AllocTensor, it means that every buffer of the queue is "

@@ -59,9 +59,9 @@ void LaunchLog::reportRace(const MemoryUse& earlier, const MemoryUse& later, Spa
   const MemoryUse& second = isSwapped ? earlier : later;
   report(
       second.tick.core, second.site,
-      {.check = "kernel.race",
-       .subject = fmt::format("{} of {} on {} against a {} on {}", verbOf(second.use), name(space),
-                              name(second.tick.pipe), verbOf(first.use), name(first.tick.pipe)),
+      {.check = Check::KernelRace,
+       .subject = Subject(fmt::format("{} of {} on {} against a {} on {}", verbOf(second.use), name(space),
+                                      name(second.tick.pipe), verbOf(first.use), name(first.tick.pipe))),
        .message = fmt::format(
            "On {}, {} ({}) {}s {} at byte {}. Nothing orders that with the {} of the same bytes by {} ({}) at {}{}.{}",
            describe(second.tick.core), second.instruction, name(second.tick.pipe), verbOf(second.use), memory, offset,

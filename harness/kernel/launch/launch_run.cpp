@@ -133,7 +133,7 @@ void LaunchRun::reportHang() {
                            waits.empty() ? "it has ended" : fmt::format("{}", fmt::join(waits, "; ")));
   }
   log().halt(first->core->number(), site,
-             {"liveness.deadlock", cause, message,
+             {Check::LivenessDeadlock, Subject(cause), message,
               "Find the set, the EnQue or the request that each wait is meant to match."});
 }
 

@@ -85,7 +85,7 @@ void PipeWork::requireInsideBuffers(std::span<const OperandAccess> accesses) {
     buffer = start == reached ? buffer : origin_.layout.bufferAt(start);
     reached = operand.offset + walk.footprint().end;
     if (buffer && reached > buffer->end) {
-      report({"memory.out-of-bounds", "UB buffer",
+      report({Check::MemoryOutOfBounds, "UB buffer",
               fmt::format("On {}, {} writes up to byte {} of a buffer that has {} bytes, and begins at byte {} of UB.",
                           core_.log().describe(core_.number()), origin_.instruction, reached - buffer->begin,
                           buffer->end - buffer->begin, buffer->begin),

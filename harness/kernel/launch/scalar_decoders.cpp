@@ -49,7 +49,7 @@ Range directRange(const Instruction& instruction, size_t first) {
 
 void assertionFailed(KernelCore& core, const Instruction& instruction) {
   const auto* condition = reinterpret_cast<const char*>(instruction.word(0));
-  core.halt({"crash.assertion", condition,
+  core.halt({Check::CrashAssertion, condition,
              fmt::format("On {}, the assertion {} fails.", core.log().describe(core.number()), condition),
              "A build for the device drops ASSERT, and goes on from a state that the code does not expect."});
 }
@@ -111,7 +111,7 @@ std::vector<Decoder> scalarDecoders() {
       scalar("kfcheck_assertion_failed", assertionFailed),
       scalar("trap",
              [](KernelCore& core, In) {
-               core.halt({"crash.assertion", "trap",
+               core.halt({Check::CrashAssertion, "trap",
                           fmt::format("On {}, an assertion fails or the code calls Trap.",
                                       core.log().describe(core.number())),
                           "The device stops here too."});

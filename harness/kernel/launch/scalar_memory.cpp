@@ -44,7 +44,7 @@ std::byte* ScalarMemory::unifiedBuffer(Range range, Use use) {
   Buffer& buffer = *core_.block().buffersOf(core_.id()).view(Space::Ub, DataType::Uint8).buffer;
   if (core_.id() == CoreId::Aic || !Range{{}, static_cast<uint64_t>(buffer.size())}.contains(range)) {
     core_.halt(
-        {"memory.wild-access", use == Use::Read ? "reads" : "writes",
+        {Check::MemoryWildAccess, use == Use::Read ? "reads" : "writes",
          fmt::format("Scalar code on {} {} through a pointer that {}.", core_.log().describe(core_.number()),
                      use == Use::Read ? "reads" : "writes",
                      range.begin.value < 4 * kKiB
@@ -193,7 +193,7 @@ void ScalarMemory::requireWrittenBack(Address base, const Walk& walk, CodeSite s
         if ((copy->dirtyBytes >> byte & 1) != 0 && read.contains(line->first + byte)) {
           return core_.log().report(
               core_.number(), site,
-              {"cache.dirty-line", "copy",
+              {Check::CacheDirtyLine, "copy",
                fmt::format(
                    "A copy reads global memory that scalar code stored at {}, and that is still in the core's cache.",
                    core_.log().describe(line->second.second, site)),
@@ -217,7 +217,7 @@ void ScalarMemory::onStaleLoad(Range range, const CachedLine& line) {
   const SharedUse writer = region.history.lastWriter(offsetIn(region, address));
   if (writer != nullptr && core_.pipes().clock(CorePipe::Scalar).includes(writer->tick)) {
     core_.report(
-        {"cache.stale-read", "load",
+        {Check::CacheStaleRead, "load",
          fmt::format(
              "Scalar code on {} loads byte {} of {} from its cache, although {} at {} on {} has written it since.",
              core_.log().describe(core_.number()), offsetIn(region, address), region.allocation->name,
@@ -229,7 +229,7 @@ void ScalarMemory::onStaleLoad(Range range, const CachedLine& line) {
 
 void ScalarMemory::onWriteUndone(const CachedLine& line) {
   core_.report(
-      {.check = "cache.lost-write",
+      {.check = Check::CacheLostWrite,
        .subject = "line",
        .message = fmt::format(
            "The cache of {} writes back a whole line of {}, and so undoes another write to the same 64 bytes.",

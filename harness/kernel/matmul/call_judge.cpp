@@ -39,7 +39,7 @@ void CallJudge::beforeCall(const MatmulObject& object, const Call& call, CallNum
     RuleBook all{book_.scenario, book_.plan, limits_, {}, book_.place};
     checkCall(all, call, &before);
     for (Finding& finding : all.findings.take()) {
-      if (finding.check == "contract.C18") {
+      if (finding.check == Check::C18) {
         book_.findings.add(std::move(finding));
       }
     }
@@ -72,7 +72,7 @@ void CallJudge::finish() {
   sequence_.finish();
   // After a last request no later wait can take its event, and whoever reads its result too early makes a race.
   for (Finding& finding : book_.findings.take()) {
-    finding.severity = finding.check == "contract.C13" ? Severity::Warning : finding.severity;
+    finding.severity = finding.check == Check::C13 ? Severity::Warning : finding.severity;
     book_.findings.add(std::move(finding));
   }
 }
@@ -81,7 +81,7 @@ std::vector<Finding> CallJudge::takeFindings() {
   std::vector<Finding> findings = book_.findings.take();
   // A kernel shares out its work among the blocks as it likes, and the engine never asks how.
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.check == "tiling.T3" || finding.check == "tiling.T4" || finding.subject == "usedCoreNum";
+    return finding.check == Check::T3 || finding.check == Check::T4 || finding.subject == "usedCoreNum";
   });
   return findings;
 }
@@ -99,7 +99,7 @@ void CallJudge::judgeTiling(const Request& request) {
     // nothing.
     const bool isReshaped = request.asked.org != OrgShape::of(given) || request.asked.shape != Shape::of(given);
     for (Finding& finding : book_.findings.take()) {
-      if (!isReshaped || finding.isError() || finding.check != "tiling.T14") {
+      if (!isReshaped || finding.isError() || finding.check != Check::T14) {
         book_.findings.add(std::move(finding));
       }
     }

@@ -240,7 +240,7 @@ std::optional<Finding> Result::settle(Datapath& path) {
   } else if (comparison.wrong != 0) {
     ++tally.compared;
     return Finding{
-        .check = "result.mismatch",
+        .check = Check::ResultMismatch,
         .subject = "product",
         .message = fmt::format("The Matmul result is wrong in {} of {} elements: {}.", comparison.wrong,
                                comparison.bounded, comparison.firstWrong),

@@ -47,8 +47,8 @@ std::vector<std::string_view> fieldNames(Op op) {
 
 }  // namespace
 
-CallParser::CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& scenario)
-    : lexer_(lexer), expressions_(expressions), flags_(lexer, expressions), scenario_(scenario) {
+CallParser::CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& scenario, const FunctionLookup& functions)
+    : lexer_(lexer), expressions_(expressions), flags_(lexer, expressions), scenario_(scenario), functions_(functions) {
   for (size_t i = 0; i < scenario.tensors.size(); ++i) {
     tensors_.emplace(scenario.tensors[i].name, static_cast<TensorId>(i));
   }
@@ -183,14 +183,10 @@ CallParser::Written CallParser::parseArgument(Op op) {
     argument.value = argument.real ? Expr{} : expressions_.parse();
     return argument;
   }
-  if (op == Op::PostRaw) {
-    for (size_t function = 0; function < kFunctionCount; ++function) {
-      if (lexer_.accept(name(static_cast<Function>(function)))) {
-        argument.value = Expr::constant(static_cast<int64_t>(function));
-        argument.name = specOf(op).params[0].name;
-        return argument;
-      }
-    }
+  if (const std::optional<int64_t> function = op == Op::PostRaw ? parseFunction() : std::nullopt) {
+    argument.value = Expr::constant(*function);
+    argument.name = specOf(op).params[0].name;
+    return argument;
   }
   argument.tensor = tensorNamed(lexer_.next());
   if (lexer_.accept("[")) {
@@ -198,6 +194,20 @@ CallParser::Written CallParser::parseArgument(Op op) {
     lexer_.expect("]");
   }
   return argument;
+}
+
+std::optional<int64_t> CallParser::parseFunction() {
+  for (size_t function = 0; function < kFunctionCount; ++function) {
+    if (lexer_.accept(name(static_cast<Function>(function)))) {
+      return static_cast<int64_t>(function);
+    }
+  }
+  const std::optional<FunctionCode> code = functions_ ? functions_(lexer_.peek().text) : std::nullopt;
+  if (!code) {
+    return std::nullopt;
+  }
+  lexer_.next();
+  return static_cast<int64_t>(*code);
 }
 
 std::optional<double> CallParser::parseReal() {

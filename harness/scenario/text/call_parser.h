@@ -4,13 +4,14 @@
 
 #include "harness/scenario/scenario.h"
 #include "harness/scenario/text/flag_parser.h"
+#include "harness/scenario/text/function_lookup.h"
 
 namespace kfcheck {
 
 /// Parses one call, and matches its arguments to an overload. A tensor is declared in the scenario when first named.
 class CallParser {
  public:
-  CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& scenario);
+  CallParser(Lexer& lexer, ExpressionParser& expressions, Scenario& scenario, const FunctionLookup& functions);
 
   CallSyntax parse();
 
@@ -34,6 +35,7 @@ class CallParser {
   CallSyntax parsePipeCall(Op op);
   void parseList(std::string_view closer, Op op, Arguments& into);
   Written parseArgument(Op op);
+  std::optional<int64_t> parseFunction();
   std::optional<double> parseReal();
   TensorId tensorNamed(const Token& name);
 
@@ -48,6 +50,7 @@ class CallParser {
   ExpressionParser& expressions_;
   FlagParser flags_;
   Scenario& scenario_;
+  const FunctionLookup& functions_;
   std::unordered_map<std::string, TensorId> tensors_;
   int line_ = 0;
 };

@@ -13,8 +13,8 @@ namespace {
 
 class ProgramParser {
  public:
-  ProgramParser(const ProgramSource& source, Scenario& scenario)
-      : lexer_(source), expressions_(lexer_), calls_(lexer_, expressions_, scenario) {}
+  ProgramParser(const ProgramSource& source, Scenario& scenario, const FunctionLookup& functions)
+      : lexer_(source), expressions_(lexer_), calls_(lexer_, expressions_, scenario, functions) {}
 
   Program parse() {
     Program program = statements(0);
@@ -116,9 +116,9 @@ void refuseTooManyCalls(const ProgramSource& source) {
 
 }  // namespace
 
-Program parseProgram(const ProgramSource& source, Scenario& scenario) {
+Program parseProgram(const ProgramSource& source, Scenario& scenario, const FunctionLookup& functions) {
   refuseTooManyCalls(source);
-  return ProgramParser(source, scenario).parse();
+  return ProgramParser(source, scenario, functions).parse();
 }
 
 }  // namespace kfcheck

@@ -169,10 +169,10 @@ bool readCubeProgram(const TomlTable& table, std::string_view text, Scenario& sc
   return true;
 }
 
-void readCalls(const TomlValue& value, std::string_view text, Scenario& scenario) {
+void readCalls(const TomlValue& value, std::string_view text, const FunctionLookup& functions, Scenario& scenario) {
   scenario.sameOnBoth = readVectorPrograms(callsTable(value), scenario.programs, [&](const TomlValue& calls) {
     return parseCalls(calls, text, scenario.file,
-                      [&](const ProgramSource& source) { return parseProgram(source, scenario); });
+                      [&](const ProgramSource& source) { return parseProgram(source, scenario, functions); });
   });
 }
 
@@ -272,7 +272,7 @@ void readObjects(const TomlValue& value, Scenario& scenario) {
 
 }  // namespace
 
-Scenario parseScenario(std::string_view text, const std::string& file) {
+Scenario parseScenario(std::string_view text, const std::string& file, const FunctionLookup& functions) {
   const toml::table document = parseToml(text, file);
   // The version comes first: a newer file's keys would only be reported as unknown.
   for (const TomlValue& member : TomlValue(file, "the scenario", document).members()) {
@@ -296,7 +296,7 @@ Scenario parseScenario(std::string_view text, const std::string& file) {
       scenario.tensors.push_back(readTensor(tensor));
     }
   }
-  readCalls(table.required("calls"), text, scenario);
+  readCalls(table.required("calls"), text, functions, scenario);
   defaultBatchNums(scenario);
   return scenario;
 }

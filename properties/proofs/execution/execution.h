@@ -3,10 +3,12 @@
 
 #include "properties/proofs/execution/memory.h"
 
+#include "harness/checks/check.h"
+
 namespace kfcheck::proof {
 
 struct HazardName {
-  const char* check;
+  Check check;
   const char* label;
   /// As obligations/native.cpp knows it.
   const char* native;
@@ -14,12 +16,12 @@ struct HazardName {
 
 inline const HazardName& nameOf(Hazard hazard) {
   static constexpr std::array<HazardName, 6> kNames{
-      {{"arith.overflow", "no signed arithmetic overflows", "signed-overflow"},
-       {"arith.division-by-zero", "nothing is divided by zero", "division-by-zero"},
-       {"arith.overflow", "no shift is as wide as its operand", "shift-too-far"},
-       {"memory.out-of-bounds", "every access stays inside its object", "outside-object"},
-       {"crash.sanitizer", "no trap is reached", "trap"},
-       {"crash.assertion", "no assertion fails", "assertion"}}};
+      {{Check::ArithOverflow, "no signed arithmetic overflows", "signed-overflow"},
+       {Check::ArithDivisionByZero, "nothing is divided by zero", "division-by-zero"},
+       {Check::ArithOverflow, "no shift is as wide as its operand", "shift-too-far"},
+       {Check::MemoryOutOfBounds, "every access stays inside its object", "outside-object"},
+       {Check::CrashSanitizer, "no trap is reached", "trap"},
+       {Check::CrashAssertion, "no assertion fails", "assertion"}}};
   return kNames[static_cast<size_t>(hazard)];
 }
 
@@ -33,8 +35,7 @@ struct Goal {
   };
 
   Kind kind = Kind::Requirement;
-  /// An id of the catalogue.
-  std::string check;
+  Check check = Check::None;
   /// Goals with one label stand or fall together.
   std::string label;
   Hazard hazard = Hazard::Trap;

@@ -30,8 +30,8 @@ void Executor::callPrimitive(const std::string& name, const std::vector<Term>& a
   } else if (name == "kfcheckAssume") {
     assume(state, arguments.at(0), text(1));
   } else if (name == "kfcheckRequire") {
-    const std::string check = text(1);
-    execution_.goals.push_back({.kind = check.empty() ? Goal::Kind::Lemma : Goal::Kind::Requirement,
+    const auto check = static_cast<Check>(knownValue(arguments.at(1)));
+    execution_.goals.push_back({.kind = check == Check::None ? Goal::Kind::Lemma : Goal::Kind::Requirement,
                                 .check = check,
                                 .label = text(2),
                                 .path = state.path,

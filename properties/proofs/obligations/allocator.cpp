@@ -43,10 +43,11 @@ OBLIGATION(allocatorInside, "allocator.inside",
     cube.looked = false;
     const uint64_t offset = reinterpret_cast<uint64_t>(endpoint->AllocUB(static_cast<uint32_t>(bytes), mark)) - ring;
     note("offset", offset);
-    require(offset <= queue::kStagingBytes && offset + bytes <= queue::kStagingBytes, "staging.outside-ring",
+    require(offset <= queue::kStagingBytes && offset + bytes <= queue::kStagingBytes, Check::StagingOutsideRing,
             "the block lies inside the ring");
-    require(offset % 32 == 0, "staging.outside-ring", "the block is aligned");
-    require(offset == 0 || offset >= lastEnd, "staging.overlap", "the block follows the last one, or starts the ring");
+    require(offset % 32 == 0, Check::StagingOutsideRing, "the block is aligned");
+    require(offset == 0 || offset >= lastEnd, Check::StagingOverlap,
+            "the block follows the last one, or starts the ring");
     lemma(static_cast<uint64_t>(mark) == offset + bytes, "the mark is the end of the block");
     lastEnd = offset + bytes;
     cube.word = static_cast<uint32_t>(mark);

@@ -37,8 +37,8 @@ constexpr int64_t kFurthestOrigin = int64_t{1} << 54;
 
 void requireOrderly(const Walk& walk) {
   const auto within = [](int64_t value, int64_t lowest, int64_t highest, const char* label) {
-    require(value >= lowest, "cube.bounds", label);
-    require(value <= highest, "cube.bounds", label);
+    require(value >= lowest, Check::CubeBounds, label);
+    require(value <= highest, Check::CubeBounds, label);
   };
   within(walk.origin, 0, kFurthestOrigin, "a walk starts in range");
   within(walk.outer.count, 0, kMostSteps, "a walk's counts are in range");
@@ -75,8 +75,8 @@ OBLIGATION(cubeWalk, "cube.walk", "If the footprint of a walk lies in a buffer, 
                   anySigned("bytes in a piece", 0, kLongestStride)};
   const Footprint footprint = walk.footprint();
   const int64_t piece = walk.at(outer.index, inner.index);
-  require(piece >= footprint.begin, "cube.bounds", "no piece starts before the footprint");
-  require(piece + walk.pieceBytes <= footprint.end, "cube.bounds", "no piece ends after the footprint");
+  require(piece >= footprint.begin, Check::CubeBounds, "no piece starts before the footprint");
+  require(piece + walk.pieceBytes <= footprint.end, Check::CubeBounds, "no piece ends after the footprint");
 }
 
 OBLIGATION(cubeLoads, "cube.loads", "Accepted 2D, 2D V2 and MX loads stay inside their buffers.") {
@@ -130,8 +130,8 @@ OBLIGATION(cubeImg2col, "cube.img2col", "A tap inside the image reads an element
                                      row.index - placeDown * x.filter.strideH,
                                      across.index - placeAcross * x.filter.strideW};
   const int64_t source = x.source(placeDown, placeAcross, column);
-  require(source >= column.planeStart, "cube.bounds", "no element lies before its plane");
-  require(source < x.planeEnd(column), "cube.bounds", "no element lies after its plane");
+  require(source >= column.planeStart, Check::CubeBounds, "no element lies before its plane");
+  require(source < x.planeEnd(column), Check::CubeBounds, "no element lies after its plane");
 }
 
 }  // namespace kfcheck::obligations

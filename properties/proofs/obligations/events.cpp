@@ -62,7 +62,8 @@ class EventWatch : public CountingEngine {
 
   void notified(uint64_t id) override {
     const EventId awaited = resultEvent(static_cast<InstanceId>(request_.instance), static_cast<CoreId>(request_.core));
-    requireEqual(id % kEventIdCount, ordinal(awaited), "event.stray", "the event has the id that its client waits on");
+    requireEqual(id % kEventIdCount, ordinal(awaited), Check::EventStray,
+                 "the event has the id that its client waits on");
     note("results written", written);
     judge();
     ++events;
@@ -92,13 +93,13 @@ OBLIGATION(eventIds, "events.ids", "Each object and core has an event id of its 
   uint64_t otherPair = 0;
   const uint64_t id = anyId("instID", "subBlockID", pair);
   const uint64_t otherId = anyId("other instID", "other subBlockID", otherPair);
-  require(id != otherId || pair == otherPair, "event.wrong-wake", "different objects and cores have different ids");
+  require(id != otherId || pair == otherPair, Check::EventWrongWake, "different objects and cores have different ids");
   constexpr uint64_t kSharingEvent = 9;
   constexpr uint64_t kFirstSyncAllEvent = 11;
   constexpr uint64_t kLastSyncAllEvent = 14;
   require(id != queue::kStartupEvent % kEventIdCount && id != kSharingEvent &&
               (id < kFirstSyncAllEvent || id > kLastSyncAllEvent),
-          "event.wrong-wake", "no result uses a reserved id");
+          Check::EventWrongWake, "no result uses a reserved id");
 }
 
 OBLIGATION(eventAnswers, "events.answers",
@@ -106,8 +107,8 @@ OBLIGATION(eventAnswers, "events.answers",
   struct Watch final : EventWatch {
     using EventWatch::EventWatch;
     void judge() override {
-      require(awaited, "event.stray", "a request that nobody awaits gets no event");
-      require(written == results, "event.early", "the event follows the last result");
+      require(awaited, Check::EventStray, "a request that nobody awaits gets no event");
+      require(written == results, Check::EventEarly, "the event follows the last result");
     }
     bool awaited = false;
   };
@@ -117,7 +118,8 @@ OBLIGATION(eventAnswers, "events.answers",
   watch.awaited = request.sync || request.wait || request.fake;
   loopsTurnAtMost(watch.results);
   watch.serve(signalled);
-  requireEqual(watch.events, watch.awaited ? 1 : 0, "event.missing", "the client gets as many events as it waits for");
+  requireEqual(watch.events, watch.awaited ? 1 : 0, Check::EventMissing,
+               "the client gets as many events as it waits for");
 }
 
 OBLIGATION(eventRuns, "events.runs",
@@ -126,7 +128,7 @@ OBLIGATION(eventRuns, "events.runs",
     using EventWatch::EventWatch;
     // The client's last wait stands for all the results that remain.
     void judge() override {
-      require(written >= (events + 1 < kEventWindow ? events + 1 : results), "event.early",
+      require(written >= (events + 1 < kEventWindow ? events + 1 : results), Check::EventEarly,
               "each event follows the results that it stands for");
     }
   };
@@ -134,21 +136,21 @@ OBLIGATION(eventRuns, "events.runs",
   Watch watch(any("results", 1, 40));
   watch.serve(oneOf("request", kRuns));
   const uint64_t waits = watch.results < kEventWindow ? watch.results : kEventWindow;
-  requireEqual(watch.events, waits, "event.missing", "the client gets as many events as it waits for");
-  require(watch.events <= kMaxEventCount, "event.overflow", "the events of a run fit the counter");
+  requireEqual(watch.events, waits, Check::EventMissing, "the client gets as many events as it waits for");
+  require(watch.events <= kMaxEventCount, Check::EventOverflow, "the events of a run fit the counter");
 }
 
 OBLIGATION(eventLongRuns, "events.long-runs", "Past the window, a run of any length is silent until its last result.") {
   struct Watch final : EventWatch {
     using EventWatch::EventWatch;
     void judge() override {
-      require(written < kEventWindow || written == results, "event.stray", "no event comes between window and end");
+      require(written < kEventWindow || written == results, Check::EventStray, "no event comes between window and end");
     }
   };
   Watch watch(any("results", 1, kInt32Max));
   loopsTurnAtMost(watch.results);
   watch.serve(oneOf("request", kRuns));
-  require(watch.writtenAtLastEvent == watch.results, "event.missing", "an event follows the last result");
+  require(watch.writtenAtLastEvent == watch.results, Check::EventMissing, "an event follows the last result");
 }
 
 OBLIGATION(eventSharedFake, "events.shared-fake",
@@ -172,7 +174,7 @@ mm.IterateAll(c, fakeMsg=true)
   watch.serve({"a fake IterateAll on a shared object",
                kObject<Types{}.sharingB().with({.enableInit = false})>,
                {.function = Function::IterateAll, .fake = true}});
-  requireEqual(watch.events, 1, "event.missing", "the client gets as many events as it waits for");
+  requireEqual(watch.events, 1, Check::EventMissing, "the client gets as many events as it waits for");
 }
 
 }  // namespace kfcheck::obligations

@@ -70,7 +70,7 @@ class StaleSlot final : public CountingEngine {
   static constexpr size_t kMaxArguments = 5;
 
   static void requireSent(uint64_t got, uint64_t sent) {
-    requireEqual(got, sent, "iterate.setting-lost", "the engine gets each value whole, and from a fresh line");
+    requireEqual(got, sent, Check::IterateSettingLost, "the engine gets each value whole, and from a fresh line");
   }
 
   alignas(kCacheLineBytes) queue::Message cached_;

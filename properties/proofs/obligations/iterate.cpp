@@ -33,12 +33,12 @@ class TileWatch final : public CountingEngine {
   // Consecutive whole tiles do not overlap, so equality with the exact product shows that too.
   void output(const hook::View& view, bool sequential) override {
     note("tile", written);
-    requireEqual(view.address - start, packed ? written * tileBytes : 0, "arith.offset",
+    requireEqual(view.address - start, packed ? written * tileBytes : 0, Check::ArithOffset,
                  "each tile has its exact offset");
-    require(sequential == packed, "arith.offset",
+    require(sequential == packed, Check::ArithOffset,
             "the engine packs the tile exactly if the service leaves room for it");
     if (written == 0 && !view.local) {
-      require(view.bytes >= viewBytes, "memory.view-length", "the view of C is as long as what is written");
+      require(view.bytes >= viewBytes, Check::MemoryViewLength, "the view of C is as long as what is written");
     }
     ++written;
   }
@@ -115,7 +115,7 @@ void checkTiles(uint64_t maxBlockElements) {
   watch.packed = request.sequential || request.function == Function::Iterate;
   loopsTurnAtMost(tiles);
   object.serve(tiling, request);
-  requireEqual(watch.written, tiles, "iterate.tile-count", "every tile is written once");
+  requireEqual(watch.written, tiles, Check::IterateTileCount, "every tile is written once");
 }
 
 }  // namespace

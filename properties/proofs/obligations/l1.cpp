@@ -48,14 +48,14 @@ class L1Watch final : public CountingEngine {
 
  private:
   static void requireView(const hook::View& view, uint64_t offset, uint64_t bytes, const char* label) {
-    require(view.inL1 && view.address == offset, "arith.offset", "a view starts in L1 at the offset that was sent");
+    require(view.inL1 && view.address == offset, Check::ArithOffset, "a view starts in L1 at the offset that was sent");
 #if KFCHECK_SERVICE_HEADER && !KFCHECK_RELEASE
     // L1 starts at host address 0 here.
-    require(view.hostAddress == offset, "arith.offset", "a view's host address is that of its offset");
+    require(view.hostAddress == offset, Check::ArithOffset, "a view's host address is that of its offset");
 #endif
     // Only the CPU debugger gives such a view a length, and a release is built for the device.
     if (!kIsRelease) {
-      requireEqual(view.bytes, bytes, "memory.view-length", label);
+      requireEqual(view.bytes, bytes, Check::MemoryViewLength, label);
     }
   }
 

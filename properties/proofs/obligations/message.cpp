@@ -29,10 +29,10 @@ OBLIGATION(headWord, "message.head-word",
   queue::Message message{};
   message.head = static_cast<decltype(message.head)>(queue::packHead(function, static_cast<uint16_t>(instance)));
   const auto head = queue::unpackHead(message.head);
-  requireEqual(head.function, function, "queue.head-word", "the function id survives packing");
-  requireEqual(head.instance, instance, "queue.head-word", "the instance id survives packing");
-  require(head.valid, "queue.head-word", "a packed head word is valid");
-  require(!queue::unpackHead(0).valid, "queue.head-word", "a cleared head word is not valid");
+  requireEqual(head.function, function, Check::QueueHeadWord, "the function id survives packing");
+  requireEqual(head.instance, instance, Check::QueueHeadWord, "the instance id survives packing");
+  require(head.valid, Check::QueueHeadWord, "a packed head word is valid");
+  require(!queue::unpackHead(0).valid, Check::QueueHeadWord, "a cleared head word is not valid");
 }
 
 OBLIGATION(messageLayout, "message.layout",
@@ -40,18 +40,18 @@ OBLIGATION(messageLayout, "message.layout",
   constexpr uint64_t kBurstBytes = 128;
   constexpr uint64_t kLineBytes = 64;
   using queue::Message;
-  requireEqual(sizeof(Message), kBurstBytes, "queue.layout", "a message is 128 bytes");
-  require(kBurstBytes % alignof(Message) == 0, "queue.layout", "every slot is aligned for a message");
+  requireEqual(sizeof(Message), kBurstBytes, Check::QueueLayout, "a message is 128 bytes");
+  require(kBurstBytes % alignof(Message) == 0, Check::QueueLayout, "every slot is aligned for a message");
   // Receiving refreshes the first line alone, and freeing writes back no other.
-  require(offsetof(Message, head) + sizeof(Message::head) <= kLineBytes, "queue.layout",
+  require(offsetof(Message, head) + sizeof(Message::head) <= kLineBytes, Check::QueueLayout,
           "the head word lies in the first cache line");
-  require(offsetof(Message, ubAddr) + sizeof(Message::ubAddr) <= kLineBytes, "queue.layout",
+  require(offsetof(Message, ubAddr) + sizeof(Message::ubAddr) <= kLineBytes, Check::QueueLayout,
           "the mark lies in the first cache line");
 
   Message message{};
   const auto mark = static_cast<int64_t>(any("offset in the staging ring", 0, queue::kStagingBytes));
   message.ubAddr = static_cast<decltype(message.ubAddr)>(mark);
-  require(message.ubAddr == mark, "arith.truncation", "the mark holds every offset of the staging ring");
+  require(message.ubAddr == mark, Check::ArithTruncation, "the mark holds every offset of the staging ring");
 }
 
 }  // namespace kfcheck::obligations

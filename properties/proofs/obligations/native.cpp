@@ -96,7 +96,7 @@ void kfcheckAssume(bool condition, const char* /*text*/) {
     native::finish("broke an assumption");
   }
 }
-void kfcheckRequire(bool condition, const char* /*check*/, const char* label) {
+void kfcheckRequire(bool condition, kfcheck::Check /*check*/, const char* label) {
   if (!condition) {
     native::failed(label);
   }

@@ -99,19 +99,22 @@ class BatchCall final : public Observer {
     describeCall();
     loopsTurnAtMost(loops_);
     object_.serve(tiling_, request_);
-    requireEqual(loop_, loops_, "iterate.tile-count", "the engine is called once for each loop");
+    requireEqual(loop_, loops_, Check::IterateTileCount, "the engine is called once for each loop");
   }
 
   void input(Operand operand, const hook::View& view) override { inputs_[ordinal(operand)] = view.address; }
 
   void output(const hook::View& view, bool /*sequential*/) override {
     note("loop", loop_);
-    requireEqual(inputs_[0] - request_.a, a_.offset(loop_, loopsPerB_), "arith.offset", "A has its layout's offset");
-    requireEqual(inputs_[1] - request_.b, b_.offset(loop_, loopsPerB_), "arith.offset", "B has its layout's offset");
-    requireEqual(inputs_[2] - request_.bias, loop_ * c_.count * c_.d * sizeOf(object_.types.bias), "arith.offset",
+    requireEqual(inputs_[0] - request_.a, a_.offset(loop_, loopsPerB_), Check::ArithOffset,
+                 "A has its layout's offset");
+    requireEqual(inputs_[1] - request_.b, b_.offset(loop_, loopsPerB_), Check::ArithOffset,
+                 "B has its layout's offset");
+    requireEqual(inputs_[2] - request_.bias, loop_ * c_.count * c_.d * sizeOf(object_.types.bias), Check::ArithOffset,
                  "bias has its layout's offset");
-    requireEqual(view.address - request_.c, c_.offset(loop_, loopsPerB_), "arith.offset", "C has its layout's offset");
-    require(!inRange_ || view.bytes >= c_.s * c_.d * sizeOf(c_.type), "memory.view-length",
+    requireEqual(view.address - request_.c, c_.offset(loop_, loopsPerB_), Check::ArithOffset,
+                 "C has its layout's offset");
+    require(!inRange_ || view.bytes >= c_.s * c_.d * sizeOf(c_.type), Check::MemoryViewLength,
             "the view of C is as long as a matrix");
     ++loop_;
   }

@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "harness/checks/check.h"
+
 extern "C" {
 uint64_t kfcheckAny(const char* name, uint64_t least, uint64_t most);
 uint64_t kfcheckChoose(const char* name, uint64_t options);
 void kfcheckAssume(bool condition, const char* text);
-void kfcheckRequire(bool condition, const char* check, const char* label);
+void kfcheckRequire(bool condition, kfcheck::Check check, const char* label);
 void kfcheckAssert(bool condition);
 void kfcheckLimitTurns(uint64_t turns);
 void kfcheckNote(const char* name, uint64_t value);
@@ -61,11 +63,11 @@ inline uint64_t productAtMost(uint64_t limit, std::initializer_list<uint64_t> fa
   return product;
 }
 
-/// `check` is an id of the catalogue. Versions of a header are compared label by label.
-inline void require(bool condition, const char* check, const char* label) { kfcheckRequire(condition, check, label); }
+/// Versions of a header are compared label by label.
+inline void require(bool condition, Check check, const char* label) { kfcheckRequire(condition, check, label); }
 
 /// Something that the argument needs, but that correct code may lack. If it fails, the obligation is undecided.
-inline void lemma(bool condition, const char* label) { kfcheckRequire(condition, "", label); }
+inline void lemma(bool condition, const char* label) { kfcheckRequire(condition, Check::None, label); }
 
 /// A lemma that later steps may use.
 inline void hence(bool condition, const char* label) {
@@ -82,7 +84,7 @@ inline void describe(const char* name, const char* text) { kfcheckDescribe(name,
 /// The counterexample as a scenario file. `<name>` stands for an input or a note.
 inline void describeScenario(const char* text) { describe("scenario", text); }
 
-inline void requireEqual(uint64_t got, uint64_t expected, const char* check, const char* label) {
+inline void requireEqual(uint64_t got, uint64_t expected, Check check, const char* label) {
   note("got", got);
   note("expected", expected);
   require(got == expected, check, label);

@@ -38,9 +38,9 @@ class Ring : public Observer {
 
   void requireSlot(uint64_t got, uint64_t count) {
     note("operations before", count);
-    require(got - address(0) < kSlots * sizeof(Message), "queue.slot-outside-ring", "every slot lies in the ring");
-    requireEqual((got - address(0)) / sizeof(Message), count % kSlots, "queue.out-of-order", "slots are consecutive");
-    require((got - address(0)) % sizeof(Message) == 0, "queue.out-of-order", "slots are consecutive");
+    require(got - address(0) < kSlots * sizeof(Message), Check::QueueSlotOutsideRing, "every slot lies in the ring");
+    requireEqual((got - address(0)) / sizeof(Message), count % kSlots, Check::QueueOutOfOrder, "slots are consecutive");
+    require((got - address(0)) % sizeof(Message) == 0, Check::QueueOutOfOrder, "slots are consecutive");
   }
 
   /// Calls visit(count, cursor, next cursor) for each cursor that `step` reaches, until a slot is wrong.
@@ -118,7 +118,7 @@ uint64_t receiveTwice(Cursor& cursor) {
   const uint64_t first = queue::receive(cursor);
   queue::rollBack(cursor);
   const uint64_t again = queue::receive(cursor);
-  require(again == first, "queue.rollback", "receive after rollback returns the same slot");
+  require(again == first, Check::QueueRollback, "receive after rollback returns the same slot");
   return again;
 }
 
@@ -133,7 +133,7 @@ OBLIGATION(ringAllocate, "ring.allocate",
     ring.freeSoon(&ring.slot(count));
     ring.requireSlot(queue::allocate(cursor), count);
     ring.freeSoon(nullptr);
-    require(!queue::unpackHead(ring.slot(count).head).valid, "queue.slot-reused",
+    require(!queue::unpackHead(ring.slot(count).head).valid, Check::QueueSlotReused,
             "the slot is free when it is returned");
     lemma(cursor == next, "waiting does not change the next cursor");
   });
@@ -153,7 +153,7 @@ OBLIGATION(ringReceive, "ring.receive",
       lemma(cursor == next, "the message does not change the next cursor");
       return;
     }
-    require(queue::receive(cursor) == 0, "queue.phantom", "an empty slot gives no message");
+    require(queue::receive(cursor) == 0, Check::QueuePhantom, "an empty slot gives no message");
     lemma(cursor == before, "an empty slot leaves the cursor as it is");
     Ring::post(ring.slot(count));
     ring.requireSlot(queue::receive(cursor), count);

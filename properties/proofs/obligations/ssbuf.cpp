@@ -37,11 +37,11 @@ struct SsbufPart {
 OBLIGATION(ssbufRegions, "ssbuf.regions", "Slots, records and mailboxes are inside, aligned and disjoint.") {
   const SsbufPart one("kind", "second core", "index");
   const SsbufPart other("other kind", "other second core", "other index");
-  require(one.offset + one.bytes <= ssbuf::kUsedBytes, "workspace.out-of-bounds", "a part ends inside");
-  require(one.offset % ssbuf::kWordBytes == 0, "workspace.misaligned", "a part starts on a word");
+  require(one.offset + one.bytes <= ssbuf::kUsedBytes, Check::WorkspaceOutOfBounds, "a part ends inside");
+  require(one.offset % ssbuf::kWordBytes == 0, Check::WorkspaceMisaligned, "a part starts on a word");
   const bool isSame = one.kind == other.kind && one.core == other.core && one.index == other.index;
   require(isSame || one.offset + one.bytes <= other.offset || other.offset + other.bytes <= one.offset,
-          "workspace.overlap", "two parts are disjoint");
+          Check::WorkspaceOverlap, "two parts are disjoint");
 }
 
 OBLIGATION(ssbufCopied, "ssbuf.copied", "A post copies whole words, and each field that its configuration allows.") {
@@ -54,9 +54,9 @@ OBLIGATION(ssbufCopied, "ssbuf.copied", "A post copies whole words, and each fie
   config.iterateMode = static_cast<decltype(config.iterateMode)>(any("iterateMode", 0, 15));
   const uint64_t copied = ssbuf::copiedBytes(config);
   const auto requireCopied = [&](bool isUsed, uint64_t end, const char* label) {
-    require(!isUsed || offsetof(ssbuf::Message, body) + end <= copied, "queue.unwritten", label);
+    require(!isUsed || offsetof(ssbuf::Message, body) + end <= copied, Check::QueueUnwritten, label);
   };
-  require(copied <= kMessageBytes && copied % ssbuf::kWordBytes == 0, "queue.layout", "whole words of one slot");
+  require(copied <= kMessageBytes && copied % ssbuf::kWordBytes == 0, Check::QueueLayout, "whole words of one slot");
   requireCopied(true, offsetof(MatmulBody, orgM), "the flags and the addresses");
   requireCopied(config.enableSetOrgShape, offsetof(MatmulBody, singleM), "the org shape");
   requireCopied(config.enableSetTail, offsetof(MatmulBody, biasAddr), "the tail");
@@ -76,12 +76,12 @@ OBLIGATION(ssbufFlags, "ssbuf.flags", "Each object and core has its own flags, n
   const auto reserved = [&](uint32_t flag) { return pairFlag(flag, otherCore); };
   require((object == otherObject && core == otherCore) || (result != ssbuf::resultFlag(otherObject, otherCore) &&
                                                            ubFree != ssbuf::ubFreeFlag(otherObject, otherCore)),
-          "event.wrong-wake", "no two share a flag");
-  require(result != reserved(ssbuf::kL1FreeFlag) && result != reserved(ssbuf::kStartupFlag), "event.wrong-wake",
+          Check::EventWrongWake, "no two share a flag");
+  require(result != reserved(ssbuf::kL1FreeFlag) && result != reserved(ssbuf::kStartupFlag), Check::EventWrongWake,
           "a result's flag is not reserved");
   require(
       ubFree != reserved(0) && ubFree != reserved(ssbuf::kGmWrittenFlag) && ubFree != reserved(ssbuf::kDoorbellFlag),
-      "event.wrong-wake", "the flag for UB is not reserved");
+      Check::EventWrongWake, "the flag for UB is not reserved");
 }
 
 }  // namespace kfcheck::obligations

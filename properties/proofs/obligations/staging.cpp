@@ -29,14 +29,14 @@ struct Reservation {
 
 OBLIGATION(stagingInside, "staging.inside", "A reserved block lies inside the ring, and its release can be seen.") {
   const Reservation reserved;
-  require(reserved.ring.contains(reserved.block), "staging.outside-ring", "the block lies inside the ring");
-  require(reserved.block.begin.alignedTo(reserved.alignment), "staging.outside-ring", "the block is aligned");
+  require(reserved.ring.contains(reserved.block), Check::StagingOutsideRing, "the block lies inside the ring");
+  require(reserved.block.begin.alignedTo(reserved.alignment), Check::StagingOutsideRing, "the block is aligned");
 
   const auto lastReleased = static_cast<Mark>(any("release word", 0, kInt32Max));
   const Mark mark = markOfBlock(reserved.ring, reserved.block, lastReleased);
-  require(mark != lastReleased && mark != Mark::None, "staging.bad-mark",
+  require(mark != lastReleased && mark != Mark::None, Check::StagingBadMark,
           "releasing the mark changes the release word");
-  require(reserved.block.contains(reserved.ring.begin + (ordinal(mark) - 1)), "staging.bad-mark",
+  require(reserved.block.contains(reserved.ring.begin + (ordinal(mark) - 1)), Check::StagingBadMark,
           "the mark names its own block");
 }
 
@@ -50,7 +50,7 @@ OBLIGATION(stagingDisjoint, "staging.disjoint", "A reserved block overlaps no li
 
   const bool wasLive = mayBeLive(ring, oldest, reserved.head, byte);
   const bool isNew = reserved.block.contains(byte);
-  require(!wasLive || !isNew, "staging.overlap", "the block overlaps no live one");
+  require(!wasLive || !isNew, Check::StagingOverlap, "the block overlaps no live one");
   lemma(mayBeLive(ring, oldest, reserved.block.end(), byte) || (!wasLive && !isNew), "the invariant holds again");
 }
 

@@ -16,11 +16,11 @@ struct TiledAxis {
   [[nodiscard]] uint64_t extent() const { return (tiles - 1) * base + last; }
 
   void requireSpan(int64_t start, int64_t size) const {
-    requireEqual(static_cast<uint64_t>(start), index * base, "iterate.tile-count",
+    requireEqual(static_cast<uint64_t>(start), index * base, Check::IterateTileCount,
                  "the tile of that turn starts at its place");
     const int64_t toNextTile = static_cast<int64_t>(base) - size;
     const int64_t toEdge = static_cast<int64_t>(extent()) - start - size;
-    require(toNextTile >= 0 && toEdge >= 0 && (toNextTile == 0 || toEdge == 0), "iterate.tile-count",
+    require(toNextTile >= 0 && toEdge >= 0 && (toNextTile == 0 || toEdge == 0), Check::IterateTileCount,
             "a tile ends at the next one or at the edge");
   }
 };
@@ -66,9 +66,9 @@ OBLIGATION(tilesCover, "tiles.cover", "Iterate visits each tile of the block exa
   hence(swept.tiles * groupSize <= swept.tiles * step, "no group is larger than a full one");
   const uint64_t index = group * step * swept.tiles + swept.index * groupSize + inGroup;
   const Tile tile = grid.at(static_cast<int64_t>(index));
-  requireEqual(static_cast<uint64_t>(grid.count()), m.tiles * n.tiles, "iterate.tile-count",
+  requireEqual(static_cast<uint64_t>(grid.count()), m.tiles * n.tiles, Check::IterateTileCount,
                "a run has as many tiles as the block");
-  require(index < m.tiles * n.tiles, "iterate.tile-count", "each tile has its turn in the run");
+  require(index < m.tiles * n.tiles, Check::IterateTileCount, "each tile has its turn in the run");
   m.requireSpan(tile.row, tile.height);
   n.requireSpan(tile.column, tile.width);
 }

@@ -82,8 +82,8 @@ OBLIGATION(workspaceRegions, "workspace.regions",
   const uint64_t offset = region.begin - workspace;
   note("offset", offset);
   require(offset <= queue::kWorkspaceBytes && offset + region.bytes <= queue::kWorkspaceBytes,
-          "workspace.out-of-bounds", "every region lies inside the workspace");
-  require(region.begin % kind.alignment == 0, "workspace.misaligned", "every region is aligned");
+          Check::WorkspaceOutOfBounds, "every region lies inside the workspace");
+  require(region.begin % kind.alignment == 0, Check::WorkspaceMisaligned, "every region is aligned");
 }
 
 OBLIGATION(workspaceDisjoint, "workspace.disjoint", "No two regions overlap, within a core, a block or the chip.") {
@@ -100,7 +100,7 @@ OBLIGATION(workspaceDisjoint, "workspace.disjoint", "No two regions overlap, wit
 
   const Region mine = one.region(kRegionKinds[first], workspace);
   const Region theirs = other.region(kRegionKinds[second], workspace);
-  require(mine.bytes == 0 || (!mine.contains(theirs.begin) && !theirs.contains(mine.begin)), "workspace.overlap",
+  require(mine.bytes == 0 || (!mine.contains(theirs.begin) && !theirs.contains(mine.begin)), Check::WorkspaceOverlap,
           "different regions are disjoint");
 }
 
@@ -117,7 +117,7 @@ OBLIGATION(workspaceReserved, "workspace.reserved",
   const Region region = owner.region(kind, workspace);
   note("offset", region.begin - workspace);
   note("RESERVED_WORKSPACE", AscendC::RESERVED_WORKSPACE);
-  require(region.begin - workspace + region.bytes <= AscendC::RESERVED_WORKSPACE, "workspace.out-of-bounds",
+  require(region.begin - workspace + region.bytes <= AscendC::RESERVED_WORKSPACE, Check::WorkspaceOutOfBounds,
           "every region ends before the user's part of the workspace");
 }
 
@@ -138,7 +138,7 @@ class ClearingCore : public Owner {
       for (uint64_t index = 0; index < bytes; ++index) {
         bits |= source[index];
       }
-      require(bits == 0, "workspace.not-cleared", "clearing writes zeros");
+      require(bits == 0, Check::WorkspaceNotCleared, "clearing writes zeros");
       checkedSource_ = source;
       checkedBytes_ = bytes;
     }
@@ -165,11 +165,11 @@ OBLIGATION(workspaceClearing, "workspace.clearing",
   const Region record = core.region(kRegionKinds[1], workspace);
   queue::clearWorkspace(workspace);
 
-  require(core.hitProbe || !rings.contains(probe), "workspace.not-cleared",
+  require(core.hitProbe || !rings.contains(probe), Check::WorkspaceNotCleared,
           "every byte of the core's rings is cleared");
-  require(core.hitProbe || !Region{record.begin, sizeof(uint32_t)}.contains(probe), "workspace.not-cleared",
+  require(core.hitProbe || !Region{record.begin, sizeof(uint32_t)}.contains(probe), Check::WorkspaceNotCleared,
           "the core's release word is cleared");
-  require(!core.hitProbe || rings.contains(probe) || record.contains(probe), "workspace.over-cleared",
+  require(!core.hitProbe || rings.contains(probe) || record.contains(probe), Check::WorkspaceOverCleared,
           "nothing else is cleared");
 }
 

@@ -39,7 +39,10 @@ class ClientCalls {
       set(client, call);
       return false;
     }
-    return call.sync ? request<true>(client, call) : request<false>(client, call);
+    if (!call.sync) {
+      return request<false>(client, call);
+    }
+    return hasDefaultOptions(call) ? requestWithDefaults(client, call) : request<true>(client, call);
   }
 
  private:
@@ -62,11 +65,9 @@ class ClientCalls {
     const table::TensorArgument& tensor = call.tensors[0];
     switch (call.method) {
       case Method::SetTensorA:
-        return isGlobal(tensor) ? Global::set(client, call)
-                                : client.SetTensorA(localTensor<InputA>(tensor), call.transpose);
+        return isGlobal(tensor) ? Global::set(client, call) : setTensorA(client, localTensor<InputA>(tensor), call);
       case Method::SetTensorB:
-        return isGlobal(tensor) ? Global::set(client, call)
-                                : client.SetTensorB(localTensor<InputB>(tensor), call.transpose);
+        return isGlobal(tensor) ? Global::set(client, call) : setTensorB(client, localTensor<InputB>(tensor), call);
       case Method::SetBias:
         return isGlobal(tensor) ? Global::set(client, call) : client.SetBias(localTensor<typename Bias::T>(tensor));
       case Method::SetQuantVector:
@@ -101,6 +102,33 @@ class ClientCalls {
                                   call.transpose);
       }
     }
+  }
+
+  static bool requestWithDefaults(Client& client, const table::ClientCall& call) {
+    const table::TensorArgument& tensor = call.tensors[0];
+    if (call.method == Method::Iterate) {
+      return client.Iterate();
+    }
+    const auto makeCall = [&](const auto& c) {
+      if (call.method == Method::IterateAll) {
+        client.IterateAll(c);
+      } else if (call.method == Method::IterateBatch) {
+        client.IterateBatch(c, call.batchA, call.batchB, call.sequential);
+      } else if constexpr (kFetchesTiles) {
+        client.GetTensorC(c);
+      }
+    };
+    if (call.method == Method::IterateAll || call.method == Method::IterateBatch || call.method == Method::GetTensorC) {
+      isGlobal(tensor) ? makeCall(globalTensor<Output>(tensor)) : makeCall(localTensor<Output>(tensor));
+      return false;
+    }
+    if constexpr (kLoopsBatches) {
+      if (call.method == Method::IterateNBatch) {
+        client.IterateNBatch(call.loops, call.batchA, call.batchB, call.sequential);
+        return false;
+      }
+    }
+    return request<true>(client, call);
   }
 
   template <bool Sync>

@@ -1,6 +1,7 @@
 // The calls that name no local tensor and need no message. They are all that a dual master kernel has, on either side.
 #pragma once
 
+#include "harness/foreign/release/adapters/default_arguments.h"
 #include "harness/foreign/release/adapters/tensor_arguments.h"
 #include "harness/foreign/release/adapters/variants.h"
 
@@ -23,19 +24,19 @@ struct GlobalCalls {
       case Method::SetOrgShapeMnk:
         return object.SetOrgShape(call.m, call.n, call.k);
       case Method::SetOrgShape:
-        return object.SetOrgShape(call.m, call.n, call.k, call.kb, call.kc);
+        return setOrgShape(object, call);
       case Method::SetSingleShape:
         return object.SetSingleShape(call.m, call.n, call.k);
       case Method::SetTail:
-        return object.SetTail(call.m, call.n, call.k);
+        return setTail(object, call);
       case Method::SetTensorA:
         if constexpr (!kMustBeLocal<A>) {
-          object.SetTensorA(globalTensor<typename A::T>(tensor), call.transpose);
+          setTensorA(object, globalTensor<typename A::T>(tensor), call);
         }
         return;
       case Method::SetTensorB:
         if constexpr (!kMustBeLocal<B>) {
-          object.SetTensorB(globalTensor<typename B::T>(tensor), call.transpose);
+          setTensorB(object, globalTensor<typename B::T>(tensor), call);
         }
         return;
       case Method::SetScalarA:
@@ -51,7 +52,7 @@ struct GlobalCalls {
       case Method::SetQuantVector:
         return object.SetQuantVector(globalTensor<uint64_t>(tensor));
       case Method::SetHf32:
-        return object.SetHF32(call.enable, call.mode);
+        return setHf32(object, call);
       case Method::SetSelfDefineData:
         return object.SetSelfDefineData(call.word);
       case Method::SetUserDefInfo:
@@ -70,7 +71,9 @@ struct GlobalCalls {
   template <class Object>
   static bool callDualMaster(void* self, const table::ClientCall& call) {
     Object& object = *static_cast<Object*>(self);
-    if (call.method == Method::IterateAll) {
+    if (call.method == Method::IterateAll && hasDefaultOptions(call)) {
+      object.IterateAll(globalTensor<typename C::T>(call.tensors[0]));
+    } else if (call.method == Method::IterateAll) {
       call.sync ? iterateAll<true>(object, call) : iterateAll<false>(object, call);
     } else if (call.method == Method::WaitIterateAll) {
       object.WaitIterateAll();

@@ -13,7 +13,9 @@ template <class Service>
 struct Calls {
   static void setUp(Service* service, kfcheck::Tiling* tiling, uint8_t subBlock, int32_t instance, uint64_t workspace) {
     auto* start = reinterpret_cast<uint8_t*>(workspace);
-    endpoints[subBlock].Init(start, subBlock);
+    for (int core = 0; core < MIX_NUM; ++core) {
+      endpoints[core].Init(start, core);
+    }
     service->InitKfc(nullptr, reinterpret_cast<TCubeTiling*>(tiling), &endpoints[subBlock], instance, start);
   }
 

@@ -32,17 +32,17 @@ class MatmulClient {
   }
 
   void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k, n); }
-  void SetOrgShape(uint32_t m, uint32_t n, uint32_t ka, uint32_t kb, uint32_t kc) {
+  void SetOrgShape(uint32_t m, uint32_t n, uint32_t ka, uint32_t kb, uint32_t kc = 0) {
     Send({.ubAddr = -1, .orgShape = {m, n, ka, kb, kc}}, KFC_Enum::MMFUN_SET_ORG_SHAPE);
   }
-  void SetHF32(bool enabled, uint32_t mode) {
+  void SetHF32(bool enabled = false, uint32_t mode = 0) {
     Send({.ubAddr = -1, .body = {.enHF32 = enabled, .hf32TransMode = mode}}, KFC_Enum::MMFUN_SET_HF32);
   }
   void SetUserDefInfo(uint64_t word) { Send({.ubAddr = -1, .userDefInfo = {word}}, KFC_Enum::MMFUN_SET_USER_DEF_INFO); }
   void End() { Send({.ubAddr = -1}, KFC_Enum::MMFUN_END); }
 
   void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
-  void SetTail(int m, int n, int k) {
+  void SetTail(int m = -1, int n = -1, int k = -1) {
     tailM_ = m < 0 ? tailM_ : m;
     tailN_ = n < 0 ? tailN_ : n;
     Begin().setTail = 1;
@@ -52,13 +52,13 @@ class MatmulClient {
   }
 
   template <class Tensor>
-  void SetTensorA(const Tensor& tensor, bool transposed) {
+  void SetTensorA(const Tensor& tensor, bool transposed = false) {
     Begin().setTensorA = 1;
     next_.body.isTransA = transposed;
     next_.body.aAddr = AddressOfInput(tensor);
   }
   template <class Tensor>
-  void SetTensorB(const Tensor& tensor, bool transposed) {
+  void SetTensorB(const Tensor& tensor, bool transposed = false) {
     Begin().setTensorB = 1;
     next_.body.isTransB = transposed;
     next_.body.bAddr = AddressOfInput(tensor);
@@ -91,8 +91,8 @@ class MatmulClient {
   }
   void SetSelfDefineData(uint64_t word) { next_.body.dataPtr = word; }
 
-  template <bool Sync>
-  bool Iterate(bool partialSum) {
+  template <bool Sync = true>
+  bool Iterate(bool partialSum = false) {
     tilesDone_ = next_.body.isFirstIter ? 0 : tilesDone_;
     if (tilesDone_++ >=
         TilesOf(tailM_, tiling_->singleCoreM, tiling_->baseM) * TilesOf(tailN_, tiling_->singleCoreN, tiling_->baseN)) {
@@ -104,22 +104,22 @@ class MatmulClient {
     return true;
   }
 
-  template <bool Sync, bool Pad = false, class Tensor, class... Unused>
-  void GetTensorC(const Tensor& c, uint8_t atomic, bool sequential, Unused... /*padding*/) {
+  template <bool Sync = true, bool Pad = false, class Tensor, class... Unused>
+  void GetTensorC(const Tensor& c, uint8_t atomic = 0, bool sequential = false, Unused... /*padding*/) {
     Request(KFC_Enum::MMFUN_GET_TENSOR_C, c, Sync, atomic, sequential);
   }
 
-  template <bool Sync, class Tensor>
-  void IterateAll(const Tensor& c, uint8_t atomic, bool sequential = false, bool wait = false, bool fake = false) {
+  template <bool Sync = true, class Tensor>
+  void IterateAll(const Tensor& c, uint8_t atomic = 0, bool sequential = false, bool wait = false, bool fake = false) {
     ASSERT(!fake || A::ibShare || B::ibShare);
     Begin().waitIterateAll = wait;
     next_.body.iterateFakeMsg = fake;
     Request(KFC_Enum::MMFUN_ITERATE_ALL, c, Sync, atomic, sequential);
   }
 
-  template <bool Sync, bool Wait = false, class Tensor>
-  void IterateBatch(const Tensor& c, uint32_t batchA, uint32_t batchB, bool sequential, uint32_t strideA,
-                    uint32_t strideB, uint32_t strideC, bool partialSum, uint8_t atomic) {
+  template <bool Sync = true, bool Wait = false, class Tensor>
+  void IterateBatch(const Tensor& c, uint32_t batchA, uint32_t batchB, bool sequential, uint32_t strideA = 0,
+                    uint32_t strideB = 0, uint32_t strideC = 0, bool partialSum = false, uint8_t atomic = 0) {
     Begin().waitIterateBatch = Wait;
     next_.body.enPartialSum = partialSum;
     next_.body.batchA = batchA;
@@ -143,7 +143,7 @@ class MatmulClient {
   template <bool Sync>
   void GetTensorC(const GlobalTensor<Output>& /*c*/, const LocalTensor<Output>& /*copy*/, uint8_t /*atomic*/,
                   bool /*sequential*/) {}
-  template <bool Sync, bool Wait, class... Arguments>
+  template <bool Sync = true, bool Wait = false, class... Arguments>
   void IterateNBatch(Arguments... /*arguments*/) {}
   template <bool Sync, class... Arguments>
   void GetBatchTensorC(Arguments... /*arguments*/) {}
@@ -167,6 +167,7 @@ class MatmulClient {
       return tensor.address_.bufferAddr;
     }
     GM_ADDR block = endpoint_->AllocUB(tensor.address_.dataLen, next_.ubAddr);
+    Order(PIPE_V, PIPE_MTE3);
     copy_ubuf_to_gm(block, tensor.GetPhyAddr(), 0, 1, tensor.address_.dataLen / 32, 0, 0);
     return reinterpret_cast<uint64_t>(block);
   }
@@ -189,6 +190,7 @@ class MatmulClient {
     Request(function, reinterpret_cast<uint64_t>(block), true, atomic, sequential);
     if (c.IsInUb()) {
       copy_gm_to_ubuf(c.GetPhyAddr(), block, 0, 1, c.address_.dataLen / 32, 0, 0);
+      Order(PIPE_MTE2, PIPE_V);
     }
   }
 

@@ -27,20 +27,20 @@ class MatmulClient {
   }
 
   template <class Tensor>
-  void SetTensorA(const Tensor& tensor, bool /*transposed*/) {
+  void SetTensorA(const Tensor& tensor, bool /*transposed*/ = false) {
     next_.aAddr = reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
     if constexpr (requires { tensor.address_; }) {
       blocksOfA_ = tensor.address_.dataLen / 32;
     }
   }
   template <class Tensor>
-  void SetTensorB(const Tensor& tensor, bool /*transposed*/) {
+  void SetTensorB(const Tensor& tensor, bool /*transposed*/ = false) {
     next_.bAddr = reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
   }
   void SetTensorA(typename A::T /*scalar*/) {}
   void SetTensorB(typename B::T /*scalar*/) {}
 
-  template <bool Sync, class Tensor, class... Unused>
+  template <bool Sync = true, class Tensor, class... Unused>
   void IterateAll(const Tensor& c, Unused... /*options*/) {
     next_.cAddr = reinterpret_cast<uint64_t>(c.GetPhyAddr());
     Post(KFC_Enum::MMFUN_ITERATE_ALL);
@@ -56,8 +56,8 @@ class MatmulClient {
     wait_intra_block(PIPE_S, WAIT_FIXP);
   }
 
-  template <bool Sync>
-  bool Iterate(bool /*partialSum*/) {
+  template <bool Sync = true>
+  bool Iterate(bool /*partialSum*/ = false) {
     return false;
   }
   // clang-format off
