@@ -68,6 +68,9 @@ size_t runScenarios(Search& search, std::span<const Scenario> scenarios, uint64_
         lost.push_back(fmt::format("{} on chip {}", scenario.file, profile(scenario.launch.chip).name));
       }
     }
+    if (suits && search.before() != nullptr && !scenario.cube && !search.isOver()) {
+      triage.lookForRepairs(scenario);
+    }
     suited += suits ? 1 : 0;
   }
   if (!lost.empty()) {

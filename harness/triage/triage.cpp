@@ -11,6 +11,7 @@
 #include "harness/support/input_error.h"
 #include "harness/support/not_modelled.h"
 #include "harness/triage/added_writes.h"
+#include "harness/triage/case_repairs.h"
 
 namespace kfcheck {
 namespace {
@@ -241,6 +242,17 @@ Triage::Result Triage::examineBefore(const Scenario& scenario) {
   });
 }
 
+void Triage::lookForRepairs(const Scenario& scenario) {
+  examining([&] {
+    for (Finding finding : repairsIn(scenario, *old_, settings_.seed)) {
+      const std::string kind = kindOf(finding);
+      finding.subject = Subject(fmt::format("{}, at least in {}", finding.subject, scenario.file));
+      repairedInOneCase_.try_emplace(kind, std::move(finding));
+    }
+    return true;
+  });
+}
+
 Triage::Result Triage::examineOutsideRules(const Scenario& scenario) {
   return examining([&] {
     const Case prepared = runner_.prepare(scenario);
@@ -460,7 +472,11 @@ void Triage::conclude(Report& report) {
     for (const std::string& kind : goneInSomeCase_) {
       if (!isGivenNow(givenBefore_.at(kind))) {
         comparison.repaired.push_back(givenBefore_.at(kind));
+        repairedInOneCase_.erase(kind);
       }
+    }
+    for (const auto& [kind, finding] : repairedInOneCase_) {
+      comparison.repaired.push_back(finding);
     }
   }
 }

@@ -49,6 +49,8 @@ class Triage {
   Result examine(const Scenario& scenario, Spectator* spectator = nullptr);
   /// Runs it on the old code, to learn what that gives and what the change repaired.
   Result examineBefore(const Scenario& scenario);
+  /// Looks for errors that the change repairs in this scenario, even if other cases still give them.
+  void lookForRepairs(const Scenario& scenario);
   /// For a scenario that breaks a rule. If it goes wrong in another way than on the old code, that is a warning.
   Result examineOutsideRules(const Scenario& scenario);
 
@@ -118,6 +120,8 @@ class Triage {
   std::map<std::string, Finding> givenBefore_;
   /// Those of them that the new code did not give in the same case.
   std::set<std::string> goneInSomeCase_;
+  /// By check and subject: what is gone from a scenario in all schedules. The subject names that scenario.
+  std::map<std::string, Finding> repairedInOneCase_;
   /// Why no pass can be claimed.
   std::set<std::string> undecided_;
   std::set<std::string> news_;

@@ -12,8 +12,9 @@ struct Features {
   bool tileByTile, asynchronous, atomics, sequential, partialSums, fakes, strides, broadcast, splitLoops;
   // Other traffic.
   bool copies, rewrites, barriers, convolutions;
-  /// It is not drawn. A release's client keeps a bias for one run only, and packs no result that goes to a local
-  /// tensor.
+  /// Whether a run may rely on the bias of the one before. A release keeps it for one run only, so few of its cases do.
+  bool lastingBias;
+  /// It is not drawn. A release's client packs no result that goes to a local tensor.
   bool clientOfRelease;
   /// Nor are these, which follow from the machine and its client.
   bool ssbuf, lacksSetWithCopy, jointRuns;

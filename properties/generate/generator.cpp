@@ -155,6 +155,7 @@ Features drawFeatures(Choices& choices, const SearchSpace& searchSpace, const Sc
                       const Signature& first) {
   Features features = Features::draw(choices);
   features.clientOfRelease = searchSpace.hasClientOfRelease();
+  features.lastingBias = !features.clientOfRelease || choices.oneIn(8);
   // A release's engine hangs on a partial sum while enUnitFlag is on, which it is by default.
   features.partialSums = features.partialSums && searchSpace.engine() == EngineKind::Own;
   features.ssbuf = machine.launch.usesSsbuf();

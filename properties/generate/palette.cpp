@@ -192,6 +192,7 @@ std::span<const Signature> variantPalette() {
       Draft(Half, Float).partialOutput().transposes(A),
       Draft(Half, Float).partialOutput().inUb(C),
       Draft(Half, Float).staticTiling({32, 48, 32}),
+      Draft(Int4, Int32).inUb(A),
       Draft(Half, Float).ibShare(A).ibShare(B).set(&Config::enableMixDualMaster, true),
       Draft(Half, Half).transposes(B).set(&Config::enableMixDualMaster, true),
   };

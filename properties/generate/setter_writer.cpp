@@ -190,7 +190,7 @@ void SetterWriter::bias() {
   const bool on = choices_.below(3) != 2;
   on ? out_.call(Op::SetBias, {operand(Role::Bias)}) : out_.call(Op::DisableBias);
   isSet_[ordinal(Role::Bias)] =
-      !types_.isShared() && (!on || (types_.bias.position != Position::Ub && !features_.clientOfRelease));
+      !types_.isShared() && (!on || (types_.bias.position != Position::Ub && features_.lastingBias));
 }
 
 void SetterWriter::tail(bool oneTile) {

@@ -124,6 +124,7 @@ TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
   expectFault("queue.corrupted", "after the head",
               {kClient, "", "(function, 0);", "(function, 0); slot->body.cAddr = 0;"});
   expectFault("memory.unordered-copy", "into L1", {kClient, "", "wait_intra_block(PIPE_MTE3", "// (PIPE_MTE3"});
+  expectFault("memory.unordered-copy", "L1 is free", {kService, "", "block(PIPE_MTE1, FlagOf", "block(PIPE_S, FlagOf"});
   expectFault("memory.unordered-copy", "into UB", {kService, "", "wait_intra_block(PIPE_FIX", "// (PIPE_FIX"});
 }
 

@@ -51,6 +51,7 @@ struct Verdicts {
       triage.examine(scenario);
       if (before) {
         triage.examineBefore(scenario);
+        triage.lookForRepairs(scenario);
       }
     }
     failsFast = triage.hasFailure();
@@ -135,6 +136,21 @@ HeaderEdit defaultOrgShape(const std::string& kc) {
   return inService(
       "void IterateSetMessage(", "msgAux.msg1.orgKc);",
       "msgAux.msg1.orgKc); } else { mul.SetOrgShape(tiling_->M, tiling_->N, tiling_->Ka, tiling_->Kb, " + kc + ");");
+}
+
+TEST(Triage, ARepairOfSomeCasesIsListedWithOneOfThem) {
+  REQUIRE_VENDOR_HEADERS();
+  Scenario mirrored = leakingOrgShape();
+  std::swap(mirrored.programs[0], mirrored.programs[1]);
+  mirrored.file = "mirrored.toml";
+  const EditedHeaders secondCoreOnly(
+      {inService("void IterateSetMessage(", "msgAux.msg1.orgKc);",
+                 "msgAux.msg1.orgKc); } else if (mul.GetSubBlockIdx() == 1) { mul.SetOrgShape(tiling_->M, tiling_->N, "
+                 "tiling_->Ka, tiling_->Kb, tiling_->N);")});
+  const Verdicts half(secondCoreOnly.path(), vendorHeaders(), {}, {mirrored, leakingOrgShape()});
+  EXPECT_THAT(half.subjects(Status::Known), ElementsAre("shared"));
+  ASSERT_EQ(half.report.comparison->repaired.size(), 1U);
+  EXPECT_THAT(half.report.comparison->repaired[0].subject.key(), testing::EndsWith("shared, at least in leak.toml"));
 }
 
 TEST(Triage, AWrongRepairIsNewAndARightOneIsARepair) {

@@ -7,6 +7,7 @@
 #include "harness/foreign/runtime/accesses.h"
 #include "harness/sim/arena.h"
 #include "harness/support/not_modelled.h"
+#include "model/queue/ssbuf_layout.h"
 #include "model/service/l1_copy.h"
 
 namespace kfcheck::hook {
@@ -172,6 +173,13 @@ void waitEvent(uint16_t id) {
 void raisePairFlag(Pipe pipe, uint32_t id) {
   const Activation::Hook call;
   beginWork(*call, pipe < Pipe::All ? pipe : Pipe::Scalar);
+  // These pipes may run ahead of the engine's loads from L1.
+  const bool overtakesLoads = pipe == Pipe::Scalar || pipe == Pipe::Mte2 || pipe == Pipe::Mte3;
+  if (call->context.core.id() == CoreId::Aic && id % kEventIdCount == ssbuf::kL1FreeFlag && overtakesLoads) {
+    call->report(
+        {Check::MemoryUnorderedCopy, "L1 is free",
+         "The cube core says that L1 may be overwritten on a pipe that does not wait for its loads from there."});
+  }
   call->context.core.raiseFlag(queueOf(pipe).value_or(PipeId::Mte2), pairFlagOf(call->context.core, id));
 }
 
