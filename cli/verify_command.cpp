@@ -144,7 +144,7 @@ class Verification {
     uint64_t done = 0;
     for (; done < wanted && !search_.isOver(); ++done) {
       Choices choices(scramble(options_.seed, done));
-      triage_.examine(generateCubeScenario(choices));
+      triage_.examine(generateCubeScenario(choices, search_.searchSpace().chips()));
     }
     return fmt::format("{} generated{}", done, hasHeaders ? "" : ", on kfcheck's model alone");
   }

@@ -18,7 +18,9 @@ Scenario decodeChoices(Bytes input, const SearchSpace& searchSpace) {
   return Generate(choices, searchSpace);
 }
 
-Scenario generateCube(Choices& choices, const SearchSpace& /*searchSpace*/) { return generateCubeScenario(choices); }
+Scenario generateCube(Choices& choices, const SearchSpace& searchSpace) {
+  return generateCubeScenario(choices, searchSpace.chips());
+}
 
 bool suitsAny(const SearchSpace& /*searchSpace*/) { return true; }
 bool needsGm(const SearchSpace& searchSpace) { return searchSpace.hasGm(); }

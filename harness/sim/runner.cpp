@@ -60,17 +60,17 @@ const Runner::KnownBuild& Runner::know(const Build& build) {
 }
 
 Case Runner::prepare(const Scenario& scenario) {
-  if (scenario.cube) {
-    if (CubeHeaders* headers = target_.cubeHeaders()) {
-      headers->prepare(scenario.launch.chip);
-    }
-    return {scenario, Build::of(scenario)};
-  }
-  Plan plan = makePlan(scenario, target_.dialect(scenario));
   const Target::Need need = Target::Need::of(scenario);
   if (const std::optional<std::string> objection = target_.objectionTo(need)) {
     throw InputError(scenario.file, 0, *objection);
   }
+  if (scenario.cube) {
+    if (CubeHeaders* headers = target_.cubeHeaders()) {
+      headers->prepare(scenario.launch.chip);
+    }
+    return {scenario, need.build};
+  }
+  Plan plan = makePlan(scenario, target_.dialect(scenario));
   target_.prepare({&need, 1});
   std::vector<Finding> rules = brokenRules(scenario, plan, know(need.build).limits);
   Case prepared{scenario, need.build, std::move(plan), std::move(rules)};

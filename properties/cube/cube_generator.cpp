@@ -12,9 +12,9 @@ constexpr int64_t kMostSteps = 12;
 
 class CubeGenerator {
  public:
-  explicit CubeGenerator(Choices& choices)
+  CubeGenerator(Choices& choices, std::span<const Chip> chips)
       : choices_(choices),
-        builder_(flag() != 0 ? Chip::Ascend2201 : Chip::Ascend3510),
+        builder_(flag() != 0 ? chips.front() : chips.back()),
         type_(chooseType()),
         c0_(elementsPerBlock(type_)) {}
 
@@ -332,6 +332,8 @@ class CubeGenerator {
 
 }  // namespace
 
-Scenario generateCubeScenario(Choices& choices) { return CubeGenerator(choices).generate(); }
+Scenario generateCubeScenario(Choices& choices, std::span<const Chip> chips) {
+  return CubeGenerator(choices, chips).generate();
+}
 
 }  // namespace kfcheck

@@ -79,7 +79,8 @@ class KernelWriter {
   /// Messages that the matmul service has nothing to do for.
   void payloads(int64_t times) {
     ProgramWriter& out = anyCore().out;
-    if (draw_.scenario.objects[0].registersTiling) {
+    // An object that shares A and B keeps the queue of whichever core sends it anything, and only aiv0 may.
+    if (draw_.scenario.objects[0].registersTiling && !draw_.scenario.sharesBothInputs()) {
       out.turnTo({});
       out.repeat(times, [&] {
         out.call(choices_.pick({Op::Conv3DForward, Op::Conv3DBackpropInput, Op::Conv3DBackpropFilter}), {},

@@ -35,6 +35,8 @@ class SearchSpace {
   };
   /// Those that the target has. The SSBuffer comes first.
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  /// The oldest comes first.
+  [[nodiscard]] std::span<const Chip> chips() const { return chips_; }
   /// False if the search is narrowed to the SSBuffer, which then is all that there is.
   [[nodiscard]] bool hasGm() const { return hasGm_; }
   /// Gives a machine its block, its seed and its schedule.

@@ -24,6 +24,8 @@ CompileCache::Unit withFlags(CompileCache::Unit unit, std::initializer_list<cons
 CompileCache::Unit nativeUnit(CompileCache::Unit unit, bool watchesMemory) {
   unit.source += "#include \"properties/proofs/obligations/native.cpp\"\n";
   unit.flags.emplace_back("-ftrivial-auto-var-init=pattern");
+  // Foreign code may name hooks that proofs lack. A path that calls one is undecided, and so is never replayed.
+  unit.flags.insert(unit.flags.end(), {"-no-pie", "-Wl,--unresolved-symbols=ignore-in-object-files"});
   return watchesMemory ? withFlags(std::move(unit), {"-fsanitize=address"})
                        : withFlags(std::move(unit), {"-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift",
                                                      "-fno-sanitize-link-runtime"});

@@ -6,7 +6,7 @@ namespace kfcheck {
 
 inline Scenario generatedProgram(uint64_t seed) {
   Choices choices(seed);
-  return generateCubeScenario(choices);
+  return generateCubeScenario(choices, std::array{Chip::Ascend2201, Chip::Ascend3510});
 }
 
 }  // namespace kfcheck

@@ -3,6 +3,8 @@
 #include "harness/foreign/release/generated_headers.h"
 #include "harness/foreign/release/release_sources.h"
 #include "harness/support/not_modelled.h"
+#include "properties/cube/cube_generator.h"
+#include "tests/explore/small_scenarios.h"
 #include "tests/support/trials.h"
 
 namespace kfcheck {
@@ -123,16 +125,24 @@ TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
   expectFault("queue.unwritten", "MMFUN_ITERATE_ALL", {kClient, "", "kWords = 4", "kWords = 3"});
   expectFault("queue.corrupted", "after the head",
               {kClient, "", "(function, 0);", "(function, 0); slot->body.cAddr = 0;"});
+  expectFault("event.stray", "no such flag", {kService, "", "(core_, WAIT_FIXP)", "(core_, WAIT_FIXP) + 32"});
   expectFault("memory.unordered-copy", "into L1", {kClient, "", "wait_intra_block(PIPE_MTE3", "// (PIPE_MTE3"});
   expectFault("memory.unordered-copy", "L1 is free", {kService, "", "block(PIPE_MTE1, FlagOf", "block(PIPE_S, FlagOf"});
   expectFault("memory.unordered-copy", "into UB", {kService, "", "wait_intra_block(PIPE_FIX", "// (PIPE_FIX"});
 }
 
 TEST(Release, TakesALoopThatCountsItsPollsForASpin) {
-  const EditedHeaders edited({{kDispatcher, "", "int lastServed = 1;", "int lastServed = 1; uint64_t idle = 0;"},
-                              {kDispatcher, "", "continue;", "++idle; continue;"}},
+  const EditedHeaders edited({{kDispatcher, "", "int lastServed = 1;", "int lastServed = 1; volatile int idle = 0;"},
+                              {kDispatcher, "", "continue;", "idle = idle + 1; continue;"}},
                              smallRelease());
-  EXPECT_THAT(trialOn(*openRelease(edited.path()), fromCorpus("calls/iterate-all"), 2), Gives("pass"));
+  const std::unique_ptr<SourceTarget> target = openRelease(edited.path());
+  EXPECT_THAT(trialOn(*target, fromCorpus("calls/iterate-all"), 2), Gives("pass"));
+
+  // This loop polls one ring in each turn. With its count cut short, it must still wake for a post into either.
+  const Exploration exploration =
+      exploreOn(*target, fromCorpus("features/ibshare-b"), {.memoryBytes = 4 * kKiB * kKiB, .cutsCountsShort = true});
+  EXPECT_THAT(checksOf(exploration), testing::IsEmpty());
+  EXPECT_GT(exploration.runs, 100);
 }
 
 TEST(Release, MindsAnUnknownBuiltinOnlyWhenItIsExecuted) {
@@ -173,6 +183,13 @@ TEST(Release, IsFoundBelowAFolderAndWithOneChip) {
   EXPECT_THAT(inputErrorOf([&] { trialOn(*target, scenario); }), HasSubstr("no KFC layer for chip 3510"));
   target->adopt(scenario);
   EXPECT_THAT(trialOn(*target, scenario), Gives("pass"));
+
+  Choices choices(1);
+  EXPECT_THAT(inputErrorOf([&] { trialOn(*target, generateCubeScenario(choices, std::array{Chip::Ascend3510})); }),
+              HasSubstr("no KFC layer for chip 3510"));
+  for (int program = 0; program < 8; ++program) {
+    EXPECT_EQ(generateCubeScenario(choices, target->chips()).launch.chip, Chip::Ascend2201);
+  }
 }
 
 TEST(Release, RefusesACallThatItsClientLacks) {

@@ -38,7 +38,12 @@ void beginWork(Activation& activation, Pipe pipe) {
   activation.own.pipes.awaitTurn(activation.context.core, pipe);
 }
 
-EventId pairFlagOf(const Core& core, uint32_t id) {
+EventId pairFlagOf(const Activation& activation, uint32_t id) {
+  if (constexpr uint32_t kIds = kMaxVectorCores * kEventIdCount; id >= kIds) {
+    activation.report({Check::EventStray, "no such flag",
+                       fmt::format("A flag of mode 4 has id {}, and the last is {}.", id, kIds - 1)});
+  }
+  const Core& core = activation.context.core;
   return pairFlag(id, core.id() == CoreId::Aic ? kVectorCores[id / kEventIdCount % kMaxVectorCores] : core.id());
 }
 
@@ -180,14 +185,14 @@ void raisePairFlag(Pipe pipe, uint32_t id) {
         {Check::MemoryUnorderedCopy, "L1 is free",
          "The cube core says that L1 may be overwritten on a pipe that does not wait for its loads from there."});
   }
-  call->context.core.raiseFlag(queueOf(pipe).value_or(PipeId::Mte2), pairFlagOf(call->context.core, id));
+  call->context.core.raiseFlag(queueOf(pipe).value_or(PipeId::Mte2), pairFlagOf(*call, id));
 }
 
 void awaitPairFlag(Pipe pipe, uint32_t id) {
   const Activation::Hook call;
   call->noteProgress();
   call->own.pipes.waitForOtherCore(pipe < Pipe::All ? pipe : Pipe::Scalar);
-  call->context.core.waitEvent(pairFlagOf(call->context.core, id));
+  call->context.core.waitEvent(pairFlagOf(*call, id));
 }
 
 void copyUbToL1(uint64_t to, const volatile void* from, const BlockCopy& copy) {

@@ -37,7 +37,8 @@ void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::by
     return;
   }
   const uint64_t variables = XXH3_64bits_withSeed(stack.data(), stack.size(), changes_);
-  if (loop.variables != variables) {
+  const bool counts = loop.variables != variables;
+  if (counts) {
     // A loop that alternates between the rings takes several turns to come back, so the mark is moved ever more rarely.
     loop.variables = std::has_single_bit(++loop.turns) ? variables : loop.variables;
     if (loop.turns < (cutsCountsShort_ && standsStill ? kTurnsOfShortCount : kTurnsOfLongCount)) {
@@ -52,7 +53,8 @@ void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::by
   core.beginPoll();
   loop.generation = ++generation_;
   loop.variables = variables;
-  loop.turns = 2;
+  // A counting loop gets all its turns again, because each of them may poll another ring.
+  loop.turns = counts ? 0 : 2;
 }
 
 }  // namespace kfcheck
