@@ -78,6 +78,12 @@ Search::Search(const Options& options)
   report_.isTriaged = true;
   report_.knowsEarlierFindings = before_ || triage_.settings().baseline;
   report_.showsKnown = options.showKnown;
+  if (before_ && before_->files().release && target_->sources()->files().release) {
+    for (const std::string& loss : target_->sources()->files().release->lossesSince(*before_->files().release)) {
+      report_.undecided.push_back(
+          fmt::format("Only the old code has {}, so the new code was not tested for it.", loss));
+    }
+  }
 }
 
 bool Search::isOver() const {
@@ -106,7 +112,11 @@ void Search::takeOverFromEngine() {
       report_.findings.push_back(std::move(entry));
     }
   }
-  report_.undecided.insert(report_.undecided.end(), theirs.undecided.begin(), theirs.undecided.end());
+  for (const std::string& reason : theirs.undecided) {
+    if (std::count(report_.undecided.begin(), report_.undecided.end(), reason) == 0) {
+      report_.undecided.push_back(reason);
+    }
+  }
 
   // Of the files, only the engine's are news. It may have run a line of the others, though.
   SourceSummary& sources = report_.sources;

@@ -219,11 +219,6 @@ void Intent::iterate(ObjectIntent& object, const Call& call, Effect& effect) {
   Run& run = object.run;
   const bool sync = call.sync() == Sync::Yes;
   const bool partialSum = call.flag(Param::PartialSum);
-  if (partialSum) {
-    // As the vendor's engine does, and until the next SetBias.
-    object.asked.bias.reset();
-    object.sent.bias.reset();
-  }
   const bool fresh = object.isFresh();
   const bool ahead = !sync && !object.workspace && scenario_.launch.usesSsbuf();
   if (!fresh && (!run.isTileByTile() || run.begun >= run.results)) {
@@ -231,6 +226,11 @@ void Intent::iterate(ObjectIntent& object, const Call& call, Effect& effect) {
     return;
   }
   if (fresh || sync) {
+    if (partialSum) {
+      // As the vendor's engine does, and until the next SetBias.
+      object.asked.bias.reset();
+      object.sent.bias.reset();
+    }
     Request request = fresh ? beginRun(object, call, Function::Iterate) : newRequest(call, Function::Iterate);
     if (fresh) {
       const Run::Kind asynchronous = ahead ? Run::Kind::AheadTiles : Run::Kind::AsyncTiles;

@@ -11,9 +11,16 @@ namespace kfcheck {
 bool differInCode(std::string_view before, std::string_view after) {
   const auto joined = [](std::string_view text) {
     std::string code;
+    bool inDirective = false;
     for (const std::string& line : codeLines(text)) {
-      // A directive ends with its line.
-      code += line.starts_with('#') ? line + '\n' : line;
+      inDirective = inDirective || line.starts_with('#');
+      const bool continues = line.ends_with('\\');
+      code += continues ? line.substr(0, line.size() - 1) : line;
+      // A directive ends with its last line.
+      if (inDirective && !continues) {
+        code += '\n';
+        inDirective = false;
+      }
     }
     return code;
   };

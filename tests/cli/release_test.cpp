@@ -29,6 +29,15 @@ TEST_F(OnARelease, VerifyFailsAPullRequestWithAReproducerThatMinimizes) {
   EXPECT_EQ(shell("kfcheck run --headers \"$SOURCE/tests/release/small\" small.toml").status, 0);
 }
 
+TEST_F(OnARelease, AChangeThatLosesAChipOrAVariantIsNoPass) {
+  const Finished run = shell(withEdit("impl/adv_api/detail/kfc/kernel_kfc.h", "$a // __ASCENDC_ENABLE_SUPER_KERNEL__") +
+                             "cp -r \"$R\" less; rm -r less/impl/basic_api/dav_c220; "
+                             "kfcheck fuzz --time 1s --chip 3510 --headers less --against new");
+  EXPECT_EQ(run.status, 3) << run.out << run.err;
+  EXPECT_THAT(run.out, testing::AllOf(HasSubstr("Only the old code has chip 2201"),
+                                      HasSubstr("Only the old code has super-kernel builds")));
+}
+
 TEST_F(OnARelease, VerifyFindsAFaultInItsEngine) {
   const Finished run =
       shell(withEdit("impl/adv_api/detail/matmul/matmul_impl.h", "s/0, done == 0)/0, true)/") +

@@ -24,6 +24,8 @@ TEST(ChangedLines, LeaveOutCommentsButNotLiterals) {
   EXPECT_THAT(changedLines("a;\nb(\"//x\");\n", "a; // why\n/* c;\n*/ b(\"//y\");\n"), ElementsAre(3));
   EXPECT_FALSE(differInCode("f(a, b);\n", "// note\nf(a,\n  b);\n"));
   EXPECT_TRUE(differInCode("a;\nb;\n", "a;\n"));
+  EXPECT_FALSE(differInCode("#define F a; b;\nc;\n", "#define F \\\n  a; \\\n  b;\nc;\n"));
+  EXPECT_TRUE(differInCode("#define F \\\n  a;\nb;\n", "#define F \\\n  a; \\\n  b;\n"));
 }
 
 TEST(UncompiledStatements, AreThoseOfBlocksWithoutCode) {

@@ -58,6 +58,23 @@ std::optional<Chip> chipOfQueue(const fs::path& file) {
   return std::nullopt;
 }
 
+/// A release has a variant if one of its files has a word.
+struct VariantSign {
+  bool Release::Variants::*has;
+  std::string_view what;
+  std::string_view file;
+  std::string_view word;
+};
+
+constexpr std::array<VariantSign, 6> kVariantSigns{{
+    {&Release::Variants::superKernel, "super-kernel builds", "kernel_kfc.h", "__ASCENDC_ENABLE_SUPER_KERNEL__"},
+    {&Release::Variants::jointRuns, "joint runs", kRegistration, "enableABShare"},
+    {&Release::Variants::dualMaster, "dual master", kRegistration, "enableMixDualMaster"},
+    {&Release::Variants::partialOutput, "partial output", "matmul_client.h", "isPartialOutput"},
+    {&Release::Variants::staticTiling, "static tiling", "constant_tiling.h", "GetMatmulApiTiling"},
+    {&Release::Variants::countsCoresInQuit, "launches with one vector core", "kfc_comm_client.h", "GetTaskRation"},
+}};
+
 }  // namespace
 
 std::vector<fs::path> headersUnder(const fs::path& folder) {
@@ -170,14 +187,32 @@ Release::Variants Release::variants() const {
     return std::any_of(found.begin(), found.end(),
                        [&](const fs::path& path) { return read(path).find(word) != std::string::npos; });
   };
-  return {.ssbuf = queues_.contains(Chip::Ascend3510) &&
-                   std::find(files_.begin(), files_.end(), ssbufQueue()) != files_.end(),
-          .superKernel = mentions("kernel_kfc.h", "__ASCENDC_ENABLE_SUPER_KERNEL__"),
-          .jointRuns = mentions(kRegistration, "enableABShare"),
-          .dualMaster = mentions(kRegistration, "enableMixDualMaster"),
-          .partialOutput = mentions("matmul_client.h", "isPartialOutput"),
-          .staticTiling = mentions("constant_tiling.h", "GetMatmulApiTiling"),
-          .countsCoresInQuit = mentions("kfc_comm_client.h", "GetTaskRation")};
+  Variants variants{.ssbuf = queues_.contains(Chip::Ascend3510) &&
+                             std::find(files_.begin(), files_.end(), ssbufQueue()) != files_.end()};
+  for (const VariantSign& sign : kVariantSigns) {
+    variants.*sign.has = mentions(sign.file, sign.word);
+  }
+  return variants;
+}
+
+std::vector<std::string> Release::lossesSince(const Release& older) const {
+  std::vector<std::string> losses;
+  for (const auto& [chip, queue] : older.queues_) {
+    if (!queues_.contains(chip)) {
+      losses.push_back(fmt::format("chip {} ({})", profile(chip).name, queue.string()));
+    }
+  }
+  const Variants had = older.variants();
+  const Variants has = variants();
+  if (had.ssbuf && !has.ssbuf) {
+    losses.push_back(fmt::format("the SSBuffer transport ({})", older.ssbufQueue().string()));
+  }
+  for (const VariantSign& sign : kVariantSigns) {
+    if (had.*sign.has && !(has.*sign.has)) {
+      losses.push_back(fmt::format("{} ({} in {})", sign.what, sign.word, sign.file));
+    }
+  }
+  return losses;
 }
 
 std::string Release::read(const fs::path& path) const { return readFile(root_ / path, INT64_MAX); }

@@ -44,6 +44,8 @@ class Release {
     bool ssbuf, superKernel, jointRuns, dualMaster, partialOutput, staticTiling, countsCoresInQuit;
   };
   [[nodiscard]] Variants variants() const;
+  /// The chips and variants that only `older` has, each with what it is recognised by.
+  [[nodiscard]] std::vector<std::string> lossesSince(const Release& older) const;
   /// The queue header of the SSBuffer transport, if it has chip 3510.
   [[nodiscard]] std::filesystem::path ssbufQueue() const {
     return queues_.at(Chip::Ascend3510).parent_path() / "kfc_comm.h";
