@@ -23,8 +23,7 @@ std::vector<CheckInfo> contractChecks() {
        "previous run's End.",
        "Move the call above the run's other setters."},
       {Check::C6, "contract.C6",
-       "Each run sets A or B as a tensor, and all that it needs was set at some time. On a shared object each run sets "
-       "all that it depends on.",
+       "Each run sets A or B as a tensor. All that it needs has been set, and for that run if the object is shared.",
        "Set the operands again before the run."},
       {Check::C7, "contract.C7",
        "No setter comes between a run's first Iterate and its end. A tail is positive or -1, and the shipped client "
