@@ -152,9 +152,9 @@ int proveCommand(const Options& options) {
   }
   return search.run([&] {
     // Only the compiler can tell which of a release's files a build has in it.
-    if (const SourceTarget* sources = search.target().sources(); sources != nullptr && sources->files().release) {
+    if (isRelease(search.target())) {
       std::vector<Target::Need> needs;
-      for (const Chip chip : sources->chips()) {
+      for (const Chip chip : search.target().chips()) {
         needs.push_back({{.chip = chip}, {Signature{}}});
       }
       search.prepare(needs);

@@ -68,6 +68,8 @@ bool showsLiveProgress() { return isatty(STDERR_FILENO) != 0 && std::getenv("CI"
 
 }  // namespace
 
+bool isRelease(Target& target) { return target.sources() != nullptr && target.sources()->files().release; }
+
 Search::Search(const Options& options)
     : options_(options),
       target_(openTarget(options.target)),
@@ -78,12 +80,6 @@ Search::Search(const Options& options)
   report_.isTriaged = true;
   report_.knowsEarlierFindings = before_ || triage_.settings().baseline;
   report_.showsKnown = options.showKnown;
-  if (before_ && before_->files().release && target_->sources()->files().release) {
-    for (const std::string& loss : target_->sources()->files().release->lossesSince(*before_->files().release)) {
-      report_.undecided.push_back(
-          fmt::format("Only the old code has {}, so the new code was not tested for it.", loss));
-    }
-  }
 }
 
 bool Search::isOver() const {
@@ -112,11 +108,7 @@ void Search::takeOverFromEngine() {
       report_.findings.push_back(std::move(entry));
     }
   }
-  for (const std::string& reason : theirs.undecided) {
-    if (std::count(report_.undecided.begin(), report_.undecided.end(), reason) == 0) {
-      report_.undecided.push_back(reason);
-    }
-  }
+  report_.undecided.insert(report_.undecided.end(), theirs.undecided.begin(), theirs.undecided.end());
 
   // Of the files, only the engine's are news. It may have run a line of the others, though.
   SourceSummary& sources = report_.sources;
@@ -288,7 +280,7 @@ void Search::showProgress(const Campaign::Progress& progress) {
 void Search::compareWireFormats(Comparison& comparison) {
   try {
     // Loose headers have one queue for both chips, and a release has one for each.
-    const std::vector<Chip> chips = target_->sources()->files().release ? target_->chips() : std::vector{Build().chip};
+    const std::vector<Chip> chips = isRelease(*target_) ? target_->chips() : std::vector{Build().chip};
     const std::vector<Chip> earlierChips = before_->chips();
     for (const Chip chip : chips) {
       if ((chips.size() > 1 && options_.target.chip.value_or(chip) != chip) ||
@@ -330,6 +322,12 @@ void Search::compareWithBefore() {
   Comparison& comparison = report_.comparison ? *report_.comparison : report_.comparison.emplace();
   if (wasInterrupted()) {
     return;
+  }
+  if (isRelease(*target_) && isRelease(*before_)) {
+    for (const std::string& loss : target_->sources()->files().release->lossesSince(*before_->files().release)) {
+      report_.undecided.push_back(
+          fmt::format("Only the old code has {}, so the new code was not tested for it.", loss));
+    }
   }
   compareWireFormats(comparison);
   lookAtSources();

@@ -6,6 +6,9 @@
 
 namespace kfcheck {
 
+/// A whole release, as opposed to loose headers or the model.
+bool isRelease(Target& target);
+
 /// What `verify`, `fuzz` and `prove` have in common: the target, the code before the change, and one triage.
 class Search {
  public:

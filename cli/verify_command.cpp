@@ -35,7 +35,7 @@ class Verification {
     // Compiling is most of the wait, and most faults show in a few objects.
     if (options_.failFast && search_.before() != nullptr && !changesCubeHeaders()) {
       search_.takeFirstLook(options_.time ? Campaign::Budget(std::min(*options_.time * 0.1, Seconds(2)))
-                                          : kSlicesOfFirstLook + (isRelease() ? 1 : 0));
+                                          : kSlicesOfFirstLook + (isRelease(search_.target()) ? 1 : 0));
       if (triage_.hasFailure()) {
         return;
       }
@@ -90,10 +90,7 @@ class Verification {
 
  private:
   [[nodiscard]] bool hasOwnEngine() const { return search_.target().engine() == EngineKind::Own; }
-  [[nodiscard]] bool isRelease() const {
-    return search_.target().sources() != nullptr && search_.target().sources()->files().release;
-  }
-  [[nodiscard]] bool standsInForEngine() const { return isRelease() && hasOwnEngine(); }
+  [[nodiscard]] bool standsInForEngine() const { return isRelease(search_.target()) && hasOwnEngine(); }
 
   void runEngine() {
     search_.stage("the release's engine", [&] { return runOnReleaseEngine(search_, options_, corpus_.passing); });

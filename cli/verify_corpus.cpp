@@ -22,8 +22,7 @@ std::vector<Chip> chipsFor(const Scenario& scenario, Target& target, const Targe
     return options.chip.value_or(own) == own ? std::vector{own} : std::vector<Chip>();
   }
   // Only a release has other code for each chip.
-  const bool isRelease = target.sources() != nullptr && target.sources()->files().release;
-  return isRelease && !options.chip ? target.chips() : std::vector{options.chip.value_or(own)};
+  return isRelease(target) && !options.chip ? target.chips() : std::vector{options.chip.value_or(own)};
 }
 
 }  // namespace
