@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kfcheck ${sources})
-target_link_libraries(kfcheck PRIVATE kfcheck_campaign kfcheck_corpus kfcheck_explore kfcheck_kernel_engine kfcheck_kernel_operator kfcheck_proofs kfcheck_rapid CLI11::CLI11)
+target_link_libraries(kfcheck PRIVATE kfcheck_campaign kfcheck_corpus kfcheck_explore kfcheck_kernel_scenario kfcheck_kernel_operator kfcheck_proofs kfcheck_rapid CLI11::CLI11)
 kfcheck_optimise(kfcheck)
 target_compile_definitions(kfcheck PRIVATE KFCHECK_VERSION="${PROJECT_VERSION}")

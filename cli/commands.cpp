@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/kernel/engine/engine_core.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/report/escape.h"
 #include "harness/support/input_error.h"
 
@@ -22,10 +22,6 @@ std::string pathFromAnyFolder(const std::filesystem::path& path) {
 
 }  // namespace
 
-const EngineHardware* hardwareFor(const TargetOptions& options) {
-  return options.engine == EngineKind::Release ? &kernel::engineHardware() : nullptr;
-}
-
 std::unique_ptr<Target> openTarget(const TargetOptions& options) {
   HeaderFiles files = HeaderFiles::find(options.headers, options.queueHeader, options.serviceHeader);
   if (files.empty()) {
@@ -34,7 +30,7 @@ std::unique_ptr<Target> openTarget(const TargetOptions& options) {
     }
     return std::make_unique<ModelTarget>();
   }
-  return openSources(std::move(files), hardwareFor(options));
+  return openSources(std::move(files), kernel::releaseHardware(options.engine));
 }
 
 Report newReport(const Options& options) {

@@ -19,8 +19,6 @@ int checksCommand(const Options& options);
 
 // What the commands share.
 
-/// Null unless the options ask for a release's own engine.
-const EngineHardware* hardwareFor(const TargetOptions& options);
 /// The model if the options name no header.
 std::unique_ptr<Target> openTarget(const TargetOptions& options);
 /// With the command, the target and the seed filled in.

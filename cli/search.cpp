@@ -9,6 +9,7 @@
 #include "harness/checks/wire_layout.h"
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/release/release.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/support/input_error.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/not_modelled.h"
@@ -37,7 +38,7 @@ std::unique_ptr<SourceTarget> openBefore(const Options& options, Target& target)
   if (now == nullptr) {
     throw InputError("--against compares two versions of the headers, so it needs --headers too");
   }
-  return openEarlierSources(options.against, *now, hardwareFor(options.target));
+  return openEarlierSources(options.against, *now, kernel::releaseHardware(options.target.engine));
 }
 
 Triage::Settings triageSettings(const Options& options, Target* before) {

@@ -15,10 +15,7 @@ bool hasSearchedTransport(const Scenario& scenario, const TargetOptions& options
 
 std::vector<Chip> chipsFor(const Scenario& scenario, Target& target, const TargetOptions& options) {
   const Chip own = scenario.launch.chip;
-  if (scenario.cube) {
-    return {own};
-  }
-  if (scenario.namesChip || scenario.launch.usesSsbuf()) {
+  if (scenario.cube || scenario.namesChip || scenario.launch.usesSsbuf()) {
     return options.chip.value_or(own) == own ? std::vector{own} : std::vector<Chip>();
   }
   // Only a release has other code for each chip.

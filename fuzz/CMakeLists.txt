@@ -13,7 +13,7 @@ endif()
 # Each fuzzer as a program of its own, for any engine that drives LLVMFuzzerTestOneInput.
 set(KFCHECK_FUZZING_ENGINE -fsanitize=fuzzer CACHE STRING "What to link the stand-alone fuzzers with")
 add_library(kfcheck_standalone STATIC entry/standalone.cpp)
-target_link_libraries(kfcheck_standalone PUBLIC kfcheck_fuzzers kfcheck_triage kfcheck_foreign)
+target_link_libraries(kfcheck_standalone PUBLIC kfcheck_fuzzers kfcheck_triage kfcheck_kernel_scenario)
 kfcheck_optimise(kfcheck_standalone)
 add_custom_target(fuzzers)
 file(GLOB entries CONFIGURE_DEPENDS entry/*_fuzzer.cpp)

@@ -8,6 +8,7 @@
 #include "fuzz/fuzzers/fuzzer.h"
 #include "fuzz/fuzzers/state_feedback.h"
 #include "harness/foreign/open_sources.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/report/text_report.h"
 #include "harness/support/input_error.h"
 #include "harness/triage/triage.h"
@@ -45,7 +46,7 @@ std::unique_ptr<Target> targetFromEnvironment() {
   if (folder == nullptr || *folder == '\0') {
     return std::make_unique<ModelTarget>();
   }
-  auto target = openSources(HeaderFiles::find(folder));
+  auto target = openSources(HeaderFiles::find(folder), kernel::releaseHardware());
   if (CubeHeaders* headers = target->cubeHeaders()) {
     headers->prepare(Chip::Ascend2201);
     headers->prepare(Chip::Ascend3510);

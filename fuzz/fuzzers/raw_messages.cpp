@@ -40,7 +40,7 @@ std::pair<Field, Field> bodyOf(std::optional<Function> function) {
 FieldArgument argumentFor(ProgramWriter& out, const Signature& types, Field field, uint64_t value) {
   const auto role =
       static_cast<size_t>(std::find(kRawAddresses.begin(), kRawAddresses.end(), field) - kRawAddresses.begin());
-  const bool inL1 = role < kRoleCount && types.operand(static_cast<Role>(role)).position == Position::Tscm;
+  const bool inL1 = role <= ordinal(Role::Quant) && types.operand(static_cast<Role>(role)).position == Position::Tscm;
   if (!isAddress(field) || inL1 || value < kFirstTensorAddress || value > kLastTensorAddress) {
     return {ordinal(field), Expr::constant(static_cast<int64_t>(value))};
   }

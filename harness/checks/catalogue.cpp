@@ -20,6 +20,7 @@ std::span<const CheckInfo> allChecks() {
     };
     append(invariantChecks(), CheckKind::Invariant, {});
     append(contractChecks(), CheckKind::CallRule, {});
+    append(variantChecks(), CheckKind::CallRule, {});
     append(tilingChecks(), CheckKind::TilingRule, {});
     // An engine with the wrong settings gives the cube unit instructions that it refuses.
     append(cubeChecks(), CheckKind::Invariant, {.follows = kWrongSettings, .harmsOwnCore = kWrongData});

@@ -56,6 +56,7 @@ void from_json(const Json& json, Check& check) {
 // The parts of the catalogue.
 std::vector<CheckInfo> invariantChecks();
 std::vector<CheckInfo> contractChecks();
+std::vector<CheckInfo> variantChecks();
 std::vector<CheckInfo> tilingChecks();
 std::vector<CheckInfo> kernelChecks();
 

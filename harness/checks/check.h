@@ -109,6 +109,7 @@ enum class Check : uint8_t {
   C26,
   C27,
   C28,
+  C29,
 
   // The rules for types and tilings.
   T1,

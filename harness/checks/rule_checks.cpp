@@ -91,9 +91,14 @@ std::vector<CheckInfo> contractChecks() {
        "Share one operand, or change the other objects."},
       {Check::C25, "contract.C25", "SetFlag and WaitFlag of one event and id alternate, with an id from 0 to 7.",
        "Give each SetFlag its WaitFlag."},
+  };
+}
+
+std::vector<CheckInfo> variantChecks() {
+  return {
       {Check::C26, "contract.C26",
        "With the SSBuffer a kernel has at most 4 objects. An input in UB belongs to no batch, is no larger than the "
-       "single-core shape, and fits in L1 whole.",
+       "single-core shape, and fits in L1 whole. One that must be padded or converted has room from SetLocalWorkspace.",
        "Pass the input through GM, or use the GM transport."},
       {Check::C27, "contract.C27",
        "If one object has enableMixDualMaster then all do. With two vector cores they share both A and B. Their only "
@@ -102,6 +107,10 @@ std::vector<CheckInfo> contractChecks() {
       {Check::C28, "contract.C28",
        "An object with isPartialOutput has the MDL template and no bias, and runs by Iterate alone.",
        "Use Iterate and GetTensorC, and add the bias on the vector core."},
+      {Check::C29, "contract.C29",
+       "An MX object has the SSBuffer, fp8 or fp4 inputs, the NORM or MDL template and no batch. It sets both scales, "
+       "and no quantisation. Its baseK is a multiple of 64, and so is K unless A and B are both in GM.",
+       "Change the object, or pad K with zeros."},
   };
 }
 

@@ -9,27 +9,46 @@ namespace {
 
 constexpr std::string_view kConfigPrefix = "kfcheckConfig";
 
-std::string_view cppTypeOf(ElementType type, bool hasEightBitFloats) {
+std::string_view cppTypeOf(ElementType type, bool hasMinifloats) {
   constexpr std::array kElements{"half",    "bfloat16_t",       "float",   "int8_t",
                                  "uint8_t", "AscendC::int4b_t", "int32_t", "uint64_t"};
-  constexpr std::array kEightBitFloats{"float8_e4m3_t", "float8_e5m2_t", "hifloat8_t"};
-  if (!isEightBitFloat(type)) {
+  constexpr std::array kMinifloats{"float8_e4m3_t", "float8_e5m2_t", "hifloat8_t", "float4_e2m1x2_t",
+                                   "float4_e1m2x2_t"};
+  if (!isMinifloat(type)) {
     return kElements[ordinal(type)];
   }
-  return hasEightBitFloats ? kEightBitFloats[ordinal(type) - ordinal(ElementType::Fp8E4m3)] : "uint8_t";
+  return hasMinifloats ? kMinifloats.at(ordinal(type) - ordinal(ElementType::Fp8E4m3)) : "uint8_t";
 }
 
-std::string operandType(OperandType type, const Build& build, ConfigFields fields) {
-  constexpr std::array kPositions{"GM", "VECIN", "TSCM"};
+std::string positionOf(OperandType type) {
+  return fmt::format("AscendC::TPosition::{}", std::array{"GM", "VECIN", "TSCM"}[ordinal(type.position)]);
+}
+
+/// Only the SSBuffer transport reads it.
+std::optional<std::string_view> sourceOf(OperandType type, const Build& build) {
+  if (build.transport != TransportKind::Ssbuf || type.source != Position::Ub || type.position == Position::Ub) {
+    return std::nullopt;
+  }
+  return type.position == Position::Gm ? "AscendC::TPosition::VECIN" : "AscendC::kfcheck_adapter::kFilledFromUb";
+}
+
+std::string operandType(const Signature& types, Role role, const Build& build, ConfigFields fields) {
+  const OperandType type = types.operand(role);
   // A loose service is compiled once for both chips, and needs only the size. On chip 2201, rule T21 objects.
-  const bool hasEightBitFloats = fields == ConfigFields::All && build.chip == Chip::Ascend3510;
-  // For an operand in TSCM, srcPos would ask for the flags of a queue, which scenarios do not have.
-  const bool namesSource =
-      build.transport == TransportKind::Ssbuf && type.position == Position::Gm && type.source == Position::Ub;
-  return fmt::format("AscendC::MatmulType<AscendC::TPosition::{}, CubeFormat({}), {}, {}, LayoutMode({}), {}{}>",
-                     kPositions[ordinal(type.position)], ordinal(type.format),
-                     cppTypeOf(type.element, hasEightBitFloats), type.isTrans, ordinal(type.layout), type.ibShare,
-                     namesSource ? ", AscendC::TPosition::VECIN" : "");
+  const std::string_view element =
+      cppTypeOf(type.element, fields == ConfigFields::All && build.chip == Chip::Ascend3510);
+  const std::optional<std::string_view> source = sourceOf(type, build);
+  if (types.isScaled && (role == Role::A || role == Role::B)) {
+    constexpr std::string_view kGm = "AscendC::TPosition::GM";
+    const OperandType scale = role == Role::A ? types.scaleA : types.scaleB;
+    return fmt::format("AscendC::MatmulTypeWithScale<{}, {}, CubeFormat({}), {}, {}, {}, CubeFormat({}), {}, {}>",
+                       positionOf(type), positionOf(scale), ordinal(type.format), element, type.isTrans,
+                       source.value_or(kGm), ordinal(scale.format), scale.isTrans,
+                       sourceOf(scale, build).value_or(kGm));
+  }
+  return fmt::format("AscendC::MatmulType<{}, CubeFormat({}), {}, {}, LayoutMode({}), {}{}{}>", positionOf(type),
+                     ordinal(type.format), element, type.isTrans, ordinal(type.layout), type.ibShare,
+                     source ? ", " : "", source.value_or(""));
 }
 
 // By name, on top of the release's own defaults, since its fields differ in number and in order.
@@ -84,9 +103,9 @@ std::string describeInstances(const InstanceBatch& batch, std::string_view table
   std::string entries;
   for (size_t i = 0; i < batch.signatures.size(); ++i) {
     const Signature& signature = batch.signatures[i];
-    const std::string types = fmt::format(
-        "{}, {}, {}, {}", operandType(signature.a, batch.build, fields), operandType(signature.b, batch.build, fields),
-        operandType(signature.c, batch.build, fields), operandType(signature.bias, batch.build, fields));
+    const auto typeOf = [&](Role role) { return operandType(signature, role, batch.build, fields); };
+    const std::string types =
+        fmt::format("{}, {}, {}, {}", typeOf(Role::A), typeOf(Role::B), typeOf(Role::C), typeOf(Role::Bias));
     std::string config = fmt::format("{}{}", kConfigPrefix, i);
     configs += declareConfig(signature.config, config, fields);
     if (signature.config.isStatic) {

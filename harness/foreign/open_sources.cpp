@@ -8,18 +8,18 @@
 
 namespace kfcheck {
 
-std::unique_ptr<SourceTarget> openSources(HeaderFiles files, const EngineHardware* hardware) {
+std::unique_ptr<SourceTarget> openSources(HeaderFiles files, ReleaseHardware hardware) {
   if (files.release) {
     return std::make_unique<ReleaseTarget>(std::move(files), hardware);
   }
-  if (hardware != nullptr) {
+  if (hardware.cubeUnit != nullptr) {
     throw InputError("--engine release needs a whole release, which has an engine");
   }
   return std::make_unique<HeaderTarget>(std::move(files));
 }
 
 std::unique_ptr<SourceTarget> openEarlierSources(const std::filesystem::path& path, const SourceTarget& now,
-                                                 const EngineHardware* hardware) {
+                                                 ReleaseHardware hardware) {
   if (now.files().release || (now.files().queue && now.files().service)) {
     HeaderFiles earlier = HeaderFiles::find(path);
     if ((earlier.release == nullptr) != (now.files().release == nullptr)) {
@@ -38,7 +38,7 @@ std::unique_ptr<SourceTarget> openEarlierSources(const std::filesystem::path& pa
   if (files.empty()) {
     throw InputError(path.string(), 0, fmt::format("no {} in or under this folder", wanted));
   }
-  return openSources(std::move(files));
+  return openSources(std::move(files), hardware);
 }
 
 }  // namespace kfcheck

@@ -4,7 +4,7 @@ add_subdirectory(copies)
 add_subdirectory(cube)
 add_subdirectory(vector)
 add_subdirectory(matmul)
-add_subdirectory(engine)
+add_subdirectory(scenario)
 
 kfcheck_library(kfcheck_races races kfcheck_checks)
 kfcheck_library(kfcheck_launch launch kfcheck_races kfcheck_foreign kfcheck_report kfcheck_kernel_cube kfcheck_kernel_vector

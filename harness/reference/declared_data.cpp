@@ -156,7 +156,7 @@ ElementCodec ElementCodec::of(ElementType type) {
     const Bits bits = kfcheck::encode(type, value);
     return isFloating(type) || valueOf(type, bits) == value ? std::optional(bits) : std::nullopt;
   };
-  return {spell(type), type, isEightBitFloat(type), toBits, [type](Bits bits) { return valueOf(type, bits); }};
+  return {spell(type), type, kfcheck::isMinifloat(type), toBits, [type](Bits bits) { return valueOf(type, bits); }};
 }
 
 std::vector<std::byte> encodeContents(const Scenario& scenario, const TensorDecl& tensor, const ElementCodec& codec) {

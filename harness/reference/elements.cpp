@@ -158,6 +158,9 @@ double valueOf(ElementType type, Bits bits) {
     case ElementType::Fp8E4m3:
     case ElementType::Fp8E5m2:
     case ElementType::Hifloat8:
+    case ElementType::Fp4E2m1:
+    case ElementType::Fp4E1m2:
+    case ElementType::Fp8E8m0:
       return decodeMinifloat(dataTypeOf(type), bits);
     case ElementType::Uint8:
     case ElementType::Uint64:
@@ -217,6 +220,9 @@ Bits encode(ElementType type, double value) {
     case ElementType::Fp8E4m3:
     case ElementType::Fp8E5m2:
     case ElementType::Hifloat8:
+    case ElementType::Fp4E2m1:
+    case ElementType::Fp4E1m2:
+    case ElementType::Fp8E8m0:
       return encodeMinifloat(dataTypeOf(type), value);
     default: {
       const auto whole = static_cast<uint64_t>(std::fabs(value) < 0x1p63 ? static_cast<int64_t>(value) : 0);

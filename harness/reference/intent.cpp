@@ -31,8 +31,8 @@ void setTail(ObjectIntent& object, Shape tail) {
 }
 
 void setInput(ObjectIntent& object, Role role, const AskedInput& input) {
-  (role == Role::A ? object.asked.a : object.asked.b) = input;
-  object.pending.set(ordinal(role == Role::A ? Setter::A : Setter::B));
+  object.asked.*Asked::inputOf(role) = input;
+  object.pending.set(ordinal(isScale(role) ? Setter::Scales : (role == Role::A ? Setter::A : Setter::B)));
 }
 
 RequestPtr share(Request request) { return std::make_shared<const Request>(std::move(request)); }
@@ -124,6 +124,8 @@ Effect Intent::apply(const Call& call) {
     case Op::SetTensorB:
     case Op::SetTensorAWithCopy:
     case Op::SetTensorBWithCopy:
+    case Op::SetTensorScaleA:
+    case Op::SetTensorScaleB:
       setInput(object, call.inputRole(), {.tensor = call.tensors[0], .transposed = call.flag(Param::Transpose)});
       break;
     case Op::SetScalarA:
@@ -147,9 +149,11 @@ Effect Intent::apply(const Call& call) {
     case Op::SetWorkspace:
       object.workspace = call.tensors[0];
       break;
+    case Op::SetLocalWorkspace:
+      asked.localWorkspace = object.sent.localWorkspace = call.tensors[0];
+      break;
     case Op::SetHf32:
     case Op::SetUserDefInfo:
-    case Op::SetLocalWorkspace:
     case Op::WaitGetTensorC:
     case Op::Conv3DForward:
     case Op::Conv3DBackpropInput:
@@ -188,6 +192,7 @@ Request Intent::newRequest(const Call& call, Function function) const {
           .object = call.object,
           .signature = &scenario_.object(call.object).signature,
           .asked = object(call.object).sent,
+          .padsInputsInUb = scenario_.launch.usesSsbuf(),
           .write = call.writeMode(),
           .asynchronous = call.sync() == Sync::No};
 }

@@ -8,8 +8,8 @@
 namespace kfcheck {
 
 /// The setters whose values travel with the next run.
-enum class Setter : uint8_t { A, B, Bias, TailM, TailN, TailK, Quant, OrgShape };
-using Setters = std::bitset<ordinal(Setter::OrgShape) + 1>;
+enum class Setter : uint8_t { A, B, Bias, TailM, TailN, TailK, Quant, OrgShape, Scales };
+using Setters = std::bitset<ordinal(Setter::Scales) + 1>;
 
 struct Run {
   /// AheadTiles is an asynchronous Iterate with no workspace, which only the SSBuffer transport has.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/reference/copies.h"
+#include "model/matmul/l1_inputs.h"
 
 namespace kfcheck {
 
@@ -48,7 +49,7 @@ void Oracle::takeInput(CoreId core, InstanceId object, Role role, TensorRef tens
 }
 
 void Oracle::onRequest(CoreId core, const RequestPtr& request) {
-  for (const Role role : {Role::A, Role::B, Role::Bias}) {
+  for (const Role role : kL1InputRoles) {
     if (const std::optional<TensorRef> tensor = request->asked.tensor(role);
         tensor && usesSsbuf_ && request->startsRun()) {
       takeInput(core, request->object, role, *tensor);
@@ -84,6 +85,10 @@ void Oracle::onReturn(CoreId core, const Call& call, const Effect& effect) {
   }
   if (effect.delivery) {
     deliver(core, *effect.delivery);
+  }
+  // A run may leave anything in the local workspace.
+  if (const RequestPtr& request = effect.request; request && request->asked.localWorkspace && usesSsbuf_) {
+    adopt(core, *request->asked.localWorkspace, plan_.length(*request->asked.localWorkspace, core));
   }
   if (call.op == Op::Write) {
     adopt(core, call.tensors[0], plan_.coveredElements(call, core));

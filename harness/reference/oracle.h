@@ -85,6 +85,7 @@ class Oracle {
   void compute(CoreId core, const Request& request, const Piece& piece);
   std::span<const std::byte> inputBytes(CoreId core, const Request& request, Role role, const Region& region);
   bool gather(CoreId core, const Request& request, const Piece& piece, Role role, Dense& into);
+  bool applyScales(CoreId core, const Request& request, const Piece& piece, Role scale, Dense& input);
   /// `computed` is the part of C that the accumulator holds. Returns whether the values are known.
   bool emit(CoreId core, const Request& request, const Piece& piece, Tile computed);
   void claimInputs(CoreId core, const Request& request, Unfinished& claim);

@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "harness/reference/copies.h"
+#include "harness/reference/matrix_view.h"
 #include "harness/reference/oracle.h"
+#include "model/matmul/l1_inputs.h"
 
 namespace kfcheck {
 namespace {
@@ -32,7 +34,7 @@ struct PieceGroup {
              std::max(all.column + all.width, part.column + part.width) - left};
     };
     cover(whole.tile, piece.tile);
-    for (const Role role : {Role::A, Role::B, Role::Bias}) {
+    for (const Role role : kL1InputRoles) {
       if (piece[role]) {
         cover(whole.regions[ordinal(role)]->window, piece[role]->window);
         cover(whole.regions[ordinal(role)]->touched, piece[role]->touched);
@@ -167,6 +169,35 @@ bool Oracle::gather(CoreId core, const Request& request, const Piece& piece, Rol
   return true;
 }
 
+/// Returns false if an MX operand has no scales that lie inside their tensor.
+bool Oracle::applyScales(CoreId core, const Request& request, const Piece& piece, Role scale, Dense& input) {
+  if (!request.signature->isScaled) {
+    return true;
+  }
+  const std::optional<Region>& region = piece[scale];
+  const std::span<const std::byte> bytes =
+      region ? inputBytes(core, request, scale, *region) : std::span<const std::byte>();
+  if (bytes.empty()) {
+    return false;
+  }
+  const auto values = input.columnMajor ? MatrixView<float>::columnMajor(input.values.data(), input.rows, input.columns)
+                                        : MatrixView<float>::rowMajor(input.values.data(), input.rows, input.columns);
+  const MatrixView<float> byK = scale == Role::ScaleA ? values : values.transposed();
+  const bool kOutermost = hasKOutermost(request, scale);
+  const Tile window = region->window;
+  for (int64_t x = 0; x < byK.rows; ++x) {
+    for (int64_t group = 0; group * kScaleDepth < byK.columns; ++group) {
+      const int64_t at = kOutermost ? region->placement.at(window.row + group / 2, window.column + 2 * x + group % 2)
+                                    : region->placement.at(window.row + x, window.column + group);
+      const auto factor = static_cast<float>(valueOf(ElementType::Fp8E8m0, loadBits(bytes, ElementType::Fp8E8m0, at)));
+      for (int64_t k = group * kScaleDepth; k < std::min(byK.columns, (group + 1) * kScaleDepth); ++k) {
+        byK(x, k) *= factor;
+      }
+    }
+  }
+  return true;
+}
+
 void Oracle::compute(CoreId core, const Request& request, const Piece& piece) {
   std::optional<Accumulator>& accumulator = stateOf(core, request.object).accumulator;
   // They keep their room from one case to the next.
@@ -177,6 +208,7 @@ void Oracle::compute(CoreId core, const Request& request, const Piece& piece) {
   const bool continues = request.partialSum && !request.isBatch();
   if ((continues && !(accumulator && accumulator->hasShape(piece.tile.height, piece.tile.width))) ||
       !gather(core, request, piece, Role::A, a) || !gather(core, request, piece, Role::B, b) ||
+      !applyScales(core, request, piece, Role::ScaleA, a) || !applyScales(core, request, piece, Role::ScaleB, b) ||
       (biasRow && biasBytes.empty())) {
     accumulator.reset();
     return;

@@ -111,7 +111,36 @@ class Layouter {
     const auto [rows, columns] = type.position == Position::Gm
                                      ? stored(role, org.m, org.n, role == Role::A ? org.ka : org.kb)
                                      : stored(role, asked_.shape.m, asked_.shape.n, asked_.shape.k);
-    return plainPlacement(*asked_.input(role).tensor, type, rows, columns);
+    const bool padded = type.position == Position::Ub && request_.padsInputsInUb;
+    return plainPlacement(*asked_.input(role).tensor, type, rows,
+                          padded ? roundUp(columns, elementsPerBlock(type.element)) : columns);
+  }
+
+  /// `first` and `count` are rows of A, or columns of B.
+  [[nodiscard]] std::optional<Region> scaleRegion(Role role, int64_t first, int64_t count, int64_t firstK,
+                                                  int64_t depth) const {
+    const std::optional<TensorRef> origin = asked_.input(role).tensor;
+    if (!origin || !types_.isScaled) {
+      return std::nullopt;
+    }
+    const OperandType type = types_.operand(role);
+    const OrgShape org = asked_.org;
+    const Shape whole =
+        type.position == Position::Gm ? Shape{org.m, org.n, role == Role::ScaleA ? org.ka : org.kb} : asked_.shape;
+    const auto halves = [](int64_t k) { return ceilDiv(k, kScalePairDepth); };
+    // The manual's shapes are [M, K / 64, 2] and [K / 64, M, 2], and the same with N.
+    const bool kOutermost = hasKOutermost(request_, role);
+    const Tile window = kOutermost ? Tile{firstK / kScalePairDepth, 2 * first, halves(depth), 2 * count}
+                                   : Tile{first, firstK / kScalePairDepth * 2, count, 2 * halves(depth)};
+    const int64_t columns = 2 * (kOutermost ? (role == Role::ScaleA ? whole.m : whole.n) : halves(whole.k));
+    const Placement placement =
+        type.isNzInput() ? Placement{*origin, 0, 2 * kFractalSide, halves(whole.k)}
+                         : Placement{*origin, type.position == Position::Ub ? roundUp(columns, kBlockBytes) : columns};
+    Tile touched = window;
+    if (type.format != Format::Nd || type.position != Position::Gm) {
+      touched.width = roundUp(window.column + window.width, kBlockBytes) - window.column;
+    }
+    return Region{placement, window, touched};
   }
 
   [[nodiscard]] Placement output(TensorRef origin) const {
@@ -215,6 +244,8 @@ class Layouter {
     if (result.computes) {
       result.regions[ordinal(Role::A)] = inputRegion(Role::A, matrices.a, {tile.row, firstK, tile.height, depth});
       result.regions[ordinal(Role::B)] = inputRegion(Role::B, matrices.b, {firstK, tile.column, depth, tile.width});
+      result.regions[ordinal(Role::ScaleA)] = scaleRegion(Role::ScaleA, tile.row, tile.height, firstK, depth);
+      result.regions[ordinal(Role::ScaleB)] = scaleRegion(Role::ScaleB, tile.column, tile.width, firstK, depth);
       result.regions[ordinal(Role::Bias)] = matrices.bias ? std::optional(row(*matrices.bias)) : std::nullopt;
     }
     if (matrices.c) {
@@ -273,6 +304,11 @@ bool describesBatch(const Request& request) {
 
 }  // namespace
 
+bool hasKOutermost(const Request& request, Role scale) {
+  return request.signature->operand(scale).isNzInput() ||
+         request.asked.input(scale).transposed == (scale == Role::ScaleA);
+}
+
 int64_t stepsAlongK(const Asked& asked, const MatmulConfig& config) {
   const bool hasSteps = config.isPartialOutput && asked.tiling && asked.tiling->baseK > 0 && asked.shape.k > 0;
   return hasSteps ? (asked.shape.k - 1) / asked.tiling->baseK + 1 : 1;
@@ -317,7 +353,7 @@ void forEachPiece(const Request& request, int64_t result, const Visit& visit) {
 }
 
 int64_t loopOffset(const Request& request, Role role, int64_t loop) {
-  if (loop == 0 || role == Role::Quant || !request.asked.tiling || !describesBatch(request)) {
+  if (loop == 0 || role > Role::Bias || !request.asked.tiling || !describesBatch(request)) {
     return 0;
   }
   const Tiling& tiling = *request.asked.tiling;

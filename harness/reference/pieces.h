@@ -69,6 +69,9 @@ struct Piece {
   [[nodiscard]] const std::optional<Region>& operator[](Role role) const { return regions[ordinal(role)]; }
 };
 
+/// Whether a row of a region of scales has two for each row of A or column of B. Otherwise it has all of one.
+bool hasKOutermost(const Request& request, Role scale);
+
 /// With isPartialOutput a tile has a result for each baseK, and is listed as often.
 int64_t stepsAlongK(const Asked& asked, const MatmulConfig& config);
 std::vector<Tile> tilesInOrder(const Asked& asked, const MatmulConfig& config);

@@ -6,6 +6,7 @@
 
 #include "harness/reference/copies.h"
 #include "harness/reference/declared_data.h"
+#include "harness/reference/local_workspace.h"
 #include "harness/reference/pieces.h"
 #include "harness/support/input_error.h"
 #include "harness/support/limits.h"
@@ -137,7 +138,7 @@ class Planner {
           spec.tensors[i].role == Role::C || (i == 0 && (isDataCopy(call.op) || isSetWithCopy(call.op)));
       noteFirstUse(tensor, output ? Initial::Sentinel : Initial::TestData);
       if (tensor.offset * bitsOf(plan_.type(tensor)) % 8 != 0) {
-        fail(call.line, "an offset in an int4 tensor must be even");
+        fail(call.line, "an offset in a tensor of 4-bit elements must be even");
       }
       if (isReadOrWrite(call.op) && call[Param::Count] != 0) {
         need(tensor.id, tensor.offset + call[Param::Count]);
@@ -185,6 +186,9 @@ class Planner {
     for (int64_t result = 0; result < request.results; ++result) {
       forEachPiece(request, result, [&](const Piece& piece) { notePiece(request, piece); });
     }
+    if (const std::optional<TensorRef> room = request.asked.localWorkspace) {
+      need(room->id, room->offset + ceilDiv(capped(localWorkspaceBytes(request), 8), bitsOf(plan_.type(*room))));
+    }
     // Packed tiles take a whole tile's room each, and are fetched at that size.
     if (request.output && request.write.sequential && !request.isBatch() && request.asked.hasTiles() && !request.fake) {
       const int64_t tiles = request.function == Function::GetTensorC ? 1 : std::ssize(*request.tiles);
@@ -195,6 +199,11 @@ class Planner {
   void noteInputFile(const Request& request, Role role, const Region& region) {
     int64_t& whole = extents_[plan_.indexOf(region.tensor(), core_)].whole;
     const OrgShape org = request.asked.org;
+    if (isScale(role)) {
+      const int64_t pairs = ceilDiv<int64_t>(role == Role::ScaleA ? org.ka : org.kb, kScalePairDepth);
+      whole = std::max(whole, 2 * pairs * (role == Role::ScaleA ? org.m : org.n));
+      return;
+    }
     if (role != Role::A && role != Role::B) {
       whole = std::max(whole, role == Role::C ? int64_t{org.m} * org.n : org.n);
       return;

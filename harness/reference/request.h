@@ -22,13 +22,23 @@ struct Asked {
   Shape shape;
   AskedInput a;
   AskedInput b;
+  AskedInput scaleA;
+  AskedInput scaleB;
   std::optional<TensorRef> bias;
   QuantMode quantMode = QuantMode::Off;
   uint64_t quantScalar = 0;
   TensorRef quantVector;
   std::optional<uint64_t> selfDefineData;
+  std::optional<TensorRef> localWorkspace;
 
-  [[nodiscard]] const AskedInput& input(Role role) const { return role == Role::A ? a : b; }
+  /// For A, B and their scales.
+  static constexpr AskedInput Asked::*inputOf(Role role) {
+    if (isScale(role)) {
+      return role == Role::ScaleA ? &Asked::scaleA : &Asked::scaleB;
+    }
+    return role == Role::A ? &Asked::a : &Asked::b;
+  }
+  [[nodiscard]] const AskedInput& input(Role role) const { return this->*inputOf(role); }
   /// The tensor that an input role reads, if any.
   [[nodiscard]] std::optional<TensorRef> tensor(Role role) const {
     if (role == Role::Quant) {
@@ -45,7 +55,7 @@ struct Asked {
   }
 };
 
-constexpr std::array<Role, 4> kInputRoles{Role::A, Role::B, Role::Bias, Role::Quant};
+constexpr std::array kInputRoles{Role::A, Role::B, Role::Bias, Role::Quant, Role::ScaleA, Role::ScaleB};
 
 /// The position of a call among those that its core makes.
 enum class CallNumber : int64_t {};
@@ -60,6 +70,8 @@ struct Request {
   InstanceId object{};
   const Signature* signature = nullptr;
   Asked asked;
+  /// With the SSBuffer transport, the rows of an input in UB begin at whole 32-byte blocks.
+  bool padsInputsInUb = false;
 
   /// The tiles of the run, in order.
   std::shared_ptr<const std::vector<Tile>> tiles;

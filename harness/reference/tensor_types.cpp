@@ -131,7 +131,7 @@ class Inference {
     if (isDataCopy(call.op) && position(1) == Position::Tscm) {
       fail(line, "a vector core cannot copy out of TSCM");
     }
-    if (call.op == Op::DataCopyNdToNz && types.elements[ordinal(call.tensors[0].tensor)] == ElementType::Int4) {
+    if (call.op == Op::DataCopyNdToNz && bitsOf(types.elements[ordinal(call.tensors[0].tensor)]) == 4) {
       fail(line, "Nd2NzParams needs elements of whole bytes");
     }
   }

@@ -38,7 +38,8 @@ uint64_t quantisationWord(ElementType quantisesTo, uint64_t random) {
 void fillWithTestData(std::span<std::byte> tensor, ElementType type, ElementType quantisesTo, uint64_t seed) {
   std::array<Bits, kValues.size()> choices{};
   for (size_t i = 0; i < choices.size(); ++i) {
-    choices[i] = encode(type, kValues[i]);
+    // Scales are powers of two, and these keep the products whole.
+    choices[i] = encode(type, type == ElementType::Fp8E8m0 ? 1 << i % 4 : kValues[i]);
   }
   switch (bitsOf(type)) {
     case 64:

@@ -46,7 +46,9 @@ std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times) {
     // No kernel that keeps the rules has a scalar B, and the last four never get as far as the code under test.
     constexpr std::array kNoGap{Op::SetScalarB,  Op::PostRaw, Op::SetLocalWorkspace,
                                 Op::PipeBarrier, Op::SetFlag, Op::WaitFlag};
-    if (reach.calls[ordinal(spec.op)] < times && std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
+    const bool isPossible = !setsScale(spec.op) || reach.casesWithSsbuf != 0;
+    if (isPossible && reach.calls[ordinal(spec.op)] < times &&
+        std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
       gaps.push_back(fmt::format("a form of {}", spec.name));
     }
   }

@@ -66,6 +66,8 @@ std::vector<CallSpec> buildTable() {
       {Op::SetScalarB, "SetTensorB", {}, {word("bScalar", ParamKind::Real)}},
       {Op::SetTensorAWithCopy, "SetTensorAWithCopy", {gm(Role::A), ub(Role::A)}, {transposeA}},
       {Op::SetTensorBWithCopy, "SetTensorBWithCopy", {gm(Role::B), ub(Role::B)}, {transposeB}},
+      {Op::SetTensorScaleA, "SetTensorScaleA", {operand(Role::ScaleA)}, {flag(Transpose, "isTransposeScaleA")}},
+      {Op::SetTensorScaleB, "SetTensorScaleB", {operand(Role::ScaleB)}, {flag(Transpose, "isTransposeScaleB", 1)}},
       {Op::SetBias, "SetBias", {operand(Role::Bias)}},
       {.op = Op::DisableBias, .name = "DisableBias", .alias = "ClearBias"},
       {Op::SetQuantScalar, "SetQuantScalar", {}, {word("quantScalar")}},

@@ -22,6 +22,8 @@ enum class Op : uint8_t {
   SetScalarB,
   SetTensorAWithCopy,
   SetTensorBWithCopy,
+  SetTensorScaleA,
+  SetTensorScaleB,
   SetBias,
   DisableBias,
   SetQuantScalar,
@@ -95,6 +97,8 @@ constexpr CallKind kindOf(Op op) {
     case Op::SetScalarB:
     case Op::SetTensorAWithCopy:
     case Op::SetTensorBWithCopy:
+    case Op::SetTensorScaleA:
+    case Op::SetTensorScaleB:
     case Op::SetBias:
     case Op::DisableBias:
     case Op::SetQuantScalar:
@@ -151,6 +155,7 @@ constexpr bool startsRun(Op op) { return kindOf(op) == CallKind::Run || kindOf(o
 constexpr bool setsOrgShape(Op op) { return op == Op::SetOrgShape || op == Op::SetOrgShapeMnk; }
 constexpr bool setsTail(Op op) { return op == Op::SetTail || op == Op::SetSingleShape; }
 constexpr bool isSetWithCopy(Op op) { return op == Op::SetTensorAWithCopy || op == Op::SetTensorBWithCopy; }
+constexpr bool setsScale(Op op) { return op == Op::SetTensorScaleA || op == Op::SetTensorScaleB; }
 /// Any form of SetTensorA or SetTensorB.
 constexpr bool setsInput(Op op) {
   return op == Op::SetTensorA || op == Op::SetTensorB || op == Op::SetScalarA || op == Op::SetScalarB ||
@@ -159,7 +164,7 @@ constexpr bool setsInput(Op op) {
 /// Of the calls on an object.
 constexpr bool existsInDualMaster(Op op) {
   return op == Op::IterateAll || op == Op::WaitIterateAll || op == Op::End ||
-         (kindOf(op) == CallKind::Setter && op != Op::SetWorkspace && !isSetWithCopy(op));
+         (kindOf(op) == CallKind::Setter && op != Op::SetWorkspace && !isSetWithCopy(op) && !setsScale(op));
 }
 constexpr bool isDataCopy(Op op) { return op == Op::DataCopy || op == Op::DataCopyBlocks || op == Op::DataCopyNdToNz; }
 constexpr bool isReadOrWrite(Op op) { return op == Op::Read || op == Op::Write; }

@@ -149,7 +149,10 @@ BatchCall Call::batch() const {
 }
 
 Role Call::inputRole() const {
-  return op == Op::SetTensorA || op == Op::SetScalarA || op == Op::SetTensorAWithCopy ? Role::A : Role::B;
+  if (op == Op::SetScalarA || op == Op::SetScalarB) {
+    return op == Op::SetScalarA ? Role::A : Role::B;
+  }
+  return *specOf(op).tensors[0].role;
 }
 
 Tiling Call::tiling(const ObjectDecl& declared) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/matmul/l1_inputs.h"
+
 namespace kfcheck {
 namespace {
 
@@ -21,6 +23,13 @@ class Completion {
     buffering();
     if (signature_.isBatch()) {
       batchAxes();
+    }
+    if (signature_.isScaled) {
+      // L1 holds the scales of one step at a time, in each of four directions.
+      fill(&Tiling::reserved, 0x01010101);
+    }
+    if (signature_.config.options[ConfigOption::VecNd2Nz] != 0) {
+      roomForConversion();
     }
     return t_;
   }
@@ -49,13 +58,20 @@ class Completion {
     fill(&Tiling::singleCoreK, fixedOr(ConfigOption::SingleCoreK, std::min(t_.Ka, t_.Kb)));
     fill(&Tiling::usedCoreNum,
          pieces(t_.M, t_.singleCoreM) * pieces(t_.N, t_.singleCoreN) * pieces(t_.Ka, t_.singleCoreK));
-    const int64_t narrowest = signature_.c.format == Format::Nz ? signature_.c.outputFractalWidth() : kFractalSide;
-    const int64_t shallowest = signature_.b.isTrans && !signature_.a.isTrans
-                                   ? std::max(kFractalSide, elementsPerBlock(signature_.a.element))
-                                   : kFractalSide;
-    fill(&Tiling::baseM, fixedOr(ConfigOption::BasicM, kFractalSide));
-    fill(&Tiling::baseN, fixedOr(ConfigOption::BasicN, narrowest));
-    fill(&Tiling::baseK, fixedOr(ConfigOption::BasicK, shallowest));
+    const Shape least = leastBase(signature_);
+    fill(&Tiling::baseM, fixedOr(ConfigOption::BasicM, least.m));
+    fill(&Tiling::baseN, fixedOr(ConfigOption::BasicN, least.n));
+    fill(&Tiling::baseK, fixedOr(ConfigOption::BasicK, least.k));
+  }
+
+  void roomForConversion() {
+    int64_t bytes = 0;
+    for (const Role role : {Role::A, Role::B}) {
+      if (const OperandType type = signature_.operand(role); type.position == Position::Ub) {
+        bytes = std::max(bytes, byteCount(dataTypeOf(type.element), elementsInL1(role, type.element, Shape::of(t_))));
+      }
+    }
+    fill(&Tiling::transLength, bytes);
   }
 
   void buffering() {
@@ -100,6 +116,16 @@ class Completion {
 };
 
 }  // namespace
+
+Shape leastBase(const Signature& types) {
+  constexpr auto kSide = static_cast<int32_t>(kFractalSide);
+  const int32_t block = std::max(kSide, static_cast<int32_t>(elementsPerBlock(types.a.element)));
+  const auto narrowest = types.c.format == Format::Nz ? static_cast<int32_t>(types.c.outputFractalWidth()) : kSide;
+  if (types.isScaled) {
+    return {types.a.isTrans ? block : kSide, types.b.isTrans ? narrowest : block, kScalePairDepth};
+  }
+  return {kSide, narrowest, types.b.isTrans && !types.a.isTrans ? block : kSide};
+}
 
 size_t TilingSpec::indexOf(TilingField field) {
   const Tiling probe{};

@@ -27,4 +27,7 @@ class TilingSpec {
   std::array<std::optional<int32_t>, kTilingWords> words_;
 };
 
+/// The smallest baseM, baseN and baseK that these types allow.
+Shape leastBase(const Signature& types);
+
 }  // namespace kfcheck

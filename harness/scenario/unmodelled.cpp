@@ -18,7 +18,7 @@ struct RealNames {
 constexpr auto kRealNames = std::to_array<RealNames>({
     {"SetBatchNum SetNBatchOutNum ",
      "it is for Matmul on the cube core, and a vector core's batch calls carry the counts"},
-    {"SetAntiQuantScalar SetAntiQuantVector SetSparseIndex SetTensorScaleA SetTensorScaleB GetOffsetC SetLookupTable "
+    {"SetAntiQuantScalar SetAntiQuantVector SetSparseIndex GetOffsetC SetLookupTable "
      "SetFixShiftValue MmadWithSparse LoadDataWithSparse LoadDataUnzip LoadUnzipIndex SetFixPipeConfig SetFixPipeAddr "
      "SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFixPipeClipRelu SetMMLayoutTransform SetMMRowMajor "
      "SetMMColumnMajor "
@@ -43,12 +43,8 @@ constexpr auto kRealNames = std::to_array<RealNames>({
      "WholeReduceSum WholeReduceMax BlockReduceSum BlockReduceMax And Or Not SoftMax SoftmaxFlashV2 Sigmoid Tanh Gelu "
      "FasterGelu AscendQuant AscendDequant AscendAntiQuant InitOutput InitGlobalMemory GetValue SetValue ",
      "Read(t) and Write(t) stand for what a vector core does with a tensor"},
-    {"fp8_e8m0 fp8_e8m0_t fp4x2_e2m1 "
-     "fp4x2_e2m1_t fp4x2_e1m2 fp4x2_e1m2_t int16 int16_t uint16 uint16_t uint32 uint32_t A2 B2 C2 CO1 ",
-     "only a cube program can use it"},
-    {"int64 int64_t double bool CO2 C2PIPE2GM C2PIPE2LOCAL scalePosition scaleFormat isScaleTrans srcScalePos "
-     "indexPosition ",
-     ""},
+    {"int16 int16_t uint16 uint16_t uint32 uint32_t A2 B2 C2 CO1 ", "only a cube program can use it"},
+    {"int64 int64_t double bool CO2 C2PIPE2GM C2PIPE2LOCAL indexPosition ", ""},
     {"Ascend910 Ascend910A Ascend910ProA Ascend910ProB Ascend910PremiumA Ascend310 Ascend310P Ascend310P1 Ascend310P3 "
      "Ascend310B Ascend310B1 Ascend310B4 Ascend610 "
      "KirinX90 1001 2002 3002 3003 3113 5102 ",

@@ -6,14 +6,18 @@ namespace kfcheck {
 
 Words<ElementType> words(ElementType /*tag*/) {
   using enum ElementType;
-  static constexpr auto kWords = std::to_array<Word<ElementType>>(
-      {{"half", Half},          {"bfloat16", Bfloat16},   {"float", Float},       {"int8", Int8},
-       {"uint8", Uint8},        {"int4", Int4},           {"int32", Int32},       {"uint64", Uint64},
-       {"fp8_e4m3fn", Fp8E4m3}, {"fp8_e5m2", Fp8E5m2},    {"hifloat8", Hifloat8}, {"fp8_e4m3fn_t", Fp8E4m3},
-       {"fp8_e5m2_t", Fp8E5m2}, {"hifloat8_t", Hifloat8}, {"half_t", Half},       {"bfloat16_t", Bfloat16},
-       {"float_t", Float},      {"int8_t", Int8},         {"uint8_t", Uint8},     {"int4_t", Int4},
-       {"int4b_t", Int4},       {"int32_t", Int32},       {"uint64_t", Uint64},   {"float16", Half},
-       {"float32", Float}});
+  static constexpr auto kWords =
+      std::to_array<Word<ElementType>>({{"half", Half},           {"bfloat16", Bfloat16},    {"float", Float},
+                                        {"int8", Int8},           {"uint8", Uint8},          {"int4", Int4},
+                                        {"int32", Int32},         {"uint64", Uint64},        {"fp8_e4m3fn", Fp8E4m3},
+                                        {"fp8_e5m2", Fp8E5m2},    {"hifloat8", Hifloat8},    {"fp8_e4m3fn_t", Fp8E4m3},
+                                        {"fp8_e5m2_t", Fp8E5m2},  {"hifloat8_t", Hifloat8},  {"half_t", Half},
+                                        {"bfloat16_t", Bfloat16}, {"float_t", Float},        {"int8_t", Int8},
+                                        {"uint8_t", Uint8},       {"int4_t", Int4},          {"int4b_t", Int4},
+                                        {"int32_t", Int32},       {"uint64_t", Uint64},      {"float16", Half},
+                                        {"float32", Float},       {"fp4x2_e2m1", Fp4E2m1},   {"fp4x2_e1m2", Fp4E1m2},
+                                        {"fp8_e8m0", Fp8E8m0},    {"fp4x2_e2m1_t", Fp4E2m1}, {"fp4x2_e1m2_t", Fp4E1m2},
+                                        {"fp8_e8m0_t", Fp8E8m0}});
   return kWords;
 }
 
@@ -59,8 +63,13 @@ Words<Layout> words(Layout /*tag*/) {
 
 Words<Role> words(Role /*tag*/) {
   using enum Role;
-  static constexpr auto kWords =
-      std::to_array<Word<Role>>({{"A", A}, {"B", B}, {"C", C}, {"bias", Bias}, {"quantisation vector", Quant}});
+  static constexpr auto kWords = std::to_array<Word<Role>>({{"A", A},
+                                                            {"B", B},
+                                                            {"C", C},
+                                                            {"bias", Bias},
+                                                            {"quantisation vector", Quant},
+                                                            {"scaleA", ScaleA},
+                                                            {"scaleB", ScaleB}});
   return kWords;
 }
 

@@ -61,7 +61,7 @@ void ModelClient::callForEffect(const Call& call, const CallTensors& tensors) {
     case Op::AsyncGetTensorC:
       return client.fetchTile(tensors[0]);
     case Op::WaitGetTensorC:     // Inbound copies are done when they are issued.
-    case Op::SetLocalWorkspace:  // It is for inputs that need the vector unit.
+    case Op::SetLocalWorkspace:  // This client converts its inputs on their way, and needs no room for it.
       return;
     case Op::End:
       return client.end();
@@ -97,6 +97,9 @@ void ModelClient::callForEffect(const Call& call, const CallTensors& tensors) {
     case Op::SetTensorAWithCopy:
     case Op::SetTensorBWithCopy:
       return pending.setTensorWithCopy(call.inputRole(), tensors[0], tensors[1], call.flag(Param::Transpose));
+    case Op::SetTensorScaleA:
+    case Op::SetTensorScaleB:
+      return pending.setScale(call.inputRole(), tensors[0], call.flag(Param::Transpose));
     case Op::SetBias:
       return pending.setBias(tensors[0]);
     case Op::DisableBias:

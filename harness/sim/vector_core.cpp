@@ -95,6 +95,8 @@ bool VectorCore::execute(const Call& call) {
     case Op::SetScalarB:
     case Op::SetTensorAWithCopy:
     case Op::SetTensorBWithCopy:
+    case Op::SetTensorScaleA:
+    case Op::SetTensorScaleB:
     case Op::SetBias:
     case Op::DisableBias:
     case Op::SetQuantScalar:

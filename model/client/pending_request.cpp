@@ -16,8 +16,8 @@ InputFields fieldsOf(Role role) {
 }
 
 Field addressField(Role role) {
-  return std::array{Field::AddressA, Field::AddressB, Field::AddressC, Field::AddressBias,
-                    Field::AddressQuant}[ordinal(role)];
+  return std::array{Field::AddressA,     Field::AddressB,     Field::AddressC,   Field::AddressBias,
+                    Field::AddressQuant, Field::AddressQuant, Field::QuantScalar}[ordinal(role)];
 }
 
 uint64_t signExtended(int32_t value) { return static_cast<uint64_t>(int64_t{value}); }
@@ -66,7 +66,7 @@ bool PendingRequest::followsSibling() const {
 
 void PendingRequest::send(Message& message, Function function) {
   if (!followsSibling()) {
-    endpoint_.post(message, function, instance_, ssbuf::copiedBytes(signature_.config));
+    endpoint_.post(message, function, instance_, ssbuf::copiedBytes(signature_));
   }
 }
 
@@ -84,6 +84,16 @@ void PendingRequest::setTensor(Role role, const Tensor& tensor, bool transposed)
 void PendingRequest::setTensorWithCopy(Role role, const Tensor& gm, const Tensor& ub, bool transposed) {
   endpoint_.push(gm.address, endpoint_.contents(ub));
   setTensor(role, {gm.position, gm.type, gm.address, ub.elements}, transposed);
+}
+
+void PendingRequest::setScale(Role role, const Tensor& tensor, bool transposed) {
+  endpoint_.expect(!transposed || signature_.operand(role).isTrans,
+                   "transposed scales have isScaleTrans in their type");
+  if (endpoint_.usesSsbuf() && signature_.isScaled) {
+    place(role, tensor, transposed);
+    transposedScales_[ordinal(inputScaledBy(role))] = transposed;
+    noteSetter();
+  }
 }
 
 void PendingRequest::describe(Role role, const Tensor& sized, bool transposed) {
@@ -175,6 +185,9 @@ void PendingRequest::addLastingSettings() {
     writeOrgShape(endpoint_, message_, *orgShape_);
     setFlag(Field::SetOrg, true);
   }
+  if (signature_.isScaled && endpoint_.usesSsbuf()) {
+    set(Field::QuantMode, transposedScales_.to_ulong());
+  }
   if (selfDefineData_) {
     set(Field::UserDataLow, static_cast<uint32_t>(*selfDefineData_));
     set(Field::UserDataHigh, *selfDefineData_ >> 32);
@@ -206,7 +219,9 @@ void PendingRequest::resendAnOperand() {
 void PendingRequest::place(Role role, const Tensor& tensor, bool transposed) {
   std::erase_if(unstaged_, [&](const Unstaged& entry) { return entry.role == role; });
   if (tensor.position != Position::Ub) {
-    set(addressField(role), endpoint_.wireAddress(tensor));
+    const uint64_t address = endpoint_.wireAddress(tensor);
+    const bool hasQueue = endpoint_.usesSsbuf() && tensor.position == Position::Tscm && role != Role::Bias;
+    set(addressField(role), hasQueue ? address | uint64_t{queueFlagOf(address)} << ssbuf::kQueueFlagBit : address);
   } else if (endpoint_.usesSsbuf()) {
     ubInputs_.set(role, tensor, transposed);
   } else if (!followsSibling()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "model/client/client_endpoint.h"
 #include "model/client/ub_inputs.h"
 #include "model/matmul/settings.h"
@@ -17,6 +19,7 @@ class PendingRequest {
   void setTensor(Role role, const Tensor& tensor, bool transposed);
   /// Copies a UB tensor to the caller's own place in GM, so nothing is staged.
   void setTensorWithCopy(Role role, const Tensor& gm, const Tensor& ub, bool transposed);
+  void setScale(Role role, const Tensor& tensor, bool transposed);
   void setScalar(Role role, uint64_t bits);
   void setBias(const Tensor& tensor);
   void disableBias();
@@ -77,10 +80,12 @@ class PendingRequest {
   std::vector<Unstaged> unstaged_;
   /// The flags with which each input was last sent, if it was a tensor outside UB.
   std::array<std::optional<bool>, 2> resendable_;
-  // These three are for the SSBuffer transport.
+  // These are for the SSBuffer transport.
   UbInputs ubInputs_{endpoint_, instance_, signature_};
   std::optional<OrgShape> orgShape_;
   std::optional<uint64_t> selfDefineData_;
+  /// By kScaleRoles.
+  std::bitset<kScaleRoles.size()> transposedScales_;
 };
 
 }  // namespace kfcheck

@@ -15,10 +15,12 @@ void UbInputs::stopTransposing(Role role) {
 void UbInputs::copyToL1(Shape shape) {
   Core& core = endpoint_.core();
   core.waitEvent(pairFlag(ssbuf::kL1FreeFlag, core.id()));
-  const std::array<uint32_t, kRoleCount> offsets = awaitL1Offsets();
-  for (const Role role : kL1InputRoles) {
+  const ssbuf::L1Record record = awaitL1Record();
+  for (size_t index = 0; index < kL1InputRoles.size(); ++index) {
+    const Role role = kL1InputRoles[index];
     if (const std::optional<Input>& input = inputs_[ordinal(role)]; input && shape.positive()) {
-      copy(role, *input, shape, core.machine().map().l1.begin + offsets[ordinal(role)]);
+      const Address destination = core.machine().map().l1.begin + record.offsets[index];
+      isScale(role) ? copyScales(role, *input, shape, destination) : copy(role, *input, shape, destination);
     }
   }
   core.raiseFlag(PipeId::Mte3, inputsInL1Flag(core.id()));
@@ -26,13 +28,13 @@ void UbInputs::copyToL1(Shape shape) {
 }
 
 // Only now is the record sure to be that of the last Init: the service has come to a later message of the ring.
-std::array<uint32_t, kRoleCount> UbInputs::awaitL1Offsets() {
+ssbuf::L1Record UbInputs::awaitL1Record() {
   Core& core = endpoint_.core();
   const Range place = endpoint_.transport().l1Record(core, endpoint_.coreOfBlock(), instance_);
   awaitValid(core, place, true);
   ssbuf::L1Record record{};
   loadWords(core, place.begin, std::as_writable_bytes(std::span(&record, 1)).first(offsetof(ssbuf::L1Record, unused)));
-  return {record.a, record.b, 0, record.bias, 0};
+  return record;
 }
 
 void UbInputs::copy(Role role, const Input& input, Shape shape, Address destination) {
@@ -61,6 +63,23 @@ void UbInputs::copy(Role role, const Input& input, Shape shape, Address destinat
     }
   }
   core.issue(PipeId::Mte3, std::move(transfer));
+}
+
+void UbInputs::copyScales(Role role, const Input& input, Shape shape, Address destination) {
+  const ScaleMatrix from = scaleMatrix(role, signature_.operand(role), shape, {}, input.transposed);
+  const ScaleMatrix to = ScaleMatrix::nz(pairsOf(shape));
+  const int64_t lines = linesOf(role, shape);
+  const std::span<const std::byte> source = endpoint_.contents(input.tensor);
+  if (from.at(lines - 1, pairsOf(shape) - 1) + 2 > std::ssize(source)) {
+    return;
+  }
+  std::vector<std::byte> converted(static_cast<size_t>(elementsInL1(role, ElementType::Fp8E8m0, shape)));
+  for (int64_t line = 0; line < lines; ++line) {
+    for (int64_t pair = 0; pair < pairsOf(shape); ++pair) {
+      std::copy_n(source.begin() + from.at(line, pair), 2, converted.begin() + to.at(line, pair));
+    }
+  }
+  endpoint_.core().issue(PipeId::Mte3, Transfer::of(destination, converted));
 }
 
 }  // namespace kfcheck

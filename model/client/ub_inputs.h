@@ -2,6 +2,7 @@
 
 #include "model/client/client_endpoint.h"
 #include "model/matmul/l1_inputs.h"
+#include "model/queue/ssbuf_layout.h"
 
 namespace kfcheck {
 
@@ -26,9 +27,9 @@ class UbInputs {
     bool transposed = false;
   };
 
-  /// By role.
-  std::array<uint32_t, kRoleCount> awaitL1Offsets();
+  ssbuf::L1Record awaitL1Record();
   void copy(Role role, const Input& input, Shape shape, Address destination);
+  void copyScales(Role role, const Input& input, Shape shape, Address destination);
 
   ClientEndpoint& endpoint_;
   InstanceId instance_;

@@ -93,6 +93,9 @@ ByteWindow Buffer::open(int64_t origin, Footprint footprint) {
   if (space_ == Space::Gm) {
     return {global_ + origin, nullptr};
   }
+  if (outside_ != nullptr) {
+    return {outside_->find({origin + footprint.begin, origin + footprint.end}) - footprint.begin, nullptr};
+  }
   if (storage_ == nullptr) {
     storage_ = Pool::ofThisThread().take();
   }

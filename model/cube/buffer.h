@@ -61,7 +61,11 @@ class ByteWindow {
   [[nodiscard]] std::byte* data(int64_t at) const { return data_ + at; }
   /// Of the block that holds this byte.
   [[nodiscard]] BlockMask mask(int64_t at) const { return masks_ != nullptr ? masks_[at >> 5] : kWholeBlock; }
-  void setMask(int64_t at, BlockMask mask) const { masks_[at >> 5] = mask; }
+  void setMask(int64_t at, BlockMask mask) const {
+    if (masks_ != nullptr) {
+      masks_[at >> 5] = mask;
+    }
+  }
   /// The same for consecutive blocks of an on-chip buffer: the bytes that are written in all of them.
   [[nodiscard]] BlockMask commonMask(int64_t at, int64_t blocks) const {
     return std::accumulate(masks_ + (at >> 5), masks_ + (at >> 5) + blocks, kWholeBlock, std::bit_and());
@@ -85,6 +89,14 @@ class ByteWindow {
   BlockMask* masks_;
 };
 
+/// Bytes that are kept elsewhere, and that count as written.
+class OutsideBytes {
+ public:
+  virtual ~OutsideBytes() = default;
+  /// Where the first byte of the footprint lies. The rest follow it. Throws CubeFault.
+  virtual std::byte* find(Footprint footprint) = 0;
+};
+
 /// One on-chip buffer, or some bytes of GM. A buffer costs only the pages that are touched.
 class Buffer {
  public:
@@ -98,6 +110,11 @@ class Buffer {
   [[nodiscard]] Space space() const { return space_; }
   [[nodiscard]] int64_t size() const { return size_; }
   void extendBy(int64_t bytes) { size_ += bytes; }
+  /// From now on it has no bytes of its own.
+  void standFor(OutsideBytes& bytes, int64_t size) {
+    outside_ = &bytes;
+    size_ = size;
+  }
   [[nodiscard]] UnwrittenBytes unwritten() const { return unwritten_; }
   /// `origin` starts a block, and the footprint, counted from there, lies inside the buffer.
   ByteWindow open(int64_t origin, Footprint footprint);
@@ -112,6 +129,7 @@ class Buffer {
   UnwrittenBytes unwritten_;
   int64_t size_;
   std::byte* global_ = nullptr;
+  OutsideBytes* outside_ = nullptr;
   /// Borrowed from the pool on first use.
   Storage* storage_ = nullptr;
   std::bitset<kLargest / kPageBytes> prepared_;

@@ -34,6 +34,10 @@ constexpr int64_t kSumBytes = 4;
 constexpr int64_t kSumRowBytes = kFractalSide * kSumBytes;
 constexpr int64_t kSumFractalBytes = kFractalSide * kSumRowBytes;
 
+/// One MX scale covers this many values of k. Scales travel in pairs, so a scaled product sums over whole pairs.
+constexpr int64_t kScaleDepth = 32;
+constexpr int64_t kScalePairDepth = 2 * kScaleDepth;
+
 struct DataTypeInfo {
   std::string_view name;
   int64_t bits;

@@ -11,9 +11,6 @@
 namespace kfcheck {
 namespace {
 
-/// One MX scale covers this many values of k.
-constexpr int64_t kScaleDepth = 32;
-
 void requirePlace(const CubeOperand& operand, Space space, std::string_view role) {
   if (operand.space() != space) {
     refuse(CubeFault::Kind::Path, role, role, " is in ", name(operand.space()), "; it must be in ", name(space));
@@ -38,7 +35,7 @@ void requireMmadTypes(const CubeState& state, const MmadOperands& operands, cons
     requireChip(state, Chip::Ascend3510, "disableGemv");
   }
   if (operands.scaled) {
-    requireMultiple("k", params.k, 2 * kScaleDepth, " for MX operands");
+    requireMultiple("k", params.k, kScalePairDepth, " for MX operands");
     requireAligned(operands.a, isFp8(a) ? 1024 : kFractalBytes);
     requireAligned(operands.b, isFp8(b) ? 1024 : kFractalBytes);
   }
@@ -64,7 +61,7 @@ struct MmadInput {
       }
     }
     if (scaled) {
-      scaleUnits = depth / (2 * kScaleDepth);
+      scaleUnits = depth / kScalePairDepth;
       const CubeOperand source = scalesOf(state, view);
       scales = openOperand(state, source, Footprint{0, fractalsFor(extent) * scaleUnits * kBlockBytes});
       for (int64_t i = 0; i < extent * scaleUnits; ++i) {

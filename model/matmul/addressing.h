@@ -33,6 +33,14 @@ struct Storage {
   }
 };
 
+/// Some rows of A, or columns of B, over a part of K.
+struct OperandPiece {
+  int64_t first = 0;
+  int64_t extent = 0;
+  int64_t firstK = 0;
+  int64_t depth = 0;
+};
+
 struct StoredExtent {
   int64_t rows = 0;
   int64_t columns = 0;

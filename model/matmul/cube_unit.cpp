@@ -75,8 +75,9 @@ CubeUnit::Steps CubeUnit::planSteps(const TileProduct& product, const Tiling& ti
               .l0B = slots(0, piecesInL0(tiling), tiling.baseN)};
   steps.l1B = slots(steps.l1A.end(), held(product.b, tiling.depthB1), tiling.baseN);
   const int64_t side = OperandFeed::squareSide(type);
+  const int64_t unit = std::max(side, OperandFeed::depthUnit(product.a));
   const auto padded = [&](int64_t extent, int64_t depth) {
-    return byteCount(dataTypeOf(type), cappedProduct(roundUp(extent, side), roundUp(depth, side)));
+    return byteCount(dataTypeOf(type), cappedProduct(roundUp(extent, side), roundUp(depth, unit)));
   };
 
   const auto fits = [](int64_t bytes, uint64_t room) { return static_cast<uint64_t>(bytes) <= room; };
@@ -94,7 +95,7 @@ CubeUnit::Steps CubeUnit::planSteps(const TileProduct& product, const Tiling& ti
     return steps;
   }
   const int64_t widest = std::min(kPanelSide, std::max(product.tile.height, product.tile.width));
-  const int64_t depth = std::min(kPanelSide, static_cast<int64_t>(chip.l0aBytes) / padded(widest, side) * side);
+  const int64_t depth = std::min(kPanelSide, static_cast<int64_t>(chip.l0aBytes) / padded(widest, unit) * unit);
   const int64_t aBytes = padded(std::min(kPanelSide, product.tile.height), std::min(depth, product.depth));
   return {depth, steps.panelWidth, {}, {aBytes}, {}, {}};
 }
@@ -133,19 +134,25 @@ void CubeUnit::multiplyPanel(const TileProduct& product, const Steps& steps, Til
   }
   for (int64_t step = 0, k = 0; k < product.depth; ++step, k += steps.depth) {
     const int64_t depth = std::min(steps.depth, product.depth - k);
-    const MmadOperands operands{
-        state_.view(Space::L0c, accumulator, offset),
-        a.load({panel.row, panel.height, product.firstK + k, depth}, steps.l1A.at(step), steps.l0A.at(step)),
-        loadB(product.b, {panel.column, panel.width, product.firstK + k, depth}, steps.l1B.at(step),
-              steps.l0B.at(step))};
+    const OperandPiece rows{panel.row, panel.height, product.firstK + k, depth};
+    const OperandPiece columns{panel.column, panel.width, product.firstK + k, depth};
+    const MmadOperands operands{.c = state_.view(Space::L0c, accumulator, offset),
+                                .a = a.load(rows, steps.l1A.at(step), steps.l0A.at(step)),
+                                .b = loadB(product.b, columns, steps.l1B.at(step), steps.l0B.at(step)),
+                                .scaled = product.a.scales && product.b.scales};
+    if (operands.scaled) {
+      a.loadScalesOf(rows, operands.a);
+      OperandFeed(state_, inputs_, product.b, Space::L0b).loadScalesOf(columns, operands.b);
+    }
     const bool fromBias = step == 0 && product.bias != nullptr;
     mmad(state_, operands,
          {.m = panel.height,
           .n = panel.width,
-          .k = product.a.type == ElementType::Int4 ? roundUp<int64_t>(depth, 2) : depth,
+          .k = roundUp(depth, OperandFeed::depthUnit(product.a)),
           .cmatrixInitVal = step == 0 && !fromBias && !product.accumulate ? 1 : 0,
           .cmatrixSource = fromBias ? 1 : 0,
-          .kDirectionAlign = a.padsDepth() ? 1 : 0});
+          .kDirectionAlign = a.padsDepth() ? 1 : 0,
+          .disableGemv = operands.scaled ? 1 : 0});
   }
 }
 
@@ -154,6 +161,7 @@ CubeOperand CubeUnit::loadB(const Source& source, OperandPiece piece, int64_t l1
   const Storage& storage = source.storage;
   const LoadKey key{static_cast<int64_t>(source.type),
                     source.transposed ? 1 : 0,
+                    OperandFeed::depthUnit(source),
                     storage.rowPitch,
                     storage.blockColumns,
                     storage.blockPitch,

@@ -3,10 +3,15 @@
 #include <optional>
 
 #include "model/cube/instructions.h"
-#include "model/matmul/addressing.h"
 #include "model/matmul/input_memory.h"
+#include "model/matmul/scale_matrix.h"
 
 namespace kfcheck {
+
+struct ScaleSource {
+  Address origin;
+  ScaleMatrix matrix;
+};
 
 /// An input as the cube unit reads it.
 struct Source {
@@ -18,6 +23,8 @@ struct Source {
   std::span<const std::byte> copy;
   /// The bits of a value that stands for every element.
   std::optional<uint64_t> scalar;
+  /// Of an MX operand.
+  std::optional<ScaleSource> scales;
 };
 
 /// The parameters of a quantised output: one word for all columns, or a word for each.
@@ -33,14 +40,6 @@ struct Destination {
   Storage storage;
   Atomic atomic = Atomic::Store;
   std::optional<Quantiser> quantiser;
-};
-
-/// Some rows of A, or columns of B, over a part of K.
-struct OperandPiece {
-  int64_t first = 0;
-  int64_t extent = 0;
-  int64_t firstK = 0;
-  int64_t depth = 0;
 };
 
 /// A tile's part of A x B, over `depth` values of k from `firstK` on.
@@ -75,7 +74,7 @@ class CubeUnit {
  private:
   struct Steps;
   /// Everything that decides what a load leaves in L0B.
-  using LoadKey = std::array<int64_t, 11>;
+  using LoadKey = std::array<int64_t, 12>;
 
   [[nodiscard]] Steps planSteps(const TileProduct& product, const Tiling& tiling) const;
   void multiplyPanel(const TileProduct& product, const Steps& steps, Tile panel, int64_t offset);

@@ -149,7 +149,8 @@ bool Engine::readyToCompute() {
       settings_.tiling->baseN <= 0) {
     return report(Misuse::BadShape);
   }
-  return (isSet(settings_.a) && isSet(settings_.b)) || report(Misuse::OperandNotSet);
+  const bool hasScales = !signature_.isScaled || (settings_.scaleA.view && settings_.scaleB.view);
+  return (isSet(settings_.a) && isSet(settings_.b) && hasScales) || report(Misuse::OperandNotSet);
 }
 
 void Engine::takeBuffers() {

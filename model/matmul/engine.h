@@ -25,7 +25,13 @@ struct EngineInput {
   std::optional<uint64_t> scalar;
 };
 
-enum class Setting : uint8_t { A, B, Bias, Quant, Tiling, OrgShape, Tail, Batch, SelfDefineData };
+enum class Setting : uint8_t { A, B, Bias, Quant, ScaleA, ScaleB, Tiling, OrgShape, Tail, Batch, SelfDefineData };
+
+/// For any role but C.
+constexpr Setting settingOf(Role role) {
+  using enum Setting;
+  return std::array{A, B, A, Bias, Quant, ScaleA, ScaleB}[ordinal(role)];
+}
 
 /// All of these stay in force until they are replaced, also across End.
 struct EngineSettings {
@@ -34,6 +40,10 @@ struct EngineSettings {
   Shape shape;
   EngineInput a;
   EngineInput b;
+  EngineInput scaleA;
+  EngineInput scaleB;
+  /// By role, for an input in TSCM with the SSBuffer transport.
+  std::array<std::optional<uint8_t>, kRoleCount> queueFlags;
   std::optional<TensorView> bias;
   QuantMode quantMode = QuantMode::Off;
   uint64_t quantScalar = 0;
@@ -46,6 +56,14 @@ struct EngineSettings {
   bool sharedCacheReserved = false;
   /// By setting: the code that last made it.
   std::array<CodeSite, ordinal(Setting::SelfDefineData) + 1> madeAt{};
+
+  /// For A, B and their scales.
+  static constexpr EngineInput EngineSettings::*inputOf(Role role) {
+    if (isScale(role)) {
+      return role == Role::ScaleA ? &EngineSettings::scaleA : &EngineSettings::scaleB;
+    }
+    return role == Role::A ? &EngineSettings::a : &EngineSettings::b;
+  }
 };
 
 struct EngineSignals {
@@ -95,6 +113,7 @@ class Engine {
   void setOrgShape(OrgShape org);
   void setTail(Shape tail);
   void setTensor(Role role, TensorView view, bool transposed);
+  void setQueueFlag(Role role, uint8_t flag) { settings_.queueFlags[ordinal(role)] = flag; }
   void setScalar(Role role, uint64_t bits);
   void setBias(TensorView view);
   void clearBias() { settings_.bias.reset(); }
@@ -135,7 +154,7 @@ class Engine {
     std::optional<int64_t> biasOrigin;
   };
 
-  EngineInput& input(Role role) { return role == Role::A ? settings_.a : settings_.b; }
+  EngineInput& input(Role role) { return settings_.*EngineSettings::inputOf(role); }
   [[nodiscard]] TileGrid grid() const;
   [[nodiscard]] bool comesThroughL1(Role role) const;
   /// An operand's type, with the position in which the engine finds it.
@@ -154,6 +173,7 @@ class Engine {
   void compute(const Product& product, Tile tile, bool accumulate, int64_t slice = 0);
   void write(TensorView destination, Matrix matrix, Tile tile, WriteMode mode);
   Source source(Role role, Matrix matrix, Tile window);
+  ScaleSource scaleSource(Role role, OperandPiece piece);
   Range touch(Role role, TensorView view, Matrix matrix, Tile stored);
   std::optional<Quantiser> quantiser(Tile tile);
   bool report(std::optional<Misuse> misuse);

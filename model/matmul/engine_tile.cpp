@@ -31,8 +31,12 @@ void Engine::compute(const Product& product, Tile tile, bool accumulate, int64_t
   const int64_t step = isSliced ? settings_.tiling->baseK : settings_.shape.k;
   const int64_t firstK = slice * step;
   const int64_t depth = std::min(step, settings_.shape.k - firstK);
-  const Source a = source(Role::A, product.a, {tile.row, firstK, tile.height, depth});
-  const Source b = source(Role::B, product.b, {firstK, tile.column, depth, tile.width});
+  Source a = source(Role::A, product.a, {tile.row, firstK, tile.height, depth});
+  Source b = source(Role::B, product.b, {firstK, tile.column, depth, tile.width});
+  if (signature_.isScaled) {
+    a.scales = scaleSource(Role::ScaleA, {tile.row, tile.height, firstK, depth});
+    b.scales = scaleSource(Role::ScaleB, {tile.column, tile.width, firstK, depth});
+  }
   cube_.allowance -= workOf(tile, depth);
   if (cube_.allowance < 0) {
     cube_.signals.ranAway(*this);
@@ -65,6 +69,14 @@ Source Engine::source(Role role, Matrix matrix, Tile window) {
     touch(role, view, matrix, stored);
   }
   return result;
+}
+
+ScaleSource Engine::scaleSource(Role role, OperandPiece piece) {
+  const TensorView view = whereToRead(role, *input(role).view);
+  const ScaleMatrix matrix =
+      scaleMatrix(role, typeAsStored(role), settings_.shape, settings_.org, input(role).transposed);
+  touch(role, view, {0, matrix.storage}, matrix.windowOf(piece));
+  return {resolve(view), matrix};
 }
 
 void Engine::keepStagedInputs() {

@@ -48,10 +48,10 @@ void OperandFeed::stage(Tile stored, const CubeOperand& l1, int64_t blockRows) {
   const Storage& storage = source_.storage;
   const int64_t c0 = elementsPerBlock(type_);
   const int64_t first = storage.at(stored.row, stored.column);
-  // Two int4 values share a byte, and Mmad takes them in pairs along K.
+  // Two 4-bit values share a byte.
   const bool nibbles = bitsOf(type_) == 4;
-  const int64_t rows = nibbles && storedByK_ ? roundUp<int64_t>(stored.height, 2) : stored.height;
-  const int64_t columns = nibbles ? roundUp<int64_t>(stored.width, 2) : stored.width;
+  const int64_t rows = storedByK_ ? paddedDepth(stored.height) : stored.height;
+  const int64_t columns = storedByK_ ? roundUp<int64_t>(stored.width, nibbles ? 2 : 1) : paddedDepth(stored.width);
   const bool inMemory = !source_.scalar && rows == stored.height && columns == stored.width;
 
   const int64_t gap = storage.blockPitch / c0 - rows;
@@ -73,7 +73,8 @@ void OperandFeed::stage(Tile stored, const CubeOperand& l1, int64_t blockRows) {
 
 /// As Mmad will look for them.
 Walk OperandFeed::fractalsInL0(OperandPiece piece) const {
-  const MmadParams shape{.m = piece.extent, .k = piece.depth, .kDirectionAlign = padsDepth() ? 1 : 0, .disableGemv = 1};
+  const MmadParams shape{
+      .m = piece.extent, .k = paddedDepth(piece.depth), .kDirectionAlign = padsDepth() ? 1 : 0, .disableGemv = 1};
   return walksOf(shape, bitsOf(type_), target_ == Space::L0a && !state_.is3510()).a;
 }
 
@@ -82,6 +83,27 @@ CubeOperand OperandFeed::load(OperandPiece piece, int64_t l1Offset, int64_t l0Of
   const CubeOperand l0 = state_.view(target_, type_, l0Offset);
   storedByK_ && !isVector(piece) ? loadTransposed(piece, l1, l0) : loadPlain(piece, l1, l0);
   return l0;
+}
+
+// The operands have left L1 by now, so the scales may pass through its start.
+void OperandFeed::loadScalesOf(OperandPiece piece, const CubeOperand& l0) {
+  const auto& [origin, stored] = *source_.scales;
+  const int64_t bands = fractalsFor(piece.extent);
+  const int64_t pairs = ceilDiv(piece.depth, kScalePairDepth);
+  const ScaleMatrix inL1 = ScaleMatrix::nz(pairs);
+  gathered_.assign(static_cast<size_t>(bands * pairs * kBlockBytes), std::byte{0});
+  for (int64_t line = 0; line < piece.extent; ++line) {
+    for (int64_t pair = 0; pair < pairs; ++pair) {
+      const int64_t from = stored.at(piece.first + line, piece.firstK / kScalePairDepth + pair);
+      std::copy_n(memory_.runs(origin + static_cast<uint64_t>(from), {}, 2).begin(), 2,
+                  gathered_.begin() + inL1.at(line, pair));
+    }
+  }
+  Buffer global(gathered_);
+  const CubeOperand l1 = state_.view(Space::L1, DataType::Fp8E8m0);
+  dataCopy(state_, l1, CubeOperand::at(global, DataType::Fp8E8m0), std::ssize(gathered_));
+  loadScales(state_, scalesOf(state_, l0), l1,
+             {.xStep = bands, .yStep = pairs, .srcStride = pairs, .dstStride = pairs});
 }
 
 void OperandFeed::loadPlain(OperandPiece piece, const CubeOperand& l1, const CubeOperand& l0) {
@@ -114,7 +136,7 @@ void OperandFeed::loadPlain(OperandPiece piece, const CubeOperand& l1, const Cub
 void OperandFeed::loadTransposed(OperandPiece piece, const CubeOperand& l1, const CubeOperand& l0) {
   const Walk fractals = fractalsInL0(piece);
   const int64_t side = squareSide(source_.type);
-  const int64_t down = ceilDiv(piece.depth, side);
+  const int64_t down = ceilDiv(paddedDepth(piece.depth), side);
   const int64_t across = ceilDiv(piece.extent, side);
   const int64_t bandsPerSquare = side / kFractalSide;
   const int64_t blocksPerSquare = side / elementsPerBlock(type_);

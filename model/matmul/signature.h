@@ -5,7 +5,8 @@
 
 namespace kfcheck {
 
-/// Uint64 is the type of quantisation vectors. Each has the value of the cube's DataType of that name.
+/// Uint64 is the type of quantisation vectors, and Fp8E8m0 that of MX scales. Each has the value of the cube's DataType
+/// of that name.
 enum class ElementType : uint8_t {
   Half,
   Bfloat16,
@@ -18,14 +19,17 @@ enum class ElementType : uint8_t {
   Fp8E4m3 = 11,
   Fp8E5m2,
   Hifloat8,
+  Fp4E2m1,
+  Fp4E1m2,
+  Fp8E8m0,
 };
 
 constexpr DataType dataTypeOf(ElementType type) { return static_cast<DataType>(type); }
 static_assert(dataTypeOf(ElementType::Uint64) == DataType::Uint64 &&
               dataTypeOf(ElementType::Fp8E4m3) == DataType::Fp8E4m3 &&
-              dataTypeOf(ElementType::Hifloat8) == DataType::Hifloat8);
+              dataTypeOf(ElementType::Fp8E8m0) == DataType::Fp8E8m0);
 
-constexpr bool isEightBitFloat(ElementType type) { return type >= ElementType::Fp8E4m3; }
+constexpr bool isMinifloat(ElementType type) { return isMinifloat(dataTypeOf(type)); }
 constexpr int64_t bitsOf(ElementType type) { return bitsOf(dataTypeOf(type)); }
 constexpr uint64_t bytesOf(ElementType type, int64_t elements) {
   return ceilDiv<uint64_t>(static_cast<uint64_t>(elements) * static_cast<uint64_t>(bitsOf(type)), 8);
@@ -34,17 +38,21 @@ constexpr uint64_t bytesOf(ElementType type, int64_t elements) {
 constexpr int64_t elementsPerBlock(ElementType type) { return elementsPerBlock(dataTypeOf(type)); }
 constexpr bool isFloating(ElementType type) { return isFloating(dataTypeOf(type)); }
 constexpr bool isEightBit(ElementType type) { return bitsOf(type) == 8; }
-/// A and B have one type, except that the two kinds of fp8 may be mixed.
+/// A and B have one type, except that the two kinds of fp8 may be mixed, and so may those of fp4.
 constexpr bool multiplies(ElementType a, ElementType b) {
-  return a == b || (isFp8(dataTypeOf(a)) && isFp8(dataTypeOf(b)));
+  return a == b || (isFp8(dataTypeOf(a)) && isFp8(dataTypeOf(b))) || (isFp4(dataTypeOf(a)) && isFp4(dataTypeOf(b)));
 }
 
 /// Tscm is L1 space that a vector core can name but not touch.
 enum class Position : uint8_t { Gm, Ub, Tscm };
 enum class Format : uint8_t { Nd, Nz, Zn, Zz, Nn, NdAlign, Scalar, Vector, ColumnMajor };
 enum class Layout : uint8_t { None, Bsngd, Sbngd, Bngs1s2, Normal };
-enum class Role : uint8_t { A, B, C, Bias, Quant };
-constexpr size_t kRoleCount = 5;
+enum class Role : uint8_t { A, B, C, Bias, Quant, ScaleA, ScaleB };
+constexpr size_t kRoleCount = ordinal(Role::ScaleB) + 1;
+
+constexpr std::array kScaleRoles{Role::ScaleA, Role::ScaleB};
+constexpr bool isScale(Role role) { return role >= Role::ScaleA; }
+constexpr Role inputScaledBy(Role scale) { return scale == Role::ScaleA ? Role::A : Role::B; }
 
 /// The vendor's MatmulType.
 struct OperandType {
@@ -174,11 +182,16 @@ struct Signature {
   OperandType c{.element = ElementType::Float};
   OperandType bias{.element = ElementType::Float};
   MatmulConfig config;
+  /// An MX product: each 32 values of k in a row of A, and in a column of B, have a factor of their own.
+  bool isScaled = false;
+  OperandType scaleA{.element = ElementType::Fp8E8m0};
+  OperandType scaleB{.element = ElementType::Fp8E8m0};
 
   constexpr auto operator<=>(const Signature&) const = default;
 
   [[nodiscard]] constexpr OperandType operand(Role role) const {
-    return std::array{a, b, c, bias, OperandType{.element = ElementType::Uint64}}[ordinal(role)];
+    constexpr OperandType kQuantisation{.element = ElementType::Uint64};
+    return *std::array{&a, &b, &c, &bias, &kQuantisation, &scaleA, &scaleB}[ordinal(role)];
   }
   [[nodiscard]] constexpr ElementType accumulator() const {
     return isFloating(a.element) ? ElementType::Float : ElementType::Int32;
@@ -192,7 +205,8 @@ struct Signature {
   [[nodiscard]] constexpr bool sharesOneInput() const { return a.ibShare != b.ibShare; }
   [[nodiscard]] constexpr bool sharesBothInputs() const { return a.ibShare && b.ibShare; }
   [[nodiscard]] constexpr bool stagesInputs() const {
-    return a.position == Position::Ub || b.position == Position::Ub || bias.position == Position::Ub;
+    return a.position == Position::Ub || b.position == Position::Ub || bias.position == Position::Ub ||
+           scaleA.position == Position::Ub || scaleB.position == Position::Ub;
   }
   [[nodiscard]] constexpr bool stages() const { return stagesInputs() || c.position == Position::Ub; }
 };

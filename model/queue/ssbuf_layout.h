@@ -43,6 +43,7 @@ struct MatmulBody {
   uint32_t orgM, orgN, orgKa, orgKb, orgKc;
   uint32_t singleM, singleN, singleK;
   uint64_t biasAddr;
+  /// An MX object has no quantisation. It sends the addresses of its scales here, and their transposes in quantMode.
   uint64_t quantAddr, quantScalar;
   uint32_t quantSize;
   uint32_t batchA, batchB;
@@ -64,13 +65,18 @@ struct Message {
 };
 static_assert(sizeof(Message) == kMessageBytes);
 
+/// The address of an input in TSCM carries the flag of its queue from this bit on.
+constexpr int kQueueFlagBit = 56;
+
 /// The largest access that is atomic.
 constexpr uint64_t kWordBytes = 8;
 
 /// The bytes at the start of a slot that an object's messages fill. The rest is left from earlier laps.
-constexpr uint64_t copiedBytes(const MatmulConfig& config) {
+constexpr uint64_t copiedBytes(const Signature& types) {
+  const MatmulConfig& config = types.config;
   constexpr uint64_t kBody = offsetof(Message, body);
-  if (config.enableQuantVector || config.allows(IterateMode::Batch) || config.allows(IterateMode::NBatch)) {
+  if (config.enableQuantVector || types.isScaled || config.allows(IterateMode::Batch) ||
+      config.allows(IterateMode::NBatch)) {
     return kMessageBytes;
   }
   if (config.enableSetBias) {
@@ -86,8 +92,9 @@ constexpr uint64_t copiedBytes(const MatmulConfig& config) {
 /// Where a service wants an object's inputs from UB, as offsets in L1.
 struct L1Record {
   uint32_t valid;
-  uint32_t a, b, bias;
-  uint32_t unused[4];
+  /// In the order of kL1InputRoles.
+  uint32_t offsets[5];
+  uint32_t unused[2];
 };
 
 /// Holds the tiling of an Init until the service has read it.

@@ -1,5 +1,6 @@
 #include "model/service/model_service.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/queue/ssbuf_transport.h"
@@ -183,12 +184,13 @@ void ModelService::publishL1Inputs(ServerEndpoint& endpoint) const {
   if (!endpoint.usesSsbuf() || !types_.stagesInputs()) {
     return;
   }
-  const auto offsetOf = [&](Role role) { return static_cast<uint32_t>(engine_.l1Inputs()[ordinal(role)].begin.value); };
-  const std::array offsets{offsetOf(Role::A), offsetOf(Role::B), offsetOf(Role::Bias)};
+  std::array<uint32_t, kL1InputRoles.size()> offsets{};
+  std::transform(kL1InputRoles.begin(), kL1InputRoles.end(), offsets.begin(),
+                 [&](Role role) { return static_cast<uint32_t>(engine_.l1Inputs()[ordinal(role)].begin.value); });
   for (const CoreId reader : kVectorCores) {
     if (reader == endpoint.client() || types_.isShared()) {
       const Range record = endpoint.transport().l1Record(endpoint.core(), {.core = reader}, instance_);
-      storeWords(endpoint.core(), record.begin + offsetof(ssbuf::L1Record, a), std::as_bytes(std::span(offsets)));
+      storeWords(endpoint.core(), record.begin + offsetof(ssbuf::L1Record, offsets), std::as_bytes(std::span(offsets)));
       setValid(endpoint.core(), record, true);
     }
   }
@@ -380,6 +382,9 @@ void ModelService::applyLastingSettings(Request& request) {
   if (types_.config.enableSetOrgShape && message.flag(Field::SetOrg)) {
     setOrgShape(request);
   }
+  if (types_.isScaled) {
+    applyScales(message);
+  }
   if (types_.config.enableSetDefineData && message.flag(Field::HasUserData)) {
     engine_.setSelfDefineData(message.get(Field::UserDataHigh) << 32 | message.get(Field::UserDataLow));
   }
@@ -391,7 +396,8 @@ void ModelService::applyInput(Request& request, Role role, int64_t origin) {
   const bool isSent = message.flag(isA ? Field::SetA : Field::SetB);
   std::optional<Operand>& operand = operands_[ordinal(role)];
   if (isSent) {
-    operand = {message.get(isA ? Field::AddressA : Field::AddressB),
+    const uint64_t address = message.get(isA ? Field::AddressA : Field::AddressB);
+    operand = {request.sender.usesSsbuf() ? takeQueueFlag(role, address) : address,
                static_cast<int64_t>(message.get(isA ? Field::SizeA : Field::SizeB)),
                message.flag(isA ? Field::TransposeA : Field::TransposeB)};
   } else if (!operand || !walksOperands()) {
@@ -402,6 +408,22 @@ void ModelService::applyInput(Request& request, Role role, int64_t origin) {
   } else {
     engine_.setTensor(role, view(role, operand->address, origin, operand->elements), operand->transposed);
   }
+}
+
+void ModelService::applyScales(SlotReader& message) {
+  for (const Role role : kScaleRoles) {
+    const uint64_t address = message.get(role == Role::ScaleA ? Field::AddressQuant : Field::QuantScalar);
+    const bool transposed = (message.get(Field::QuantMode) >> ordinal(inputScaledBy(role)) & 1) != 0;
+    engine_.setTensor(role, view(role, takeQueueFlag(role, address), 0, 0), transposed);
+  }
+}
+
+uint64_t ModelService::takeQueueFlag(Role role, uint64_t address) {
+  if (types_.operand(role).position != Position::Tscm) {
+    return address;
+  }
+  engine_.setQueueFlag(role, static_cast<uint8_t>(address >> ssbuf::kQueueFlagBit));
+  return static_cast<uint32_t>(address);
 }
 
 void ModelService::applyBias(SlotReader& message, int64_t origin) {

@@ -49,6 +49,9 @@ class ModelService : public Service {
   void applySettings(Request& request, const LoopOrigins& origins = {});
   void applyLastingSettings(Request& request);
   void applyInput(Request& request, Role role, int64_t origin);
+  void applyScales(SlotReader& message);
+  /// Gives the engine the flag that rides in the address of an input in TSCM. Returns the address alone.
+  uint64_t takeQueueFlag(Role role, uint64_t address);
   void applyBias(SlotReader& message, int64_t origin);
   void applyQuantisation(SlotReader& message);
   [[nodiscard]] TensorView view(Role role, uint64_t address, int64_t origin, int64_t elements) const;

@@ -18,6 +18,8 @@ struct Features {
   bool clientOfRelease;
   /// Nor are these, which follow from the machine and its client.
   bool ssbuf, lacksSetWithCopy, jointRuns;
+  /// With the SSBuffer: whether the rows of an input in UB may end inside a block.
+  bool raggedRows;
   // Sizes that reach a boundary, and cost time.
   bool ringLaps, stagingLaps, eventWindow, manyTiles, initLaps;
 

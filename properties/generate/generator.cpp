@@ -160,6 +160,7 @@ Features drawFeatures(Choices& choices, const SearchSpace& searchSpace, const Sc
   // A release's engine hangs on a partial sum while enUnitFlag is on, which it is by default.
   features.partialSums = features.partialSums && searchSpace.engine() == EngineKind::Own;
   features.ssbuf = machine.launch.usesSsbuf();
+  features.raggedRows = features.ssbuf && choices.oneIn(3);
   features.lacksSetWithCopy = !searchSpace.copiesInputs();
   features.jointRuns = first.sharesBothInputs() && searchSpace.dialect().bothShared == BothShared::OnePosts;
   const bool isDualMaster = first.config.enableMixDualMaster;

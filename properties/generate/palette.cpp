@@ -65,6 +65,24 @@ class Draft {
     }
     return set(&MatmulConfig::isStatic, true);
   }
+  /// Each has the format and the isTrans of its input, so this comes after those.
+  Draft& scaled(Position ofA, Position ofB) {
+    types_.isScaled = true;
+    for (const auto& [role, position] : {std::pair(Role::ScaleA, ofA), {Role::ScaleB, ofB}}) {
+      const OperandType input = of(inputScaledBy(role));
+      const Format format = position == Position::Tscm ? Format::Nz : input.format;
+      of(role).position = position;
+      of(role).format = format;
+      of(role).isTrans = format == Format::Nz ? role == Role::ScaleB : input.isTrans;
+    }
+    return *this;
+  }
+  Draft& mixedWith(ElementType b) {
+    return change([&] { types_.b.element = b; });
+  }
+  Draft& option(ConfigOption option) {
+    return change([&] { types_.config.options.set(option, 1); });
+  }
   Draft& shared() { return without(&MatmulConfig::enableInit); }
   template <class Value>
   Draft& set(Value MatmulConfig::*field, Value value) {
@@ -72,7 +90,12 @@ class Draft {
   }
 
  private:
-  OperandType& of(Role role) { return *std::array{&types_.a, &types_.b, &types_.c, &types_.bias}[ordinal(role)]; }
+  OperandType& of(Role role) {
+    if (isScale(role)) {
+      return role == Role::ScaleA ? types_.scaleA : types_.scaleB;
+    }
+    return *std::array{&types_.a, &types_.b, &types_.c, &types_.bias}[ordinal(role)];
+  }
   template <class Change>
   Draft& change(Change apply) {
     apply();
@@ -221,6 +244,31 @@ std::span<const Signature> ssbufPalette() {
       Draft(Half, Float).fromUb(Bias),
       Draft(Half, Float).batch(Layout::Bngs1s2).fromUb(B),
       Draft(Half, Float).inUb(A).inUb(B).format(A, Format::Nz).format(B, Format::Nz).transposes(A).transposes(B),
+      Draft(Half, Float).inUb(A).option(ConfigOption::VecNd2Nz),
+      Draft(Half, Float).inL1(A).inL1(B).fromUb(A).fromUb(B),
+  };
+  return all;
+}
+
+std::span<const Signature> scaledPalette() {
+  using enum ElementType;
+  using enum Position;
+  using enum Role;
+  static const std::vector<Signature> all{
+      // Both directions in GM, once with a configuration that would otherwise shorten the message.
+      Draft(Fp8E4m3, Float).transposes(B).scaled(Gm, Gm).withoutBatches().without(&Config::enableQuantVector),
+      Draft(Fp8E5m2, Half).mixedWith(Fp8E4m3).transposes(A).scaled(Gm, Gm).set(&Config::base, ConfigTemplate::Mdl),
+      // Each scale alone in UB and in TSCM, and both in UB.
+      Draft(Fp8E4m3, Float).transposes(A).scaled(Ub, Gm),
+      Draft(Fp8E4m3, Float).transposes(B).scaled(Gm, Ub).inUb(C),
+      Draft(Fp8E5m2, Float).transposes(B).scaled(Tscm, Gm).fromUb(ScaleA),
+      Draft(Fp8E5m2, Float).scaled(Gm, Tscm).fromUb(ScaleB),
+      Draft(Fp8E4m3, Float).scaled(Ub, Ub),
+      // The inputs in UB.
+      Draft(Fp8E4m3, Float).inUb(A).inUb(B).format(A, Format::Nz).format(B, Format::Nz).scaled(Ub, Ub),
+      Draft(Fp8E4m3, Float).inUb(A).inUb(B).transposes(A).scaled(Gm, Ub),
+      Draft(Fp4E2m1, Float).mixedWith(Fp4E1m2).inUb(A).inUb(B).transposes(A).scaled(Gm, Gm),
+      Draft(Fp4E1m2, Bfloat16).inUb(A).inUb(B).transposes(B).scaled(Gm, Gm),
   };
   return all;
 }

@@ -20,6 +20,8 @@ std::span<const Signature> paletteSample();
 std::span<const Signature> variantPalette();
 /// Those whose types matter to the SSBuffer transport alone.
 std::span<const Signature> ssbufPalette();
+/// MX objects, which need the SSBuffer too.
+std::span<const Signature> scaledPalette();
 
 /// The chip to run an object on, if its types exist on only one.
 std::optional<Chip> onlyChipFor(const Signature& signature);

@@ -87,7 +87,7 @@ void SearchSpace::findVariants(const Target& target, std::optional<TransportKind
       std::count(chips_.begin(), chips_.end(), Chip::Ascend3510) != 0) {
     addVariant(target, direct,
                breadth_ == Breadth::Sample ? listOf({paletteSample()})
-                                           : listOf({palette(), variantPalette(), ssbufPalette()}));
+                                           : listOf({palette(), variantPalette(), ssbufPalette(), scaledPalette()}));
   }
   if (breadth_ == Breadth::Sample) {
     return;

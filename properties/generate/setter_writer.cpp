@@ -10,8 +10,13 @@ namespace kfcheck {
 namespace {
 
 std::string_view stemOf(Role role, bool second) {
-  constexpr std::array<std::array<std::string_view, 2>, kRoleCount> kStems{
-      {{"a", "a2"}, {"b", "b2"}, {"c", "c2"}, {"bias", "bias2"}, {"scales", "scales2"}}};
+  constexpr std::array<std::array<std::string_view, 2>, kRoleCount> kStems{{{"a", "a2"},
+                                                                            {"b", "b2"},
+                                                                            {"c", "c2"},
+                                                                            {"bias", "bias2"},
+                                                                            {"scales", "scales2"},
+                                                                            {"scaleA", "scaleA2"},
+                                                                            {"scaleB", "scaleB2"}}};
   return kStems[ordinal(role)][second ? 1 : 0];
 }
 
@@ -76,6 +81,10 @@ void SetterWriter::beforeRun() {
   if (features_.userData && types_.config.enableSetDefineData && choices_.below(4) != 0) {
     out_.call(Op::SetSelfDefineData, {}, {{Param::Value, static_cast<int64_t>(choices_.word())}});
   }
+  const bool converts = types_.isScaled || types_.config.options[ConfigOption::VecNd2Nz] != 0;
+  if (features_.ssbuf && types_.stagesInputs() && (features_.raggedRows || converts)) {
+    out_.call(Op::SetLocalWorkspace, {out_.tensor("room")});
+  }
   for (const Role role : {Role::A, Role::B}) {
     if (types_.operand(role).position == Position::Tscm && features_.copies) {
       copyIntoL1(role);
@@ -102,7 +111,7 @@ void SetterWriter::orgShape() {
   const auto plain = [](OperandType type) { return type.format == Format::Nd && !type.isTrans; };
   // Values beyond 16 bits cost no memory in a run of one row and one k.
   wide_ = features_.wideValues && features_.tails && types_.config.enableSetTail && !types_.isBatch() &&
-          unit == Shape{1, 1, 1} && plain(types_.a) && plain(types_.b);
+          !types_.isScaled && unit == Shape{1, 1, 1} && plain(types_.a) && plain(types_.b);
   const auto grown = [&](int32_t extent, int32_t step) -> int64_t {
     return wide_ ? extent + (int64_t{1} << choices_.between(8, 30)) : extent + step * choices_.below(4);
   };
@@ -180,6 +189,22 @@ void SetterWriter::input(Role role) {
   out_.call(isA ? Op::SetTensorA : Op::SetTensorB, {tensor}, transposed);
 }
 
+void SetterWriter::scale(Role role) {
+  // A release forgets that scales are transposed when it forgets a bias: with the post.
+  if (!types_.isScaled || (isSet_[ordinal(role)] && features_.keptOperands && features_.lastingBias)) {
+    return;
+  }
+  isSet_[ordinal(role)] = true;
+  const OperandType type = types_.operand(role);
+  const bool free = type.format == Format::Nd && drawn_.tiling.isBias == 0;
+  const TensorArgument tensor = operand(role);
+  if (features_.rewrites && type.position == Position::Ub) {
+    out_.call(Op::Write, {tensor});
+  }
+  out_.call(role == Role::ScaleA ? Op::SetTensorScaleA : Op::SetTensorScaleB, {tensor},
+            {{Param::Transpose, type.isTrans && (!free || choices_.below(3) != 0)}});
+}
+
 void SetterWriter::bias() {
   if (drawn_.tiling.isBias == 0) {
     return;
@@ -199,8 +224,8 @@ void SetterWriter::tail(bool oneTile) {
     return;
   }
   const Tiling& tiling = drawn_.tiling;
-  const bool keepsUnit =
-      types_.isBatch() || types_.a.element == ElementType::Int4 || (features_.ssbuf && types_.stagesInputs());
+  const bool keepsUnit = types_.isBatch() || types_.isScaled || types_.a.element == ElementType::Int4 ||
+                         (features_.ssbuf && types_.stagesInputs());
   const Shape unit = keepsUnit ? shapeUnit(types_, features_) : Shape{1, 1, 1};
   const bool spellsAll = all || choices_.oneIn(4);
   const auto extent = [&](int32_t most, int32_t step) -> int64_t {
@@ -219,8 +244,8 @@ void SetterWriter::tail(bool oneTile) {
 }
 
 void SetterWriter::quantisation() {
-  const bool wanted =
-      types_.quantises() || (features_.idleQuantisation && !types_.isBatch() && types_.config.enableQuantVector);
+  const bool wanted = types_.quantises() || (features_.idleQuantisation && !types_.isBatch() && !types_.isScaled &&
+                                             types_.config.enableQuantVector);
   if (!wanted || (isSet_[ordinal(Role::Quant)] && features_.keptOperands && choices_.oneIn(2))) {
     return;
   }
@@ -240,6 +265,8 @@ void SetterWriter::forRun(bool oneTile) {
       input(role);
     }
   }
+  scale(Role::ScaleA);
+  scale(Role::ScaleB);
   bias();
   tail(oneTile);
   quantisation();
@@ -248,6 +275,8 @@ void SetterWriter::forRun(bool oneTile) {
 void SetterWriter::forPartialSum() {
   input(Role::A);
   input(Role::B);
+  scale(Role::ScaleA);
+  scale(Role::ScaleB);
 }
 
 void SetterWriter::forFake() {

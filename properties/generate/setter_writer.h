@@ -58,6 +58,7 @@ class SetterWriter {
   void orgShape();
   void copyIntoL1(Role role);
   void input(Role role);
+  void scale(Role role);
   void bias();
   void tail(bool oneTile);
   void quantisation();

@@ -56,6 +56,12 @@ class TilingDrawer {
   }
 
   void bases() {
+    if (types_.isScaled) {
+      const Shape least = leastBase(types_);
+      set(&Tiling::baseM, int64_t{least.m} * choices_.pick({1, 1, 1, 2}));
+      set(&Tiling::baseN, int64_t{least.n} * choices_.pick({1, 1, 1, 2}));
+      return;
+    }
     const int64_t fractals = types_.config.baseMN / (kSide * kSide);
     const int64_t down = fractals != 0 ? choices_.pick<int64_t>({1, fractals}) : choices_.pick({1, 1, 1, 2});
     set(&Tiling::baseM, kSide * down);
@@ -65,6 +71,13 @@ class TilingDrawer {
   /// An extent of this many tiles, of which the last is usually short.
   int64_t extent(int64_t tiles, int64_t base, int64_t unit) {
     return roundUp((tiles - 1) * base + (choices_.oneIn(4) ? base : choices_.between(1, tiles == 1 ? 6 : base)), unit);
+  }
+
+  int64_t depth(bool isLongRun) {
+    if (types_.isScaled) {
+      return choices_.between(1, isLongRun ? kScalePairDepth : 3 * kScalePairDepth);
+    }
+    return choices_.between(1, (choices_.oneIn(4) && !isLongRun) || types_.config.isPartialOutput ? 40 : 6);
   }
 
   void shapes() {
@@ -80,10 +93,7 @@ class TilingDrawer {
       m = choices_.pick({16, 24, 32, 6});
       n = types_.config.singleCoreMN / m;
     }
-    const int64_t k =
-        roundUp<int64_t>((choices_.oneIn(4) && !count) || types_.config.isPartialOutput ? choices_.between(1, 40)
-                                                                                        : choices_.between(1, 6),
-                         unit_.k);
+    const int64_t k = roundUp<int64_t>(depth(count.has_value()), unit_.k);
     set(&Tiling::singleCoreM, m);
     set(&Tiling::singleCoreN, n);
     set(&Tiling::singleCoreK, k);
@@ -148,6 +158,20 @@ class TilingDrawer {
   DrawnTiling drawn_;
 };
 
+Shape scaledShapeUnit(const Signature& types, const Features& features, Shape unit) {
+  const bool inGm = types.a.position == Position::Gm && types.b.position == Position::Gm;
+  const auto lines = [&](Role scale, int32_t least) {
+    const OperandType input = types.operand(inputScaledBy(scale));
+    const bool runAlongRows = input.isTrans == (scale == Role::ScaleA);
+    const bool isLocal = input.position != Position::Gm || types.operand(scale).position != Position::Gm;
+    if (types.operand(scale).format == Format::Nz || (isLocal && !features.raggedRows)) {
+      least = std::max(least, runAlongRows ? static_cast<int32_t>(elementsPerBlock(input.element)) : kSide);
+    }
+    return std::max(least, bitsOf(input.element) == 4 ? 2 : 1);
+  };
+  return {lines(Role::ScaleA, unit.m), lines(Role::ScaleB, unit.n), inGm ? unit.k : int32_t{kScalePairDepth}};
+}
+
 }  // namespace
 
 Shape shapeUnit(const Signature& types, const Features& features) {
@@ -156,17 +180,21 @@ Shape shapeUnit(const Signature& types, const Features& features) {
   const auto inBlocks = [&](OperandType type) {
     return type.format == Format::Nz || (types.isBatch() && type.position == Position::Ub);
   };
-  const int32_t pair = types.a.element == ElementType::Int4 ? 2 : 1;
+  const int32_t pair = bitsOf(types.a.element) == 4 ? 2 : 1;
   const bool ofA = inBlocks(types.a);
   const bool ofB = inBlocks(types.b);
   const bool ofC = inBlocks(types.c);
   Shape unit{ofA ? block : (types.c.format == Format::Nz ? kSide : 1), ofB || ofC ? block : pair,
              ofA || ofB ? block : pair};
-  // With the SSBuffer, the stored rows of an input in UB are whole blocks, whether a run transposes it or not.
-  if (features.ssbuf && types.a.position == Position::Ub && types.a.format == Format::Nd) {
+  if (types.isScaled) {
+    return scaledShapeUnit(types, features, unit);
+  }
+  // The stored rows of an input in UB are then whole blocks, whether a run transposes it or not.
+  const bool wholeRows = features.ssbuf && !features.raggedRows;
+  if (wholeRows && types.a.position == Position::Ub && types.a.format == Format::Nd) {
     unit = {types.a.isTrans ? block : unit.m, unit.n, block};
   }
-  if (features.ssbuf && types.b.position == Position::Ub) {
+  if (wholeRows && types.b.position == Position::Ub) {
     unit = {unit.m, block, types.b.isTrans ? block : unit.k};
   }
   return unit;

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "harness/foreign/open_sources.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/support/files.h"
 #include "harness/support/process.h"
 #include "model/machine/units.h"
@@ -112,7 +113,8 @@ std::vector<std::pair<std::string, Mutant>> chooseMutants(const Settings& settin
   std::vector<std::filesystem::path> files{"kernel_struct_mm.h", "mem.h"};
   if (!settings.cube) {
     files.clear();
-    const std::unique_ptr<SourceTarget> sources = openSources(HeaderFiles::find(settings.headers));
+    const std::unique_ptr<SourceTarget> sources =
+        openSources(HeaderFiles::find(settings.headers), kernel::releaseHardware());
     for (const SourceFile& file : sources->protocolFiles()) {
       if (settings.group.empty() || groupOf(file.path) == settings.group) {
         files.push_back(std::filesystem::proximate(file.path, settings.headers));

@@ -1,1 +1,1 @@
-kfcheck_test(release kfcheck_triage kfcheck_explore kfcheck_cube_properties kfcheck_kernel_engine)
+kfcheck_test(release kfcheck_triage kfcheck_explore kfcheck_cube_properties kfcheck_kernel_scenario)

@@ -1,6 +1,6 @@
 // Scenarios on a release's own engine: that of the small release beside this file.
 #include "harness/foreign/open_sources.h"
-#include "harness/kernel/engine/engine_core.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/support/not_modelled.h"
 #include "tests/support/trials.h"
 
@@ -12,7 +12,7 @@ using testing::HasSubstr;
 constexpr const char* kEngine = "impl/adv_api/detail/matmul/matmul_impl.h";
 
 std::unique_ptr<SourceTarget> openWithEngine(const std::filesystem::path& folder) {
-  return openSources(HeaderFiles::find(folder), &kernel::engineHardware());
+  return openSources(HeaderFiles::find(folder), kernel::releaseHardware(EngineKind::Release));
 }
 
 TEST(ReleaseEngine, ComputesWhatTheReferenceDoes) {

@@ -2,6 +2,7 @@
 #include "harness/foreign/open_sources.h"
 #include "harness/foreign/release/generated_headers.h"
 #include "harness/foreign/release/release_sources.h"
+#include "harness/kernel/scenario/hardware.h"
 #include "harness/support/not_modelled.h"
 #include "properties/cube/cube_generator.h"
 #include "tests/explore/small_scenarios.h"
@@ -20,7 +21,7 @@ constexpr const char* kRing = "impl/basic_api/kfc/kfc_ring.h";
 constexpr const char* kEndpoint = "impl/basic_api/kfc/kfc_comm_client.h";
 
 std::unique_ptr<SourceTarget> openRelease(const std::filesystem::path& folder) {
-  return openSources(HeaderFiles::find(folder));
+  return openSources(HeaderFiles::find(folder), kernel::releaseHardware());
 }
 
 Trial trialOnEdit(const EditedHeaders& edited, const Scenario& scenario) {
@@ -110,10 +111,14 @@ TEST(Release, ShowsFaultsOfEachPart) {
   }
 }
 
-TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
-  const EditedHeaders tree({}, smallRelease());
+void addSsbufTransport(const EditedHeaders& tree) {
   std::filesystem::copy(smallRelease().parent_path() / "ssbuf", tree.path(),
                         std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
+}
+
+TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
+  const EditedHeaders tree({}, smallRelease());
+  addSsbufTransport(tree);
   const Scenario scenario = fromCorpus("variants/ssbuf-ub-to-ub");
   EXPECT_THAT(trialOnEdit(tree, scenario), Gives("pass"));
 
@@ -129,6 +134,24 @@ TEST(Release, RunsTheSsbufTransportAndShowsItsFaults) {
   expectFault("memory.unordered-copy", "into L1", {kClient, "", "wait_intra_block(PIPE_MTE3", "// (PIPE_MTE3"});
   expectFault("memory.unordered-copy", "L1 is free", {kService, "", "block(PIPE_MTE1, FlagOf", "block(PIPE_S, FlagOf"});
   expectFault("memory.unordered-copy", "into UB", {kService, "", "wait_intra_block(PIPE_FIX", "// (PIPE_FIX"});
+}
+
+TEST(Release, RunsAClientThatConvertsScalesOnTheVectorUnit) {
+  const EditedHeaders tree({}, smallRelease());
+  addSsbufTransport(tree);
+  const Scenario scenario = fromCorpus("variants/mx-scales-from-ub-and-tscm");
+  EXPECT_THAT(trialOnEdit(tree, scenario), Gives("pass"));
+
+  const auto faultOf = [&](const char* check, const HeaderEdit& edit) {
+    return std::string(findingOf(trialOnEdit(EditedHeaders({edit}, tree.path()), scenario), check).subject.key());
+  };
+  EXPECT_THAT(trialOnEdit(EditedHeaders({{kClient, "", "(pair * bands + band)", "(band * pairs + pair)"}}, tree.path()),
+                          scenario),
+              Gives("result.mismatch"));
+  EXPECT_EQ(faultOf("memory.out-of-bounds", {kClient, "", "bytes = 32", "bytes = 64"}), "local workspace");
+  EXPECT_EQ(faultOf("memory.unordered-copy", {kClient, "", "wait_flag(PIPE_V", "// (PIPE_V"}), "fill");
+  EXPECT_THAT(faultOf("iterate.setting-lost", {kService, "", "KfcSetIntraScaleBId", "KfcSetIntraScaleAId"}),
+              HasSubstr("the flag of scaleB's queue"));
 }
 
 TEST(Release, TakesALoopThatCountsItsPollsForASpin) {
@@ -200,7 +223,7 @@ TEST(Release, RefusesACallThatItsClientLacks) {
 TEST(Release, CompilesAgainOnlyWhatReadAnEditedFile) {
   const auto outputsOf = [](const std::filesystem::path& folder) {
     const Release release = Release::find(folder).value();
-    const ReleaseSources sources(release);
+    const ReleaseSources sources(release, kernel::releaseHardware());
     const InstanceBatch batch{{}, {Signature{}}};
     std::vector<std::filesystem::path> outputs;
     for (const CompileCache::Result& result :

@@ -92,8 +92,7 @@ TEST(BadScenario, OneThatWouldNotEndOrFitIsRefused) {
 TEST(BadScenario, ARealNameThatIsNotModelledIsRefusedAsThat) {
   for (const std::string& text :
        {"chip = 'Ascend310P3'\n" + withCalls(""), replaced("tiling", "config.intraBlockPartSum = true\ntiling"),
-        replaced("a = \"float\"", "a = 'fp4x2_e2m1_t'"), withCalls("mm.SetSparseIndex(a)"),
-        withCalls("Muls(a, a, 2)")}) {
+        replaced("a = \"float\"", "a = 'int16_t'"), withCalls("mm.SetSparseIndex(a)"), withCalls("Muls(a, a, 2)")}) {
     EXPECT_THAT(inputErrorOf([&] { parseScenario(text, "real.toml"); }),
                 AllOf(HasSubstr("not modelled"), testing::Not(HasSubstr("did you mean"))))
         << text;

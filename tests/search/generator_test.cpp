@@ -52,6 +52,8 @@ TEST(Generator, KeepsTheRulesOfTheVariantsAndPassesOnTheModel) {
   ModelTarget model;
   Ground ground(model);
   expectToKeepTheRulesAndPass(ground, generateVariant, 1000);
+  EXPECT_GT(ground.runner.reach().calls[ordinal(Op::SetTensorScaleA)], 0U);
+  EXPECT_GT(ground.runner.reach().calls[ordinal(Op::SetTensorScaleB)], 0U);
 }
 
 TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {

@@ -38,10 +38,6 @@ Field setFlagOf(Role role) {
   return role == Role::Bias ? Field::SetBias : (role == Role::A ? Field::SetA : Field::SetB);
 }
 
-Setting settingFor(Role role) {
-  return std::array{Setting::A, Setting::B, Setting::A, Setting::Bias, Setting::Quant}[ordinal(role)];
-}
-
 std::string contrast(const std::string& asked, const std::string& got) {
   return fmt::format("the caller asked for {}, and the engine has {}", asked, got);
 }
@@ -180,13 +176,18 @@ void IterateCheck::compareSettings(const Engine& engine, const Request& request,
   for (const Role role : {Role::A, Role::B, Role::Bias}) {
     compareInput(engine, request, role, loop);
   }
+  for (const Role role : kScaleRoles) {
+    if (request.signature->isScaled) {
+      compareInput(engine, request, role, loop);
+    }
+  }
 }
 
 void IterateCheck::compareInput(const Engine& engine, const Request& request, Role role, int64_t loop) {
   const EngineSettings& has = engine.settings();
-  const EngineInput got = role == Role::Bias ? EngineInput{.view = has.bias} : (role == Role::A ? has.a : has.b);
+  const EngineInput got = role == Role::Bias ? EngineInput{.view = has.bias} : has.*EngineSettings::inputOf(role);
   const AskedInput asked = role == Role::Bias ? AskedInput{.tensor = request.asked.bias} : request.asked.input(role);
-  const CodeSite site = siteOf(engine, settingFor(role));
+  const CodeSite site = siteOf(engine, settingOf(role));
   // The engine drops its bias when a partial sum starts, which is after this look.
   if (role == Role::Bias && request.partialSum && !request.isBatch()) {
     return;
@@ -202,6 +203,7 @@ void IterateCheck::compareInput(const Engine& engine, const Request& request, Ro
   } else if (asked.tensor) {
     compareAddress(engine, role, *got.view, *asked.tensor, request.isBatch() ? loopOffset(request, role, loop) : 0);
     compareLength(engine, role, *got.view);
+    compareQueueFlag(engine, role, *got.view);
     if (got.transposed != asked.transposed) {
       lost(fmt::format("the transposition of {}", spell(role)), contrast(show(asked.transposed), show(got.transposed)),
            site);
@@ -225,7 +227,7 @@ void IterateCheck::compareAddress(const Engine& engine, Role role, TensorView vi
   if (got == start + bytesOf(named.type, offset)) {
     return;
   }
-  const CodeSite site = role == Role::C ? CodeSite::None : siteOf(engine, settingFor(role));
+  const CodeSite site = role == Role::C ? CodeSite::None : siteOf(engine, settingOf(role));
   const bool isKept =
       posted.request->isBatch() && role != Role::C && role != Role::Quant && posted.message.get(setFlagOf(role)) == 0;
   // A service that moves a kept operand from loop to loop has not lost it. Its offsets are at fault.
@@ -281,7 +283,21 @@ void IterateCheck::compareLength(const Engine& engine, Role role, TensorView vie
                                     .subject = Subject(spell(role)),
                                     .message = fmt::format("The L1 view of {} is {} bytes long, for {} elements of {}.",
                                                            spell(role), view.bytes, elements, spell(type)),
-                                    .site = siteOf(engine, settingFor(role))});
+                                    .site = siteOf(engine, settingOf(role))});
+}
+
+// The vendor's engine waits for this flag before it reads an input that a vector core has put into TSCM.
+void IterateCheck::compareQueueFlag(const Engine& engine, Role role, TensorView view) {
+  const OperandType type = engine.signature().operand(role);
+  if (!watched_.machine.launch().usesSsbuf() || role == Role::Bias || type.position != Position::Tscm ||
+      type.source != Position::Ub) {
+    return;
+  }
+  const uint8_t asked = queueFlagOf(view.address);
+  if (const std::optional<uint8_t> got = engine.settings().queueFlags[ordinal(role)]; got != asked) {
+    lost(fmt::format("the flag of {}'s queue", spell(role)),
+         contrast(std::to_string(asked), got ? std::to_string(*got) : "none"), {});
+  }
 }
 
 void IterateCheck::onMisused(const Engine& /*engine*/, Misuse misuse) {

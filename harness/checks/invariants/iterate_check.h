@@ -22,6 +22,7 @@ class IterateCheck {
   void compareSettings(const Engine& engine, const Request& request, int64_t loop);
   void compareInput(const Engine& engine, const Request& request, Role role, int64_t loop);
   void compareAddress(const Engine& engine, Role role, TensorView view, TensorRef tensor, int64_t offset);
+  void compareQueueFlag(const Engine& engine, Role role, TensorView view);
   void compareLength(const Engine& engine, Role role, TensorView view);
   void compareRegisters(const Posted& posted);
   void lost(std::string_view setting, const std::string& detail, CodeSite site);

@@ -121,7 +121,7 @@ void checkTensorSizes(RuleBook& book, const Request& request) {
     const Tiling& tiling = *request.asked.tiling;
     ends[ordinal(Role::C)] = request.output->offset + capped(request.results, int64_t{tiling.baseM} * tiling.baseN);
   }
-  for (const Role role : {Role::A, Role::B, Role::C, Role::Bias, Role::Quant}) {
+  for (const Role role : {Role::A, Role::B, Role::C, Role::Bias, Role::Quant, Role::ScaleA, Role::ScaleB}) {
     const std::optional<TensorRef> tensor = role == Role::C ? request.output : request.asked.tensor(role);
     if (!tensor || ends[ordinal(role)] == 0) {
       continue;
@@ -132,7 +132,7 @@ void checkTensorSizes(RuleBook& book, const Request& request) {
     if (declared.elements || declared.contents) {
       requireElements(book, workspace ? Check::C11 : Check::C19, workspace ? "the workspace" : spell(role), tensor->id,
                       ends[ordinal(role)]);
-    } else if (role != Role::Bias && role != Role::Quant) {
+    } else if (role <= Role::C) {
       warnOfGrowth(book, request, role, *tensor, ends[ordinal(role)]);
     }
   }

@@ -229,10 +229,12 @@ class TilingJudge {
       require(t_.M == 1 && !transposed, errorIf(transposed || !oneRow), Check::T16, "A",
               "M is {}{}, although A is a {}", t_.M, transposed ? " and A is transposed" : "", spell(type.format));
     }
-    if (type.element == ElementType::Int4) {
-      require(role != Role::A || !transposed, Error, Check::T17, "transpose", "A is int4 and transposed");
+    require(type.element != ElementType::Int4 || role != Role::A || !transposed, Error, Check::T17, "transpose",
+            "A is int4 and transposed");
+    if (bitsOf(type.element) == 4) {
       require(block.columns % 2 == 0 || type.isNzInput(), Error, Check::T17, spell(role),
-              "a stored row of {} has {} int4 elements, which is not whole bytes", spell(role), block.columns);
+              "a stored row of {} has {} {} elements, which is not whole bytes", spell(role), block.columns,
+              spell(type.element));
     }
   }
 

@@ -24,7 +24,7 @@ Support supportOf(const Signature& types, Chip chip, bool hasBias) {
   if (!multiplies(input, types.b.element)) {
     return Support::Missing;
   }
-  if (isEightBitFloat(input)) {
+  if (isMinifloat(input)) {
     return newer && isOneOf(bias, {Float, Half, Bfloat16}) && isFloating(c) ? Support::Listed : Support::Missing;
   }
   if (!isFloating(input)) {
@@ -67,8 +67,8 @@ class TypeJudge {
   }
 
   void elements() {
-    if (isEightBitFloat(types_.c.element)) {
-      book_.refuse("an 8-bit float for C");
+    if (isMinifloat(types_.c.element)) {
+      book_.refuse("an 8-bit or 4-bit float for C");
     }
     const Chip chip = book_.scenario.launch.chip;
     const bool hasBias = book_.scenario.object(object_).tiling[&Tiling::isBias].value_or(0) != 0 ||

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/checks/rules/scale_rules.h"
+#include "harness/reference/local_workspace.h"
 #include "harness/scenario/vocabulary.h"
 #include "model/matmul/l1_inputs.h"
 
@@ -63,6 +65,7 @@ void checkVariantOfObject(RuleBook& book, InstanceId id) {
     book.broken(Check::C28, "template",
                 fmt::format("{} has isPartialOutput, which needs the MDL template.", object.name));
   }
+  checkScalesOfObject(book, id);
   if (types.config.isStatic) {
     checkStaticTiling(book, object);
   }
@@ -89,6 +92,7 @@ void VariantRules::check(const Call& call, const Effect& effect) {
   if (effect.request && effect.request->startsRun() && book_.scenario.launch.usesSsbuf() && types.stagesInputs()) {
     checkInputsFromUb(call, *effect.request);
   }
+  checkScalesOfCall(book_, call, effect);
   if (book_.plan.runsJointly(types)) {
     checkJointRun(call);
   }
@@ -140,14 +144,9 @@ void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
       continue;
     }
     const auto extentOf = [&](Shape of) {
-      return role == Role::Bias ? StoredExtent{1, of.n} : storedExtent(role, of, request.asked.input(role).transposed);
+      return role == Role::Bias ? StoredExtent{1, of.n}
+                                : storedExtent(isScale(role) ? inputScaledBy(role) : role, of, false);
     };
-    if (role != Role::Bias && type.format == Format::Nd &&
-        extentOf(shape).columns % elementsPerBlock(type.element) != 0) {
-      book_.refuse(
-          "an input in UB whose rows are not whole 32-byte blocks, which the SSBuffer transport pads on the vector "
-          "unit,");
-    }
     if (extentOf(shape).rows > extentOf(room).rows || extentOf(shape).columns > extentOf(room).columns) {
       book_.broken(
           Check::C26, "tail",
@@ -163,6 +162,29 @@ void VariantRules::checkInputsFromUb(const Call& call, const Request& request) {
     book_.broken(
         Check::C26, "L1",
         fmt::format("{}'s inputs from UB take {} bytes of L1, which has {}.", book_.nameOf(call), bytes, l1Bytes));
+  }
+  checkLocalWorkspace(call, request);
+}
+
+void VariantRules::checkLocalWorkspace(const Call& call, const Request& request) {
+  const Signature& types = *request.signature;
+  for (const Role role : {Role::A, Role::B}) {
+    const OperandType type = types.operand(role);
+    const int64_t bytes = byteCount(dataTypeOf(type.element), elementsInL1(role, type.element, request.asked.shape));
+    if (types.config.options[ConfigOption::VecNd2Nz] != 0 && type.position == Position::Ub &&
+        type.format == Format::Nd && bytes > request.asked.tiling->transLength) {
+      book_.broken(Check::C26, "transLength",
+                   fmt::format("{} converts {} bytes of {} on the vector unit, and the tiling's transLength is {}.",
+                               book_.nameOf(call), bytes, spell(role), request.asked.tiling->transLength));
+    }
+  }
+  const std::optional<TensorRef> room = request.asked.localWorkspace;
+  const int64_t has = room ? byteCount(dataTypeOf(book_.plan.type(*room)), book_.plan.length(*room, book_.core())) : 0;
+  if (const int64_t needed = localWorkspaceBytes(request); has < needed) {
+    book_.broken(Check::C26, "local workspace",
+                 fmt::format("{} pads or converts an input in UB, which takes {} bytes of local workspace. It has {}.",
+                             book_.nameOf(call), needed, room ? std::to_string(has) : "none"),
+                 "Call SetLocalWorkspace first, with a tensor of that size.");
   }
 }
 

@@ -19,6 +19,7 @@ class VariantRules {
  private:
   void checkStatement(const Call& call);
   void checkInputsFromUb(const Call& call, const Request& request);
+  void checkLocalWorkspace(const Call& call, const Request& request);
   void checkJointRun(const Call& call);
   void checkDualMaster(const Call& call);
   void checkPartialOutput(const Call& call);

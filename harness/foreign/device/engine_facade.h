@@ -63,6 +63,14 @@ class EngineFacade {
     kfcheck::hook::setScalar(kfcheck::hook::Input::B, bitsOf(scalar));
   }
   template <class Tensor>
+  void SetTensorScaleA(const Tensor& tensor, bool transposed = false) {
+    kfcheck::hook::setTensor(kfcheck::hook::Input::ScaleA, kfcheckView(tensor), transposed);
+  }
+  template <class Tensor>
+  void SetTensorScaleB(const Tensor& tensor, bool transposed = true) {
+    kfcheck::hook::setTensor(kfcheck::hook::Input::ScaleB, kfcheckView(tensor), transposed);
+  }
+  template <class Tensor>
   void SetBias(const Tensor& tensor) {
     kfcheck::hook::setBias(kfcheckView(tensor));
   }

@@ -16,7 +16,7 @@ namespace kfcheck::hook {
 
 enum class Pipe : uint8_t { Scalar, Vector, Cube, Mte1, Mte2, Mte3, Fix, All };
 enum class Buffer : uint8_t { Ub, L1 };
-enum class Input : uint8_t { A, B };
+enum class Input : uint8_t { A, B, ScaleA, ScaleB };
 
 /// A tensor that is handed to the engine.
 struct View {
@@ -80,7 +80,7 @@ void instantiatedWith(const OperandTraits* operands, size_t count);
 void init(const Tiling* tiling);
 /// For an object whose configuration holds its tiling.
 void initStatically();
-/// With the SSBuffer: where the engine wants A, B and the bias, if they come from UB.
+/// With the SSBuffer: where the engine wants A, B, the bias and the two scales, if they come from UB.
 uint64_t l1InputOffset(uint32_t index);
 void reserveSharedCache(const Tiling* tiling);
 void setSubBlock(uint8_t index);
@@ -88,6 +88,7 @@ void setOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb, int32_t kc);
 void setTail(int32_t m, int32_t n, int32_t k);
 void setHf32(bool enabled, int32_t mode);
 void setTensor(Input input, const View& view, bool transposed);
+void setQueueFlag(Input input, uint8_t flag);
 void setScalar(Input input, uint64_t bits);
 void setBias(const View& view);
 void clearBias();

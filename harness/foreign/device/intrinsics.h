@@ -214,8 +214,8 @@ inline int64_t bcnt0(uint64_t word) { return bcnt1(~word); }
 inline uint64_t sbitset0(uint64_t word, int bit) { return word & ~(uint64_t{1} << bit); }
 inline uint64_t sbitset1(uint64_t word, int bit) { return word | uint64_t{1} << bit; }
 
-// These set up the vector unit and the cube's loads, which the KFC layer does not use, or put a mode back to its
-// default.
+// These put a mode back to its default, or set up the cube's loads and the vector unit. Where the KFC layer uses one of
+// those, UnitHardware has intrinsics that take the place of these.
 
 inline int64_t get_ctrl() { return 0; }
 inline void set_ctrl(uint64_t /*word*/) {}

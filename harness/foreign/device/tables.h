@@ -102,6 +102,8 @@ struct TensorArgument {
   uint64_t address;
   uint64_t elements;
   uint32_t bytes;
+  /// In L1: the flag of the queue that it came from.
+  uint8_t queueFlag;
 };
 
 /// What a kernel asks of a client.
@@ -118,6 +120,8 @@ struct ClientCall {
     SetScalarB,
     SetTensorAWithCopy,
     SetTensorBWithCopy,
+    SetTensorScaleA,
+    SetTensorScaleB,
     SetBias,
     DisableBias,
     SetQuantScalar,

@@ -15,6 +15,8 @@
 namespace kfcheck {
 namespace {
 
+constexpr const char* kAbsentStruct = "struct";
+
 /// The first line of a struct that has one of the texts, tried in order. Else the line of its name.
 SourceLocation findInHeader(const HeaderFile& header, std::string_view scope, const std::vector<std::string>& texts) {
   const std::string_view all = header.text;
@@ -94,6 +96,12 @@ bool canBuild(const CubeStructSpec& spec, const CubeConstructor& constructor, co
 Finding parameterFinding(const HeaderFile& header, const CubeStructSpec& spec, int constructor,
                          const BuiltStruct& built, const FieldValues& asked, uint32_t given) {
   Finding finding{.check = Check::CubeParameter};
+  if (built.missing != nullptr && built.missing == spec.name) {
+    finding.subject = kAbsentStruct;
+    finding.message = fmt::format("{} declares no {}.", header.path.filename().string(), spec.name);
+    finding.code = findInHeader(header, spec.name, {});
+    return finding;
+  }
   if (built.missing != nullptr) {
     finding.subject = *built.missing == 0 ? "constructor" : built.missing;
     finding.message = *built.missing == 0
@@ -196,8 +204,8 @@ std::optional<std::string> viewFault(const BufferView& view, Chip chip, CubeHead
 
 }  // namespace
 
-CubeAdapter::CubeAdapter(std::optional<HeaderFile> structs, std::optional<HeaderFile> buffers)
-    : structs_(std::move(structs)), buffers_(std::move(buffers)) {}
+CubeAdapter::CubeAdapter(std::optional<HeaderFile> structs, std::optional<HeaderFile> buffers, Severity ofAbsentStruct)
+    : structs_(std::move(structs)), buffers_(std::move(buffers)), ofAbsentStruct_(ofAbsentStruct) {}
 
 CubeAdapter::~CubeAdapter() {
   for (const auto& [chip, entries] : chips_) {
@@ -284,6 +292,9 @@ FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& as
     inspected->second = inspectStruct(*structs_, entry.function, chip, kind);
   }
   if (std::optional<WrongStruct> wrong = buildEveryWay(*structs_, entry.function, chip, kind, asked, written)) {
+    if (wrong->finding.subject == Subject(kAbsentStruct)) {
+      wrong->finding.severity = ofAbsentStruct_;
+    }
     findings.push_back(std::move(wrong->finding));
     return wrong->values;
   }

@@ -11,7 +11,8 @@ namespace kfcheck {
 /// kernel_struct_mm.h and mem.h, compiled unmodified when a cube program first needs them. Either may be absent.
 class CubeAdapter : public CubeHeaders {
  public:
-  CubeAdapter(std::optional<HeaderFile> structs, std::optional<HeaderFile> buffers);
+  CubeAdapter(std::optional<HeaderFile> structs, std::optional<HeaderFile> buffers,
+              Severity ofAbsentStruct = Severity::Error);
   ~CubeAdapter() override;
   CubeAdapter(const CubeAdapter&) = delete;
   CubeAdapter& operator=(const CubeAdapter&) = delete;
@@ -39,6 +40,7 @@ class CubeAdapter : public CubeHeaders {
 
   std::optional<HeaderFile> structs_;
   std::optional<HeaderFile> buffers_;
+  Severity ofAbsentStruct_;
   std::optional<LooseHeaders> loose_;
   std::map<Chip, Entries> chips_;
   /// What is wrong with a struct whatever a program asks of it.

@@ -73,10 +73,11 @@ std::string builderSource(const CubeStructSpec& spec, size_t kind, Chip chip) {
   std::string source = fmt::format(R"(template <class P>
 static const char* kfcheckBuild{}(int constructor, const int64_t* asked, uint32_t written, void* room, int64_t* built) {{
   static_assert(sizeof(P) <= {});
+  if (__is_same(P, KfcheckAbsent)) return "{}";
   P* p = nullptr;
 {}  if constexpr (requires {{ P(); }}) if (constructor < 0) p = new (room) P;
 )",
-                                   kind, kStructRoomBytes, withoutMovedFields(spec));
+                                   kind, kStructRoomBytes, spec.name, withoutMovedFields(spec));
   for (size_t i = 0; i < spec.constructors.size(); ++i) {
     source += constructorSource(spec, i);
   }
@@ -100,26 +101,33 @@ static const char* kfcheckBuild{}(int constructor, const int64_t* asked, uint32_
 }  // namespace
 
 CompileCache::Unit structsUnit(const std::string& include, Chip chip) {
+  std::string absent;
   std::string builders;
   std::string cases;
   for (size_t kind = 0; kind < kVendorStructCount; ++kind) {
     const CubeStructSpec& spec = cubeStructs()[kind];
     if (spec.chip.value_or(chip) == chip) {
       const bool typed = std::any_of(spec.fields.begin(), spec.fields.end(), std::mem_fn(&CubeField::isElement));
+      absent += fmt::format("{}using {} = KfcheckAbsent;\n", typed ? "template <class> " : "", spec.name);
       builders += builderSource(spec, kind, chip);
       cases += fmt::format(
           "    case {0}: return kfcheckBuild{0}<AscendC::{1}{2}>(constructor, asked, written, room, built);\n", kind,
           spec.name, typed ? "<uint32_t>" : "");
     }
   }
-  return cubeUnit(chip, fmt::format(R"({}{}
+  // A qualified name follows the using-directive only if the header does not declare it.
+  return cubeUnit(chip, fmt::format(R"({}struct KfcheckAbsent {{}};
+namespace kfcheck_absent {{
+{}}}
+namespace AscendC {{ using namespace kfcheck_absent; }}
+{}
 KFCHECK_EXPORT const char* kfcheck_cube(int kind, int constructor, const int64_t* asked, uint32_t written, void* room, int64_t* built) {{
   switch (kind) {{
 {}  }}
   return "";
 }}
 )",
-                                    include, builders, cases));
+                                    include, absent, builders, cases));
 }
 
 CompileCache::Unit buffersUnit(const std::string& include, Chip chip, BufferBuild build) {

@@ -77,11 +77,12 @@ std::vector<InstanceBatch> HeaderTarget::missingServices(std::span<const Need> n
 
 std::optional<std::string> HeaderTarget::objectionTo(const Need& need) const {
   const auto isNewer = [](const Signature& types) {
-    return types.config.enableMixDualMaster || types.config.isPartialOutput || types.config.isStatic;
+    return types.config.enableMixDualMaster || types.config.isPartialOutput || types.config.isStatic || types.isScaled;
   };
   if (need.build.transport == TransportKind::Ssbuf || need.build.superKernel ||
       std::any_of(need.signatures.begin(), need.signatures.end(), isNewer)) {
-    return "the SSBuffer, super-kernels, dual master, partial output and static tiling need a whole release or the "
+    return "the SSBuffer, super-kernels, dual master, partial output, static tiling and MX scales need a whole release "
+           "or the "
            "model, and not loose headers";
   }
   return std::nullopt;

@@ -22,6 +22,8 @@ std::optional<table::ClientCall::Method> clientMethodOf(Op op) {
                                        KFCHECK_SAME_NAME(SetScalarB),
                                        KFCHECK_SAME_NAME(SetTensorAWithCopy),
                                        KFCHECK_SAME_NAME(SetTensorBWithCopy),
+                                       KFCHECK_SAME_NAME(SetTensorScaleA),
+                                       KFCHECK_SAME_NAME(SetTensorScaleB),
                                        KFCHECK_SAME_NAME(SetBias),
                                        KFCHECK_SAME_NAME(DisableBias),
                                        KFCHECK_SAME_NAME(SetQuantScalar),
@@ -62,6 +64,7 @@ table::TensorArgument CallArguments::argumentFor(const Tensor& tensor) const {
     argument.bytes = roundUp<uint32_t>(argument.bytes, kCopyBlockBytes);
   } else if (tensor.position == Position::Tscm) {
     argument.memory = Memory::L1;
+    argument.queueFlag = queueFlagOf(argument.address);
   }
   return argument;
 }

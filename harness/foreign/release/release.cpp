@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/scenario/cube_forms.h"
 #include "harness/support/files.h"
 #include "harness/support/input_error.h"
 
@@ -66,12 +67,13 @@ struct VariantSign {
   std::string_view word;
 };
 
-constexpr std::array<VariantSign, 6> kVariantSigns{{
+constexpr std::array<VariantSign, 7> kVariantSigns{{
     {&Release::Variants::superKernel, "super-kernel builds", "kernel_kfc.h", "__ASCENDC_ENABLE_SUPER_KERNEL__"},
-    {&Release::Variants::jointRuns, "joint runs", kRegistration, "enableABShare"},
+    {&Release::Variants::jointRuns, "objects whose A and B are both ibShare", kRegistration, "enableABShare"},
     {&Release::Variants::dualMaster, "dual master", kRegistration, "enableMixDualMaster"},
     {&Release::Variants::partialOutput, "partial output", "matmul_client.h", "isPartialOutput"},
     {&Release::Variants::staticTiling, "static tiling", "constant_tiling.h", "GetMatmulApiTiling"},
+    {&Release::Variants::scales, "MX scales", "matmul_client.h", "SetTensorScaleA"},
     {&Release::Variants::countsCoresInQuit, "launches with one vector core", "kfc_comm_client.h", "GetTaskRation"},
 }};
 
@@ -181,18 +183,25 @@ std::vector<Chip> Release::chips() const {
   return chips;
 }
 
+bool Release::mentions(std::string_view fileName, std::string_view word) const {
+  const std::vector<fs::path> found = withName(files_, fileName);
+  return std::any_of(found.begin(), found.end(),
+                     [&](const fs::path& path) { return read(path).find(word) != std::string::npos; });
+}
+
 Release::Variants Release::variants() const {
-  const auto mentions = [&](std::string_view fileName, std::string_view word) {
-    const std::vector<fs::path> found = withName(files_, fileName);
-    return std::any_of(found.begin(), found.end(),
-                       [&](const fs::path& path) { return read(path).find(word) != std::string::npos; });
-  };
   Variants variants{.ssbuf = queues_.contains(Chip::Ascend3510) &&
                              std::find(files_.begin(), files_.end(), ssbufQueue()) != files_.end()};
   for (const VariantSign& sign : kVariantSigns) {
     variants.*sign.has = mentions(sign.file, sign.word);
   }
   return variants;
+}
+
+std::string_view Release::nameOf(bool Variants::*variant) {
+  const auto* sign = std::find_if(kVariantSigns.begin(), kVariantSigns.end(),
+                                  [&](const VariantSign& each) { return each.has == variant; });
+  return sign != kVariantSigns.end() ? sign->what : "SSBuffer transport";
 }
 
 std::vector<std::string> Release::lossesSince(const Release& older) const {
@@ -210,6 +219,12 @@ std::vector<std::string> Release::lossesSince(const Release& older) const {
   for (const VariantSign& sign : kVariantSigns) {
     if (had.*sign.has && !(has.*sign.has)) {
       losses.push_back(fmt::format("{} ({} in {})", sign.what, sign.word, sign.file));
+    }
+  }
+  constexpr std::string_view kStructs = "kernel_struct_mm.h";
+  for (const CubeStructSpec& spec : std::span(cubeStructs()).first(kVendorStructCount)) {
+    if (older.mentions(kStructs, spec.name) && !mentions(kStructs, spec.name)) {
+      losses.push_back(fmt::format("a struct of the cube's instructions ({} in {})", spec.name, kStructs));
     }
   }
   return losses;

@@ -41,10 +41,12 @@ class Release {
   }
   /// What its KFC layer has besides the plain GM transport, by the names that it uses.
   struct Variants {
-    bool ssbuf, superKernel, jointRuns, dualMaster, partialOutput, staticTiling, countsCoresInQuit;
+    bool ssbuf, superKernel, jointRuns, dualMaster, partialOutput, staticTiling, scales, countsCoresInQuit;
   };
   [[nodiscard]] Variants variants() const;
-  /// The chips and variants that only `older` has, each with what it is recognised by.
+  /// For messages: "dual master", for example.
+  static std::string_view nameOf(bool Variants::*variant);
+  /// The chips, variants and structs that only `older` has, each with what it is recognised by.
   [[nodiscard]] std::vector<std::string> lossesSince(const Release& older) const;
   /// The queue header of the SSBuffer transport, if it has chip 3510.
   [[nodiscard]] std::filesystem::path ssbufQueue() const {
@@ -54,6 +56,8 @@ class Release {
   [[nodiscard]] std::string read(const std::filesystem::path& path) const;
 
  private:
+  [[nodiscard]] bool mentions(std::string_view fileName, std::string_view word) const;
+
   std::filesystem::path root_;
   std::vector<std::filesystem::path> files_;
   std::map<Chip, std::filesystem::path> queues_;

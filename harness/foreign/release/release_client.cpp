@@ -71,7 +71,12 @@ bool ReleaseClient::callObject(const Call& call, const CallTensors& tensors) {
     postPayload(call);
     return false;
   }
-  const VectorObject& object = objects_[ordinal(call.object)];
+  VectorObject& object = objects_[ordinal(call.object)];
+  if (call.op == Op::SetLocalWorkspace) {
+    object.localWorkspace = tensors[0].range();
+  }
+  own_.localWorkspace = object.localWorkspace;
+  own_.pipes.forgetUsesOf(object.localWorkspace);
   const table::ClientCall arguments = arguments_.argumentsOf(call, tensors);
   own_.staging = stagedBy(call) ? std::optional(std::pair(call.object, *stagedBy(call))) : std::nullopt;
   own_.pipes.forgetOtherCore();

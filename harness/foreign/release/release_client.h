@@ -23,6 +23,7 @@ class ReleaseClient : public Client {
   struct VectorObject {
     const table::Object* table = nullptr;
     Variable* variable = nullptr;
+    Range localWorkspace;
   };
 
   [[nodiscard]] Activation::Context contextOf(const VectorObject& object) const;

@@ -6,14 +6,15 @@
 
 namespace kfcheck {
 
-ReleaseKernel::ReleaseKernel(const Watched& watched, const CompiledBuild& build, const EngineHardware* hardware,
+ReleaseKernel::ReleaseKernel(const Watched& watched, const CompiledBuild& build, ReleaseHardware hardware,
                              Transport& transport, ForeignCase& shared, const RunSettings& settings)
     : watched_(watched),
       build_(build),
       transport_(transport),
       shared_(shared),
       dataSeed_(settings.dataSeed),
-      hardware_(hardware != nullptr ? hardware->attachTo(watched) : nullptr) {
+      vectorUnit_(hardware.vectorUnit.attachTo(watched)),
+      cubeUnit_(hardware.cubeUnit != nullptr ? hardware.cubeUnit->attachTo(watched) : nullptr) {
   if (watched.scenario.postsRawMessages()) {
     guard_.emplace(watched, settings);
   }
@@ -67,7 +68,7 @@ void ReleaseKernel::placeObjects() {
     bytes += roundUp<uint64_t>(table.bytes, kCacheLineBytes);
   }
   // A release's engines keep their ibShare cache in one of the objects, and copy members that they have not set.
-  Variable* common = hardware_ ? &memory.allocate(Variable::Kind::Client, bytes) : nullptr;
+  Variable* common = cubeUnit_ ? &memory.allocate(Variable::Kind::Client, bytes) : nullptr;
   uint64_t offset = 0;
   for (CubeObject& object : objects_) {
     object.variable = common != nullptr ? common : &memory.allocate(Variable::Kind::Service, object.table->bytes);
@@ -77,7 +78,7 @@ void ReleaseKernel::placeObjects() {
 }
 
 void ReleaseKernel::construct(CubeObject& object, const ObjectDecl& declared) {
-  for (size_t service = 0; service < object.engines.size() && !hardware_; ++service) {
+  for (size_t service = 0; service < object.engines.size() && !cubeUnit_; ++service) {
     object.engines[service] = &engines_.emplace_back(watched_.cube, declared.signature);
     engineMade(engines_.back());
     if (declared.signature.config.isStatic) {

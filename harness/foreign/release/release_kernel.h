@@ -12,8 +12,8 @@ namespace kfcheck {
 /// With `hardware` the release's engine is behind them, and without it kfcheck's.
 class ReleaseKernel : public Kernel {
  public:
-  ReleaseKernel(const Watched& watched, const CompiledBuild& build, const EngineHardware* hardware,
-                Transport& transport, ForeignCase& shared, const RunSettings& settings);
+  ReleaseKernel(const Watched& watched, const CompiledBuild& build, ReleaseHardware hardware, Transport& transport,
+                ForeignCase& shared, const RunSettings& settings);
 
   void runCube() override;
   std::unique_ptr<Client> makeClient(CoreId core) override;
@@ -42,8 +42,9 @@ class ReleaseKernel : public Kernel {
   uint64_t dataSeed_;
   /// Only if the scenario posts raw messages.
   std::optional<RawMessageGuard> guard_;
+  std::shared_ptr<void> vectorUnit_;
   /// Null if the engines are kfcheck's.
-  std::shared_ptr<void> hardware_;
+  std::shared_ptr<void> cubeUnit_;
   std::deque<Engine> engines_;
   std::vector<CubeObject> objects_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "harness/foreign/includes.h"
 #include "harness/foreign/release/generated_headers.h"
@@ -37,8 +38,11 @@ bool isUnderTest(std::string_view name) {
 ReleaseSources::ReleaseSources(const Release& release, std::span<const EmbeddedFile> support)
     : release_(release), cache_(makeView(), support) {}
 
-ReleaseSources::ReleaseSources(const Release& release, const EngineHardware& hardware)
-    : release_(release), hardware_(&hardware), cache_(makeView(), hardware.headers()) {}
+ReleaseSources::ReleaseSources(const Release& release, ReleaseHardware hardware)
+    : release_(release),
+      vectorUnit_(&hardware.vectorUnit),
+      cubeUnit_(hardware.cubeUnit),
+      cache_(makeView(), hardware.vectorUnit.headers()) {}
 
 std::string ReleaseSources::nameOf(std::string_view file) const {
   const std::optional<fs::path> path = release_.file(file);
@@ -65,15 +69,18 @@ std::string ReleaseSources::inPlaceOfEngine() const {
 
 SourceView ReleaseSources::makeView() const {
   SourceView view{.roots = {release_.root()}, .isUnderTest = isUnderTest, .defersUnknownCalls = true};
-  if (hardware_ != nullptr) {
+  if (cubeUnit_ != nullptr) {
     view.isUnderTest = [](std::string_view name) {
       return isUnderTest(name) || (name.starts_with("root-") && Release::isEngineFile(name));
     };
-    view.texts["generated/engine_intrinsics.h"] = hardware_->intrinsics();
+    view.texts["generated/engine_intrinsics.h"] = cubeUnit_->intrinsics();
   } else {
     view.texts[nameOf(kPolicyHeader)] = adapterInclude("policy.h");
     const std::string engine = nameOf(kEngineHeader);
     view.texts[engine] = inPlaceOfEngine();
+  }
+  if (vectorUnit_ != nullptr) {
+    view.texts["generated/vector_intrinsics.h"] = vectorUnit_->intrinsics();
   }
   view.texts["generated/builtins.h"] = declareBuiltins(release_);
   if (!release_.file("kernel_tiling.h")) {
@@ -100,7 +107,7 @@ SourceView ReleaseSources::makeView() const {
 
 std::vector<std::string> ReleaseSources::stoodIn() const {
   std::vector<std::string> names;
-  if (hardware_ == nullptr) {
+  if (cubeUnit_ == nullptr) {
     names = {std::string(kEngineHeader), std::string(kPolicyHeader)};
   }
   if (release_.file(kDumpHeader)) {
@@ -128,9 +135,11 @@ CompileCache::Unit ReleaseSources::queuePrelude(const Build& build, Side side) c
        // Most of the basic API is templates that nothing instantiates, and that only the device compiler could parse.
        "-fdelayed-template-parsing", "-Xclang", "-fnative-half-type", "-Xclang",
        KFCHECK_LLVM_RELEASE < 16 ? "-fallow-half-arguments-and-returns" : "-fnative-half-arguments-and-returns"});
-  if (hardware_ != nullptr) {
+  if (cubeUnit_ != nullptr ||
+      (vectorUnit_ != nullptr && side == Side::Vector && build.transport == TransportKind::Ssbuf)) {
     // Every intrinsic has a result here, and the basic API returns some from functions that have none.
-    unit.flags.insert(unit.flags.end(), {"-DKFCHECK_RELEASE_ENGINE", "-Wno-everything"});
+    unit.flags.insert(unit.flags.end(),
+                      {cubeUnit_ != nullptr ? "-DKFCHECK_RELEASE_ENGINE" : "-DKFCHECK_VECTOR_UNIT", "-Wno-everything"});
   }
   // The adapter has the later spelling of two names.
   if (release_.read(release_.queues().at(build.chip)).find("MsgUBAvalied") != std::string::npos) {
@@ -165,6 +174,9 @@ CompileCache::Unit ReleaseSources::kernelModule(const Build& build, Side side) c
 
 CompileCache::Unit ReleaseSources::objectModule(const InstanceBatch& batch, Side side) const {
   CompileCache::Unit unit = matmulPrelude(batch.build, side);
+  if (std::any_of(batch.signatures.begin(), batch.signatures.end(), std::mem_fn(&Signature::isScaled))) {
+    unit.flags.emplace_back("-DKFCHECK_SCALES");
+  }
   unit.source +=
       adapterInclude(side == Side::Cube ? "service_adapter.h" : "client_adapter.h") +
       describeInstances(batch, "kfcheck::table::Object", "AscendC::kfcheck_adapter::describe", ConfigFields::All);
@@ -181,7 +193,7 @@ std::string firstErrorOf(const CompileCache::Result& result) {
 
 void ReleaseSources::failToCompile(const CompileCache::Result& result) const {
   const std::string first = firstErrorOf(result);
-  if (hardware_ != nullptr) {
+  if (cubeUnit_ != nullptr) {
     (void)cache_.blameFailure(result);
     throw NotModelled(
         fmt::format("kfcheck cannot compile the engine of {} on this host; {}. The compiler stopped at {}",

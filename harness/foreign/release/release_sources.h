@@ -2,8 +2,8 @@
 
 #include "harness/foreign/compile_cache.h"
 #include "harness/foreign/instance_source.h"
-#include "harness/foreign/release/engine_hardware.h"
 #include "harness/foreign/release/release.h"
+#include "harness/foreign/release/release_hardware.h"
 
 namespace kfcheck {
 
@@ -22,10 +22,10 @@ std::string firstErrorOf(const CompileCache::Result& result);
 /// Each leaves out the files that it does not need, so that an edit rebuilds only what it touches.
 class ReleaseSources {
  public:
-  /// Throws NotModelled.
-  explicit ReleaseSources(const Release& release, std::span<const EmbeddedFile> support = {});
-  /// With the release's own engine, which is then under test too. Only the cube side's objects need it.
-  ReleaseSources(const Release& release, const EngineHardware& hardware);
+  /// For code that is never run. Throws NotModelled.
+  ReleaseSources(const Release& release, std::span<const EmbeddedFile> support);
+  /// With a cube unit, the release's own engine is under test too. Only the cube side's objects need that.
+  ReleaseSources(const Release& release, ReleaseHardware hardware);
 
   [[nodiscard]] const CompileCache& cache() const { return cache_; }
   /// The files in whose place kfcheck's own text is compiled, by name.
@@ -50,8 +50,9 @@ class ReleaseSources {
   [[nodiscard]] std::string inPlaceOfEngine() const;
 
   const Release& release_;
+  const UnitHardware* vectorUnit_ = nullptr;
   /// Null if kfcheck's engine stands in.
-  const EngineHardware* hardware_ = nullptr;
+  const UnitHardware* cubeUnit_ = nullptr;
   CompileCache cache_;
 };
 

@@ -16,7 +16,7 @@ constexpr size_t kObjectsPerModule = 32;
 
 class ReleaseSession : public TargetSession {
  public:
-  ReleaseSession(const CompiledBuild& build, const EngineHardware* hardware, Findings& findings)
+  ReleaseSession(const CompiledBuild& build, ReleaseHardware hardware, Findings& findings)
       : build_(build), hardware_(hardware), shared_(ForeignCase::Kind::Release, findings) {}
 
   Transport& transport() override { return transport_; }
@@ -28,7 +28,7 @@ class ReleaseSession : public TargetSession {
 
  private:
   const CompiledBuild& build_;
-  const EngineHardware* hardware_;
+  ReleaseHardware hardware_;
   ForeignCase shared_;
   ForeignTransport transport_{build_.queue, shared_};
 };
@@ -90,39 +90,44 @@ std::optional<std::string> objectionToCall(const CompiledBuild& build, const Sce
   }
   if (call.op == Op::DataCopyNdToNz && scenario.launch.chip == Chip::Ascend3510 && !usesSsbuf &&
       liesIn(0, Position::Tscm) && liesIn(1, Position::Ub)) {
-    return "on chip 3510 a release converts UB to NZ with the vector unit, which kfcheck does not model";
+    return "on chip 3510 a release converts UB to NZ with the vector unit, which kfcheck models only with the SSBuffer";
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-ReleaseTarget::ReleaseTarget(HeaderFiles files, const EngineHardware* hardware)
+ReleaseTarget::ReleaseTarget(HeaderFiles files, ReleaseHardware hardware)
     : files_(std::move(files)),
       release_(*files_.release),
       hardware_(hardware),
-      withEngine_(hardware != nullptr ? std::make_unique<ReleaseSources>(release_, *hardware) : nullptr) {}
+      withEngine_(hardware.cubeUnit != nullptr ? std::make_unique<ReleaseSources>(release_, hardware) : nullptr) {}
 
 std::optional<std::string> ReleaseTarget::objectionTo(const Need& need) const {
   if (!release_.queues().contains(need.build.chip)) {
     return fmt::format("{} has no KFC layer for chip {}", release_.root().string(), profile(need.build.chip).name);
   }
   const auto any = [&](auto has) { return std::any_of(need.signatures.begin(), need.signatures.end(), has); };
-  const std::array<std::pair<bool, const char*>, 6> lacks{{
-      {need.build.transport == TransportKind::Ssbuf && !variants_.ssbuf, "SSBuffer transport"},
-      {need.build.superKernel && !variants_.superKernel, "super-kernel builds"},
-      {!variants_.jointRuns && any([](const Signature& types) { return types.sharesBothInputs(); }),
-       "objects whose A and B are both ibShare"},
-      {!variants_.dualMaster && any([](const Signature& types) { return types.config.enableMixDualMaster; }),
-       "enableMixDualMaster"},
-      {!variants_.partialOutput && any([](const Signature& types) { return types.config.isPartialOutput; }),
-       "isPartialOutput"},
-      {!variants_.staticTiling && any([](const Signature& types) { return types.config.isStatic; }), "static tiling"},
+  using Variants = Release::Variants;
+  const std::array<std::pair<bool Variants::*, bool>, 7> needed{{
+      {&Variants::ssbuf, need.build.transport == TransportKind::Ssbuf},
+      {&Variants::superKernel, need.build.superKernel},
+      {&Variants::jointRuns, any([](const Signature& types) { return types.sharesBothInputs(); })},
+      {&Variants::dualMaster, any([](const Signature& types) { return types.config.enableMixDualMaster; })},
+      {&Variants::partialOutput, any([](const Signature& types) { return types.config.isPartialOutput; })},
+      {&Variants::staticTiling, any([](const Signature& types) { return types.config.isStatic; })},
+      {&Variants::scales, any([](const Signature& types) { return types.isScaled; })},
   }};
-  for (const auto& [isLacking, what] : lacks) {
-    if (isLacking) {
-      return fmt::format("the KFC layer of {} has no {}", release_.root().string(), what);
+  for (const auto& [variant, isNeeded] : needed) {
+    if (isNeeded && !(variants_.*variant)) {
+      return fmt::format("the KFC layer of {} has no {}", release_.root().string(), Release::nameOf(variant));
     }
+  }
+  const auto lacksType = [&](const Signature& types) {
+    return types.isScaled && (need.build.transport != TransportKind::Ssbuf || types.isBatch() || types.sharesInput());
+  };
+  if (any(lacksType)) {
+    return "a release has MX scales only with the SSBuffer, and with neither a layout nor ibShare";
   }
   return std::nullopt;
 }
@@ -136,7 +141,7 @@ std::optional<InputError> ReleaseTarget::objectionTo(const Scenario& scenario, c
                       fmt::format("a kernel on a release registers 1 to {} objects with their tilings, or one without",
                                   table::kMostObjects));
   }
-  if (hardware_ != nullptr && scenario.postsRawMessages()) {
+  if (withEngine_ && scenario.postsRawMessages()) {
     return InputError(scenario.file, 0, "raw messages need kfcheck's own engine, which survives whatever they ask for");
   }
   for (const ObjectDecl& object : objects) {
@@ -309,7 +314,7 @@ std::vector<SourceFile> ReleaseTarget::testedFiles() const {
 std::vector<SourceFile> ReleaseTarget::protocolFiles() const {
   std::vector<SourceFile> files;
   for (const std::filesystem::path& file : release_.files()) {
-    if (Release::isProtocolFile(file) || (hardware_ != nullptr && Release::isEngineFile(file))) {
+    if (Release::isProtocolFile(file) || (withEngine_ && Release::isEngineFile(file))) {
       files.push_back({release_.root() / file, file, release_.read(file)});
     }
   }

@@ -10,12 +10,10 @@ namespace kfcheck {
 /// A release's whole KFC layer, unmodified: queue, endpoints, registration, dispatcher, client and services.
 class ReleaseTarget : public SourceTarget {
  public:
-  /// `files` has a release. With `hardware`, its own engine computes. Throws NotModelled.
-  ReleaseTarget(HeaderFiles files, const EngineHardware* hardware);
+  /// `files` has a release. Throws NotModelled.
+  ReleaseTarget(HeaderFiles files, ReleaseHardware hardware);
 
-  [[nodiscard]] EngineKind engine() const override {
-    return hardware_ != nullptr ? EngineKind::Release : EngineKind::Own;
-  }
+  [[nodiscard]] EngineKind engine() const override { return withEngine_ ? EngineKind::Release : EngineKind::Own; }
   [[nodiscard]] std::vector<Chip> chips() const override { return release_.chips(); }
   [[nodiscard]] std::optional<ClientKind> fixedClient() const override { return ClientKind::Shipped; }
   [[nodiscard]] Dialect dialect(const Scenario& /*scenario*/) const override {
@@ -55,10 +53,11 @@ class ReleaseTarget : public SourceTarget {
   HeaderFiles files_;
   const Release& release_;
   Release::Variants variants_ = release_.variants();
-  CubeAdapter cube_{files_.cubeStructs, std::nullopt};
-  ReleaseSources sources_{release_};
-  /// Both are null if kfcheck's engine computes.
-  const EngineHardware* hardware_;
+  /// A release may be older than a struct. One that has lost it gets no pass, by Release::lossesSince().
+  CubeAdapter cube_{files_.cubeStructs, std::nullopt, Severity::Warning};
+  ReleaseHardware hardware_;
+  ReleaseSources sources_{release_, ReleaseHardware{hardware_.vectorUnit}};
+  /// Null if kfcheck's engine computes.
   std::unique_ptr<const ReleaseSources> withEngine_;
   LoadedCode code_{serviceSources().cache().view()};
   std::map<Build, CompiledBuild> builds_;

@@ -129,8 +129,8 @@ void requireBehindFlag(Activation& activation, hook::Pipe pipe, std::string_view
 
 void useBuffer(Activation& activation, hook::Pipe pipe, Range range, Access kind) {
   // The scenario's own uses of its tensors are in order by definition.
-  const std::optional<hook::Pipe> overtaken =
-      Arena::kUbTensors.contains(range) ? std::nullopt : activation.own.pipes.use(pipe, range, kind);
+  const bool isKernels = Arena::kUbTensors.contains(range) && !activation.own.localWorkspace.contains(range);
+  const std::optional<hook::Pipe> overtaken = isKernels ? std::nullopt : activation.own.pipes.use(pipe, range, kind);
   if (overtaken == hook::Pipe::Scalar) {
     activation.report({Check::MemoryUnorderedCopy, "UB",
                        "A copy out of UB may start before the scalar stores to its source are done."});

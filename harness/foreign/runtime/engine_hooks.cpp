@@ -50,8 +50,7 @@ TensorView outputOf(const Activation::Hook& call, const View& view) {
   return {TensorView::Space::Ub, Arena::kUbTensors.begin.value + view.address - kUbTensorsOffset, view.bytes};
 }
 
-Setting settingOf(Input input) { return input == Input::A ? Setting::A : Setting::B; }
-Role roleOf(Input input) { return input == Input::A ? Role::A : Role::B; }
+Role roleOf(Input input) { return std::array{Role::A, Role::B, Role::ScaleA, Role::ScaleB}[ordinal(input)]; }
 
 /// Engine work is bounded by its own allowance, so it renews the budget of the loop round it.
 template <class Work>
@@ -127,12 +126,17 @@ void setHf32(bool enabled, int32_t mode) {
 
 void setTensor(Input input, const View& view, bool transposed) {
   const Activation::Hook call;
-  engineToSet(call, settingOf(input)).setTensor(roleOf(input), viewOf(call, view), transposed);
+  engineToSet(call, settingOf(roleOf(input))).setTensor(roleOf(input), viewOf(call, view), transposed);
+}
+
+void setQueueFlag(Input input, uint8_t flag) {
+  const Activation::Hook call;
+  engineOf(call).setQueueFlag(roleOf(input), flag);
 }
 
 void setScalar(Input input, uint64_t bits) {
   const Activation::Hook call;
-  engineToSet(call, settingOf(input)).setScalar(roleOf(input), bits);
+  engineToSet(call, settingOf(roleOf(input))).setScalar(roleOf(input), bits);
 }
 
 void setBias(const View& view) {

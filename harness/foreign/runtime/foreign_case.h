@@ -27,6 +27,8 @@ struct ForeignCore {
   std::function<void()> runCalls;
   /// The object and the operand for which the client's present call may reserve a block of the staging ring.
   std::optional<std::pair<InstanceId, Role>> staging;
+  /// What SetLocalWorkspace has given to the object of the client's present call.
+  Range localWorkspace;
 };
 
 /// Before a message is served: a setting that an earlier one made says nothing of where this one goes wrong.

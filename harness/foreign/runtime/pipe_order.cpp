@@ -76,6 +76,10 @@ void PipeOrder::awaitTurn(Core& core, hook::Pipe pipe) const {
   }
 }
 
+void PipeOrder::forgetUsesOf(Range range) {
+  std::erase_if(uses_, [&](const Use& use) { return use.range.overlaps(range); });
+}
+
 std::optional<hook::Pipe> PipeOrder::use(hook::Pipe pipe, Range range, Access kind) {
   std::optional<hook::Pipe> overtaken;
   for (const Use& earlier : uses_) {

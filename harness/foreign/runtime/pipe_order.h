@@ -37,6 +37,8 @@ class PipeOrder {
   void awaitTurn(Core& core, hook::Pipe pipe) const;
   /// Notes a use of the core's own buffers. Returns the pipe of an earlier use that it may overtake and disturb.
   std::optional<hook::Pipe> use(hook::Pipe pipe, Range range, Access kind);
+  /// For bytes that the kernel has had in between, and whose uses it has to order itself.
+  void forgetUsesOf(Range range);
 
  private:
   static constexpr size_t kPipeCount = ordinal(hook::Pipe::All);

@@ -49,6 +49,14 @@ namespace kfcheck::hook {
 
 /// Any intrinsic. The address of each argument follows the types.
 uint64_t execute(const char* name, const kernel::ArgumentType* types, ...);
+/// The same in a release's KFC layer or engine, on the core of a scenario that is running.
+uint64_t executeInScenario(const char* name, const kernel::ArgumentType* types, ...);
 
 }  // namespace kfcheck::hook
 #pragma GCC visibility pop
+
+#if defined(KFCHECK_RELEASE_ENGINE) || defined(KFCHECK_VECTOR_UNIT)
+#define KFCHECK_EXECUTE kfcheck::hook::executeInScenario
+#else
+#define KFCHECK_EXECUTE kfcheck::hook::execute
+#endif

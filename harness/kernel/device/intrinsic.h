@@ -68,8 +68,8 @@ inline constexpr ArgumentType kTypesOf[] = {kTypeOf<std::remove_cv_t<T>>..., {}}
 
 }  // namespace kfcheck::device
 
-#define KFCHECK_INTRINSIC(name)                                                                               \
-  template <class... T>                                                                                       \
-  uint64_t name(const T&... arguments) {                                                                      \
-    return kfcheck::hook::execute(#name, kfcheck::device::kTypesOf<T...>, __builtin_addressof(arguments)...); \
+#define KFCHECK_INTRINSIC(name)                                                                        \
+  template <class... T>                                                                                \
+  uint64_t name(const T&... arguments) {                                                               \
+    return KFCHECK_EXECUTE(#name, kfcheck::device::kTypesOf<T...>, __builtin_addressof(arguments)...); \
   }

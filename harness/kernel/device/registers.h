@@ -84,7 +84,7 @@ inline constexpr ArgumentType kTypeOf<Tensor<Lane, Registers>> = kTypeOf<typenam
 template <class... T>
 vector_bool makePredicate(const char* name, const T&... arguments) {
   vector_bool predicate;
-  hook::execute(name, kTypesOf<vector_bool, T...>, &predicate, __builtin_addressof(arguments)...);
+  KFCHECK_EXECUTE(name, kTypesOf<vector_bool, T...>, &predicate, __builtin_addressof(arguments)...);
   return predicate;
 }
 

@@ -53,7 +53,7 @@ MatmulObject::MatmulObject(const RecordedObject& recorded)
   if (obstacle.empty() && !multiplies(signature.a.element, signature.b.element)) {
     obstacle = "A and B have different types";
   }
-  if (isEightBitFloat(signature.c.element)) {
+  if (isMinifloat(signature.c.element)) {
     obstacle = "the reference lacks an element type of the object";
   }
   if (recorded.hasSparseB) {

@@ -57,7 +57,7 @@ std::optional<TensorRef> RecordedTensors::find(Issuer& core, const RecordedValue
     const auto id = ids_[key] = static_cast<TensorId>(starts_.size());
     const int64_t elements = (bytes.end - bytes.begin) * 8 / bits;
     const int number = ++named_[ordinal(role)];
-    constexpr std::array<std::string_view, kRoleCount> kNames{"a", "b", "c", "bias", "quant"};
+    constexpr std::array<std::string_view, kRoleCount> kNames{"a", "b", "c", "bias", "quant", "scaleA", "scaleB"};
     scenario_.tensors.push_back(
         {.name = number == 1 ? std::string(kNames[ordinal(role)]) : fmt::format("{}_{}", kNames[ordinal(role)], number),
          .position = position,

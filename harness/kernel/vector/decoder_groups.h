@@ -7,6 +7,7 @@ namespace kfcheck::kernel {
 
 /// On both chips: masks, the registers that scalar code reads back, the square transpose and sorting.
 std::vector<Decoder> sharedVectorDecoders();
+std::vector<Decoder> scatterDecoders();
 
 // On chip 2201, where operands are in UB.
 std::vector<Decoder> elementwiseDecoders();

@@ -19,9 +19,9 @@ std::vector<Decoder> vectorDecoders() {
       }
     }
   };
-  add(Chip::Ascend2201,
-      {sharedVectorDecoders(), elementwiseDecoders(), conversionDecoders(), reductionDecoders(), moveDecoders()});
-  add(Chip::Ascend3510, {sharedVectorDecoders(), registerDecoders(), registerTransferDecoders()});
+  add(Chip::Ascend2201, {sharedVectorDecoders(), scatterDecoders(), elementwiseDecoders(), conversionDecoders(),
+                         reductionDecoders(), moveDecoders()});
+  add(Chip::Ascend3510, {sharedVectorDecoders(), scatterDecoders(), registerDecoders(), registerTransferDecoders()});
 
   std::vector<Decoder> decoders;
   decoders.reserve(byName.size());

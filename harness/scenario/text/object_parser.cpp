@@ -16,11 +16,21 @@ namespace {
 constexpr std::array<std::string_view, 3> kUnmodelledSwitches{"intraBlockPartSum", "isEnableChannelSplit",
                                                               "enableRelu"};
 
-OperandType readOperand(const TomlValue& value) {
+constexpr std::array<std::string_view, 4> kScaleKeys{"scalePosition", "scaleFormat", "isScaleTrans", "srcScalePos"};
+
+TomlTable operandTable(const TomlValue& value, Role role) {
+  std::vector<std::string_view> keys{"type", "pos", "format", "isTrans", "layout", "ibShare", "srcPos"};
+  if (role == Role::A || role == Role::B) {
+    keys.insert(keys.end(), kScaleKeys.begin(), kScaleKeys.end());
+  }
+  return {value, keys};
+}
+
+OperandType readOperand(const TomlValue& value, Role role) {
   OperandType type;
   const bool isTable = value.node().is_table();
   if (isTable) {
-    const TomlTable table(value, {"type", "pos", "format", "isTrans", "layout", "ibShare", "srcPos"});
+    const TomlTable table = operandTable(value, role);
     type.element = table.required("type").word<ElementType>("type");
     table.word("pos", "position", type.position);
     table.word("srcPos", "position", type.source);
@@ -34,7 +44,41 @@ OperandType readOperand(const TomlValue& value) {
   if (type.element == ElementType::Uint64) {
     value.fail("uint64 is the type of quantisation vectors, not of an operand");
   }
+  if (type.element == ElementType::Fp8E8m0) {
+    value.fail("fp8_e8m0 is the type of MX scales, not of an operand");
+  }
   return type;
+}
+
+/// The rest of a MatmulTypeWithScale. What it leaves out is as for the input.
+std::optional<OperandType> readScale(const TomlValue& value, Role role, OperandType input) {
+  if (!value.node().is_table()) {
+    return std::nullopt;
+  }
+  const TomlTable table = operandTable(value, role);
+  if (std::none_of(kScaleKeys.begin(), kScaleKeys.end(), [&](std::string_view key) { return table.find(key); })) {
+    return std::nullopt;
+  }
+  OperandType scale{.element = ElementType::Fp8E8m0,
+                    .position = table.required("scalePosition").word<Position>("position"),
+                    .format = input.format,
+                    .isTrans = input.isTrans,
+                    .source = input.source};
+  table.word("scaleFormat", "format", scale.format);
+  table.flag("isScaleTrans", scale.isTrans);
+  table.word("srcScalePos", "position", scale.source);
+  return scale;
+}
+
+void readScales(const TomlValue& a, const TomlValue& b, Signature& types) {
+  const std::optional<OperandType> ofA = readScale(a, Role::A, types.a);
+  const std::optional<OperandType> ofB = readScale(b, Role::B, types.b);
+  if (ofA.has_value() != ofB.has_value()) {
+    (ofA ? b : a).fail("an MX product scales both A and B, so both need a scalePosition");
+  }
+  types.isScaled = ofA.has_value();
+  types.scaleA = ofA.value_or(types.scaleA);
+  types.scaleB = ofB.value_or(types.scaleB);
 }
 
 /// A number, or names joined by `|` or listed in an array.
@@ -204,11 +248,12 @@ ObjectDecl readObject(const TomlValue& value) {
   ObjectDecl object{.name = table.required("name").text(), .line = value.line()};
   table.required("name").requireIdentifier(object.name);
   Signature& types = object.signature;
-  types.a = readOperand(table.required("a"));
-  types.b = readOperand(table.required("b"));
-  types.c = readOperand(table.required("c"));
+  types.a = readOperand(table.required("a"), Role::A);
+  types.b = readOperand(table.required("b"), Role::B);
+  readScales(table.required("a"), table.required("b"), types);
+  types.c = readOperand(table.required("c"), Role::C);
   const TomlValue* bias = table.find("bias");
-  types.bias = bias != nullptr ? readOperand(*bias) : OperandType{.element = types.accumulator()};
+  types.bias = bias != nullptr ? readOperand(*bias, Role::Bias) : OperandType{.element = types.accumulator()};
   if (const TomlValue* config = table.find("config")) {
     types.config = readConfig(*config);
   }

@@ -128,7 +128,7 @@ void addPlain(Parts& parts, std::string_view key, Value value, Value fallback) {
   }
 }
 
-std::string printOperand(OperandType type) {
+std::string printOperand(OperandType type, const OperandType* scale = nullptr) {
   const OperandType plain{.element = type.element};
   Parts parts{fmt::format("type = \"{}\"", spell(type.element))};
   addWord(parts, "pos", type.position, plain.position);
@@ -137,7 +137,13 @@ std::string printOperand(OperandType type) {
   addWord(parts, "layout", type.layout, plain.layout);
   addPlain(parts, "ibShare", type.ibShare, false);
   addWord(parts, "srcPos", type.source, plain.source);
-  return type == plain ? tomlString(spell(type.element)) : fmt::format("{{ {} }}", joined(parts));
+  if (scale != nullptr) {
+    parts.push_back(fmt::format("scalePosition = \"{}\"", spell(scale->position)));
+    addWord(parts, "scaleFormat", scale->format, type.format);
+    addPlain(parts, "isScaleTrans", scale->isTrans, type.isTrans);
+    addWord(parts, "srcScalePos", scale->source, type.source);
+  }
+  return parts.size() == 1 ? tomlString(spell(type.element)) : fmt::format("{{ {} }}", joined(parts));
 }
 
 Parts configParts(const MatmulConfig& config) {
@@ -163,8 +169,8 @@ Parts objectLines(const ObjectDecl& object) {
   Parts lines{"",
               "[[matmul]]",
               "name = " + tomlString(object.name),
-              "a = " + printOperand(types.a),
-              "b = " + printOperand(types.b),
+              "a = " + printOperand(types.a, types.isScaled ? &types.scaleA : nullptr),
+              "b = " + printOperand(types.b, types.isScaled ? &types.scaleB : nullptr),
               "c = " + printOperand(types.c)};
   if (types.bias != OperandType{.element = types.accumulator()}) {
     lines.push_back("bias = " + printOperand(types.bias));

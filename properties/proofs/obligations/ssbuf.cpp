@@ -46,13 +46,14 @@ OBLIGATION(ssbufRegions, "ssbuf.regions", "Slots, records and mailboxes are insi
 
 OBLIGATION(ssbufCopied, "ssbuf.copied", "A post copies whole words, and each field that its configuration allows.") {
   using ssbuf::MatmulBody;
-  MatmulConfig config;
+  Signature types{.isScaled = eitherWay("MX scales")};
+  MatmulConfig& config = types.config;
   config.enableSetOrgShape = eitherWay("enableSetOrgShape");
   config.enableSetTail = eitherWay("enableSetTail");
   config.enableSetBias = eitherWay("enableSetBias");
   config.enableQuantVector = eitherWay("enableQuantVector");
   config.iterateMode = static_cast<decltype(config.iterateMode)>(any("iterateMode", 0, 15));
-  const uint64_t copied = ssbuf::copiedBytes(config);
+  const uint64_t copied = ssbuf::copiedBytes(types);
   const auto requireCopied = [&](bool isUsed, uint64_t end, const char* label) {
     require(!isUsed || offsetof(ssbuf::Message, body) + end <= copied, Check::QueueUnwritten, label);
   };
@@ -62,6 +63,7 @@ OBLIGATION(ssbufCopied, "ssbuf.copied", "A post copies whole words, and each fie
   requireCopied(config.enableSetTail, offsetof(MatmulBody, biasAddr), "the tail");
   requireCopied(config.enableSetBias, offsetof(MatmulBody, quantAddr), "the bias");
   requireCopied(config.enableQuantVector, offsetof(MatmulBody, batchA), "the quantisation");
+  requireCopied(types.isScaled, offsetof(MatmulBody, quantSize), "the scales");
   requireCopied(config.allows(IterateMode::Batch) || config.allows(IterateMode::NBatch), sizeof(MatmulBody),
                 "the counts and strides of a batch");
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "harness/foreign/release/adapters/global_calls.h"
+#include "harness/foreign/release/adapters/matmul_type.h"
 
 namespace AscendC::kfcheck_adapter {
 
 template <class A, class B, class C, class Bias, const auto& Config>
 class ClientCalls {
  public:
-  using Client = Matmul<A, B, C, Bias, Config>;
+  using Client = typename MatmulFor<A, B, C, Bias, Config>::Type;
   using Method = table::ClientCall::Method;
 
   static constexpr uint64_t methods() {
@@ -18,6 +19,7 @@ class ClientCalls {
                    ? 0
                    : bit(Method::GetTensorC) | bit(Method::GetTensorCAndCopy) | bit(Method::GetTensorCInWorkspace);
     missing |= kLoopsBatches ? 0 : bit(Method::IterateNBatch);
+    missing |= Scaled<A> ? 0 : bit(Method::SetTensorScaleA) | bit(Method::SetTensorScaleB);
     return ~missing;
   }
 
@@ -79,6 +81,9 @@ class ClientCalls {
       case Method::SetTensorAWithCopy:
       case Method::SetTensorBWithCopy:
         return setWithCopy(client, call);
+      case Method::SetTensorScaleA:
+      case Method::SetTensorScaleB:
+        return setScale(client, call);
       default:
         return Global::set(client, call);
     }
@@ -89,6 +94,21 @@ class ClientCalls {
       client.SetQuantVector(localTensor<uint64_t>(tensor));
     } else {
       kfcheck::hook::notModelled("SetQuantVector with a local tensor on a release that lacks it");
+    }
+  }
+
+  static void setScale(Client& client, const table::ClientCall& call) {
+    if constexpr (Scaled<A>) {
+      const auto set = [&](const auto& scales) {
+        if (call.method == Method::SetTensorScaleA) {
+          call.transpose ? client.SetTensorScaleA(scales, true) : client.SetTensorScaleA(scales);
+        } else {
+          call.transpose ? client.SetTensorScaleB(scales) : client.SetTensorScaleB(scales, false);
+        }
+      };
+      using Scale = typename Client::ScaleT;
+      const table::TensorArgument& tensor = call.tensors[0];
+      isGlobal(tensor) ? set(globalTensor<Scale>(tensor)) : set(localTensor<Scale>(tensor));
     }
   }
 

@@ -47,17 +47,28 @@ class MatmulImpl : public EngineFacade {
 };
 
 #ifdef KFCHECK_SSBUF
-inline MatrixL1Addr KfcGetMatrixL1Addr(EngineFacade& /*engine*/) {
-  MatrixL1Addr offsets{};
+template <class Offsets = MatrixL1Addr>
+Offsets KfcGetMatrixL1Addr(EngineFacade& /*engine*/) {
+  Offsets offsets{};
   offsets.l1aAddr = kfcheck::hook::l1InputOffset(0);
   offsets.l1bAddr = kfcheck::hook::l1InputOffset(1);
   offsets.l1biasAddr = kfcheck::hook::l1InputOffset(2);
+  if constexpr (requires { offsets.l1aScaleAddr; }) {
+    offsets.l1aScaleAddr = kfcheck::hook::l1InputOffset(3);
+    offsets.l1bScaleAddr = kfcheck::hook::l1InputOffset(4);
+  }
   return offsets;
 }
 
-// These name the flags of a queue in TSCM. A scenario has no queues, and its copies into TSCM need no flag.
-inline void KfcSetIntraAId(EngineFacade& /*engine*/, uint8_t /*flag*/) {}
-inline void KfcSetIntraBId(EngineFacade& /*engine*/, uint8_t /*flag*/) {}
+#define KFCHECK_QUEUE_FLAG(input)                                              \
+  inline void KfcSetIntra##input##Id(EngineFacade& /*engine*/, uint8_t flag) { \
+    kfcheck::hook::setQueueFlag(kfcheck::hook::Input::input, flag);            \
+  }
+KFCHECK_QUEUE_FLAG(A)
+KFCHECK_QUEUE_FLAG(B)
+KFCHECK_QUEUE_FLAG(ScaleA)
+KFCHECK_QUEUE_FLAG(ScaleB)
+#undef KFCHECK_QUEUE_FLAG
 #endif
 
 }  // namespace AscendC

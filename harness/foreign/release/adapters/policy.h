@@ -10,6 +10,9 @@ struct MatmulPolicy {
   using UserDefDataType = uint64_t;
 };
 
+template <const auto& Config, class... Types>
+struct MatmulWithScalePolicy : MatmulPolicy<Config, Types...> {};
+
 struct GlobalCache {
   void Init() { kfcheck::hook::reserveSharedCache(nullptr); }
 };

@@ -7,6 +7,8 @@
 #include "harness/foreign/device/types.h"
 #ifdef KFCHECK_RELEASE_ENGINE
 #include "generated/engine_intrinsics.h"
+#elif defined(KFCHECK_VECTOR_UNIT)
+#include "generated/vector_intrinsics.h"
 #endif
 // Every other name that the release calls like a function. To execute one is "not modelled".
 #include "generated/builtins.h"

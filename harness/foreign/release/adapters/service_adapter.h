@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/foreign/release/adapters/global_calls.h"
+#include "harness/foreign/release/adapters/matmul_type.h"
 #ifdef KFCHECK_RELEASE_ENGINE
 #include "harness/foreign/release/adapters/engine_room.h"
 #endif
@@ -78,7 +79,7 @@ uint64_t perform(void* self, const table::ObjectCall& call) {
 
 template <class A, class B, class C, class Bias, const auto& Config>
 table::Object describe() {
-  using Object = Matmul<A, B, C, Bias, Config>;
+  using Object = typename MatmulFor<A, B, C, Bias, Config>::Type;
   using Services = decltype(Object().cubeObj.cubeObj);
   table::Object object{.bytes = sizeof(Object),
                        .services = std::extent_v<Services>,

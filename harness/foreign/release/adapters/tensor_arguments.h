@@ -24,6 +24,7 @@ LocalTensor<Element> localTensor(const table::TensorArgument& argument) {
 #ifdef KFCHECK_SSBUF
   // The client looks up the flag of the queue that a tensor in TSCM came from.
   static TBufType queueEntry{};
+  queueEntry.enQueEvtID = argument.queueFlag;
   address.bufferHandle = reinterpret_cast<TBufHandle>(&queueEntry);
 #endif
   LocalTensor<Element> tensor;

@@ -5,9 +5,11 @@
 namespace AscendC {
 
 class TPipe {};
-struct TBufType {};
+struct TBufType {
+  uint8_t enQueEvtID;
+};
 struct MatrixL1Addr {
-  uint64_t l1aAddr, l1bAddr, l1biasAddr;
+  uint64_t l1aAddr, l1bAddr, l1biasAddr, l1aScaleAddr, l1bScaleAddr;
 };
 
 }  // namespace AscendC

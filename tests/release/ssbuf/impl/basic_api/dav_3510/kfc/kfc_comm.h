@@ -41,7 +41,7 @@ enum CubeFlag { INPUTS_IN_L1, UB_IS_FREE = 2 };
 
 struct MsgMatmulL1Addr {
   uint32_t valid;
-  uint32_t a;
+  uint32_t a, scaleA;
 };
 
 struct TilingInfo {

@@ -2,6 +2,9 @@
 
 namespace AscendC::Impl::Detail {
 
+template <const auto& Config, class... Types>
+struct MatmulPolicy {};
+
 struct GlobalCache {
   void Init() {}
 };

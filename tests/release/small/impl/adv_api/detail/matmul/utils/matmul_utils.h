@@ -35,6 +35,16 @@ struct MatmulType {
   static constexpr bool ibShare = IbShare;
 };
 
+template <TPosition Position, TPosition ScalePosition, CubeFormat Format, class Element, bool IsTrans, auto... Unused>
+struct MatmulTypeWithScale : MatmulType<Position, Format, Element, IsTrans, LayoutMode::NONE, false> {
+  static constexpr TPosition scalePosition = ScalePosition;
+};
+
+template <class Operand>
+constexpr bool kHasScales = requires {
+  Operand::scalePosition;
+};
+
 template <auto CopyOut, auto CopyA, auto CopyB>
 struct MatmulCallBackFunc {};
 

@@ -56,17 +56,28 @@ class MatmulService {
     }
   }
 
+  static LocalTensor<uint8_t> Scales(uint64_t address, TPosition position) {
+    return {{0, static_cast<uint32_t>(address), static_cast<uint8_t>(position)}};
+  }
+
   void Init() {
     engine_.Init(&tiling_);
     GetMatmulL1AddrMsg(core_, 0)->a = KfcGetMatrixL1Addr(engine_).l1aAddr;
+    GetMatmulL1AddrMsg(core_, 0)->scaleA = KfcGetMatrixL1Addr(engine_).l1aScaleAddr;
   }
 
   void IterateAll(__ssbuf__ KfcMsg* message) {
-    if (A::pos == TPosition::VECIN) {
+    if (A::pos == TPosition::VECIN || kHasScales<A>) {
       set_intra_block(PIPE_MTE1, FlagOf(core_, UB_L1_L1_L0AB));
     }
     engine_.SetTensorA(View<A>(message->body.aAddr, TPosition::VECIN), false);
     engine_.SetTensorB(View<B>(message->body.bAddr, TPosition::VECIN), false);
+    if constexpr (kHasScales<A>) {
+      const uint64_t scalesOfB = message->body.quantScalar;
+      KfcSetIntraScaleBId(engine_, scalesOfB >> 56);
+      engine_.SetTensorScaleA(Scales(0, TPosition::VECIN), true);
+      engine_.SetTensorScaleB(Scales(scalesOfB, TPosition::TSCM), true);
+    }
     if (C::pos == TPosition::VECIN) {
       wait_intra_block(PIPE_FIX, FlagOf(core_, UB_IS_FREE));
     }

@@ -1,4 +1,4 @@
-#include "harness/kernel/engine/scenario_datapath.h"
+#include "harness/kernel/scenario/engine_datapath.h"
 
 #include <algorithm>
 #include <cstring>
@@ -22,16 +22,16 @@ void putInto(Buffer& buffer, uint64_t offset, std::span<const std::byte> bytes) 
 
 }  // namespace
 
-ScenarioDatapath::ScenarioDatapath(const Watched& watched)
+EngineDatapath::EngineDatapath(const Watched& watched)
     : watched_(watched),
       l1Start_(watched.tensors.plan().memoryBytes[ordinal(Position::Tscm)] != 0 ? kL1InputRoom.begin.value : 0),
       state_(watched.machine.launch().chip, CoreId::Aic, kEnginePadding),
       sharedL1_(Space::L1, state_.chip(), kEnginePadding),
       ub_{Buffer(Space::Ub, state_.chip(), kEnginePadding), Buffer(Space::Ub, state_.chip(), kEnginePadding)} {
-  watched.machine.signals().transferIssued.connect<&ScenarioDatapath::onTransfer>(this);
+  watched.machine.signals().transferIssued.connect<&EngineDatapath::onTransfer>(this);
 }
 
-void ScenarioDatapath::perform(const Work& work, std::optional<PipeId> queue, Combine combine) {
+void EngineDatapath::perform(const Work& work, std::optional<PipeId> queue, Combine combine) {
   queue_ = queue;
   windows_.clear();
   globals_.clear();
@@ -48,7 +48,7 @@ void ScenarioDatapath::perform(const Work& work, std::optional<PipeId> queue, Co
   }
 }
 
-void ScenarioDatapath::publish(const OperandAccess& access, Range window, Combine combine) {
+void EngineDatapath::publish(const OperandAccess& access, Range window, Combine combine) {
   const Walk& walk = access.walk;
   const int64_t start = access.operand.offset;
   const ByteWindow written =
@@ -70,14 +70,14 @@ void ScenarioDatapath::publish(const OperandAccess& access, Range window, Combin
   }
 }
 
-CubeOperand ScenarioDatapath::inBlock(CoreId owner, Space space, DataType type, int64_t offset) {
+CubeOperand EngineDatapath::inBlock(CoreId owner, Space space, DataType type, int64_t offset) {
   if (space == Space::L1) {
     return inL1(type, offset);
   }
   return space == Space::Ub ? inUb(owner, type, offset) : state_.view(space, type, offset);
 }
 
-CubeOperand ScenarioDatapath::inL1(DataType type, int64_t offset) {
+CubeOperand EngineDatapath::inL1(DataType type, int64_t offset) {
   if (const auto own = static_cast<int64_t>(l1Start_); offset >= own) {
     takeLandedInputs();
     return state_.view(Space::L1, type, offset - own);
@@ -91,7 +91,7 @@ CubeOperand ScenarioDatapath::inL1(DataType type, int64_t offset) {
 }
 
 // On the chip, a tensor has the same offset in both vector cores. Here each core's has its own.
-CubeOperand ScenarioDatapath::inUb(CoreId owner, DataType type, int64_t offset) {
+CubeOperand EngineDatapath::inUb(CoreId owner, DataType type, int64_t offset) {
   const TensorStore& tensors = watched_.tensors;
   const Address named = Arena::kUbTensors.begin + (static_cast<uint64_t>(offset) - kUbTensorsOffset);
   const std::optional<size_t> instance = watched_.machine.map().ub.contains(named) ? tensors.find(named) : std::nullopt;
@@ -106,7 +106,7 @@ CubeOperand ScenarioDatapath::inUb(CoreId owner, DataType type, int64_t offset) 
   return {&buffer, type, static_cast<int64_t>(named - tensors.range(*instance).begin), {0, bytes}};
 }
 
-Range ScenarioDatapath::allocationOf(Address address) const {
+Range EngineDatapath::allocationOf(Address address) const {
   const AddressMap& map = watched_.machine.map();
   if (const std::optional<size_t> tensor =
           map.tensors.contains(address) ? watched_.tensors.find(address) : std::nullopt) {
@@ -126,7 +126,7 @@ Range ScenarioDatapath::allocationOf(Address address) const {
   return {address, std::min(kCacheLineBytes, map.workspace.end() - address)};
 }
 
-CubeOperand ScenarioDatapath::global(Address address, DataType type) {
+CubeOperand EngineDatapath::global(Address address, DataType type) {
   const Range allocation = allocationOf(address);
   std::span<std::byte> bytes;
   // The pipes with a queue are those that write.
@@ -141,7 +141,7 @@ CubeOperand ScenarioDatapath::global(Address address, DataType type) {
   return CubeOperand::at(buffer, type, static_cast<int64_t>(address - allocation.begin));
 }
 
-void ScenarioDatapath::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
+void EngineDatapath::onTransfer(Core& core, PipeId pipe, const Transfer& transfer) {
   const Range own{watched_.machine.map().l1.begin + l1Start_, watched_.machine.chip().l1Bytes};
   if (own.contains(transfer.extent())) {
     inputs_.push_back({core.id(), pipe, Ticket{ordinal(core.pipe(pipe).lastIssued()) + 1}, transfer});
@@ -149,7 +149,7 @@ void ScenarioDatapath::onTransfer(Core& core, PipeId pipe, const Transfer& trans
   }
 }
 
-void ScenarioDatapath::takeLandedInputs() {
+void EngineDatapath::takeLandedInputs() {
   Buffer& l1 = *state_.view(Space::L1, DataType::Uint8).buffer;
   std::erase_if(inputs_, [&](const Input& input) {
     const Transfer& transfer = input.transfer;

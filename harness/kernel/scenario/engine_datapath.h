@@ -12,9 +12,9 @@ namespace kfcheck::kernel {
 /// The engine has the cube core's buffers to itself. If the scenario has tensors in TSCM, its L1 lies behind the
 /// chip's. For what other cores can reach, an instruction writes to a buffer of this class, and transfers take it from
 /// there.
-class ScenarioDatapath : public Datapath {
+class EngineDatapath : public Datapath {
  public:
-  explicit ScenarioDatapath(const Watched& watched);
+  explicit EngineDatapath(const Watched& watched);
 
   /// The offset at which the engine's L1 begins.
   [[nodiscard]] uint64_t l1Start() const { return l1Start_; }
