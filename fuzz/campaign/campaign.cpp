@@ -280,7 +280,8 @@ void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolde
       const Effort replayed = triage_.effort() - start;
       end = triage_.effort() + std::max(effort, outlastsReplay ? 3 * replayed : 0);
     }
-    return TriedInput{triage_.effort() - before, callsSoFar() - callsBefore, goesOn && triage_.effort() < end};
+    return TriedInput{triage_.effort() - before, triage_.costOfLastCase(), callsSoFar() - callsBefore,
+                      goesOn && triage_.effort() < end};
   };
   fuzzFrom(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
     worker.send({WorkerMessage::Kind::Input, input.name, input.bytes});

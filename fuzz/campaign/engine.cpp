@@ -58,8 +58,8 @@ class FuzzingLoop {
 
   // Mutations of a slow input are slow too. It is judged, but not kept.
   static constexpr Effort kMostEffortOfKeptInput = 40 * kEffortOfEmptyCase;
-  /// Starting and quitting test as much as a few calls do.
-  static constexpr int64_t kCallsOfEmptyCase = 4;
+  /// Starting and quitting test as much as a call does.
+  static constexpr int64_t kCallsOfEmptyCase = 1;
   static constexpr int64_t kMutationsPerTurn = 5;
 
   Verdict judge(Bytes input, bool isReplay) {
@@ -69,7 +69,7 @@ class FuzzingLoop {
     if (isTooSlow) {
       FeatureSet::clearCounters();
     }
-    return {std::min(tried.effort, kMostEffortOfKeptInput) / (kCallsOfEmptyCase + tried.calls), isTooSlow,
+    return {std::min(tried.cost, kMostEffortOfKeptInput) / (kCallsOfEmptyCase + tried.calls), isTooSlow,
             reached_.absorbCounters()};
   }
 

@@ -9,7 +9,9 @@
 namespace kfcheck {
 
 struct TriedInput {
+  /// What its plan foretold, and what its run took.
   Effort effort = 0;
+  Effort cost = 0;
   /// Those that its case made, raw messages included.
   int64_t calls = 0;
   bool goesOn = true;

@@ -82,7 +82,10 @@ void post(Scenario& scenario, const Message& message, const SearchSpace& searchS
   // A scenario names known functions by their position, so the smallest numbers cannot be written as they are.
   const size_t id = function ? ordinal(*function) : std::max(static_cast<size_t>(code), kFunctionCount);
   ProgramWriter out(scenario, (head & kFromSecondCore) != 0 && scenario.launch.ratio > 1 ? CoreId::Aiv1 : CoreId::Aiv0);
+  // Enough for a plausible request.
+  constexpr size_t kUsualFields = 16;
   std::vector<FieldArgument> fields;
+  fields.reserve(kUsualFields);
   if (message.mark() != Mark::None) {
     fields.push_back({ordinal(Field::Mark), Expr::constant(static_cast<int64_t>(message.mark()))});
   }
@@ -142,6 +145,9 @@ Scenario decodeRawMessages(Bytes input, const SearchSpace& searchSpace) {
   Scenario scenario = searchSpace.emptyScenario(choices, types);
   scenario.objects.push_back({"mm", types, drawTiling(choices, {}, types, searchSpace.limits(scenario)).spec});
   scenario.objects[0].tiling[&Tiling::isBias] = 1;
+  for (Program& program : scenario.programs) {
+    program.reserve(input.size() / kMessageBytes);
+  }
   for (size_t at = kRawPreambleBytes; at < std::min(input.size(), kLongestRawInput); at += kMessageBytes) {
     Message message(modelWireFormat());
     std::memcpy(message.bytes().data(), &input[at], std::min(kMessageBytes, input.size() - at));
@@ -157,8 +163,9 @@ size_t mutateRawMessages(std::span<uint8_t> room, size_t size, Choices& choices,
   }
   size_t count = size > kRawPreambleBytes ? (size - kRawPreambleBytes) / kMessageBytes : 0;
   const auto slot = [&](size_t index) { return &room[kRawPreambleBytes + index * kMessageBytes]; };
-  std::fill(room.begin() + static_cast<ptrdiff_t>(std::min(size, kRawPreambleBytes)), room.begin() + kRawPreambleBytes,
-            0);
+  // Zeros would choose the ring of 64 slots, which takes long to clear and which so few messages never fill.
+  std::generate(room.begin() + static_cast<ptrdiff_t>(std::min(size, kRawPreambleBytes)),
+                room.begin() + kRawPreambleBytes, [&] { return static_cast<uint8_t>(choices.below(256)); });
   const size_t chosen = count == 0 ? 0 : static_cast<size_t>(choices.below(static_cast<int64_t>(count)));
   Message message = plausibleMessage(choices);
   if (count == 0 || (kind == 2 && kRawPreambleBytes + (count + 1) * kMessageBytes <= room.size())) {

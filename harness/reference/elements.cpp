@@ -25,11 +25,11 @@ struct ShortFormat {
     const uint64_t magnitude = bits & 0x7FFF;
     const int exponent = std::max(1, static_cast<int>(magnitude >> fraction));
     const uint64_t steps = magnitude - (static_cast<uint64_t>(exponent - 1) << fraction);
-    double value = static_cast<double>(steps) * powerOfTwo(exponent - bias - fraction);
+    double value = static_cast<int32_t>(steps) * powerOfTwo(exponent - bias - fraction);
     if (magnitude >= infinity()) {
       value = magnitude == infinity() ? INFINITY : NAN;
     }
-    return bits >> 15 != 0 ? -value : value;
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | bits >> 15 << 63);
   }
 
   // Counts steps of the last place. A carry into the next binade, or into infinity, then needs no special case.
@@ -39,7 +39,7 @@ struct ShortFormat {
     if (exponent > bias) {
       return std::isnan(value) ? infinity() | uint64_t{1} << (fraction - 1) : sign | infinity();
     }
-    const auto steps = static_cast<uint64_t>(std::lrint(std::fabs(value) * powerOfTwo(fraction - exponent)));
+    const auto steps = static_cast<uint32_t>(nearestInteger(std::fabs(value) * powerOfTwo(fraction - exponent)));
     return sign | ((static_cast<uint64_t>(exponent + bias - 1) << fraction) + steps);
   }
 };
@@ -102,13 +102,18 @@ float decodeHalf(uint16_t bits) {
   return bits >= 0x8000 ? -value : value;
 }
 
-int encodeWhole(ShortFormat format, float value) {
-  const float size = std::fabs(value);
-  const int exponent = std::max(0, (std::bit_cast<int>(size) >> 23) - 127);
-  const auto steps = static_cast<int>(size * floatPowerOfTwo(format.fraction - exponent) + 0x1p23F - 0x1p23F);
-  const int magnitude =
-      std::min(((exponent + format.bias - 1) << format.fraction) + steps, static_cast<int>(format.infinity()));
-  return (value < 0 ? 0x8000 : 0) | (size == 0 ? 0 : magnitude);
+int encodeHalf(float value) {
+  const float size = std::min(std::fabs(value), 0x1p16F);
+  const int exponent = std::max(1 - kHalf.bias, (std::bit_cast<int>(size) >> 23) - 127);
+  const auto steps = static_cast<int>(size * floatPowerOfTwo(kHalf.fraction - exponent) + 0x1p23F - 0x1p23F);
+  return (std::bit_cast<int>(value) < 0 ? 0x8000 : 0) | (((exponent + kHalf.bias - 1) << kHalf.fraction) + steps);
+}
+
+uint32_t encodeBfloat16(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const uint32_t dropped = bits % 0x10000;
+  const uint32_t kept = bits / 0x10000;
+  return kept + (dropped + kept % 2 > 0x8000 ? 1 : 0);
 }
 
 }  // namespace
@@ -185,6 +190,8 @@ void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t firs
       return decodeAll<float>(tensor, first, into, convert);
     case ElementType::Int8:
       return decodeAll<int8_t>(tensor, first, into, convert);
+    case ElementType::Int32:
+      return decodeAll<int32_t>(tensor, first, into, convert);
     default:
       for (float& value : into) {
         value = static_cast<float>(valueOf(type, loadBits(tensor, type, first++)));
@@ -192,16 +199,19 @@ void decodeRun(std::span<const std::byte> tensor, ElementType type, int64_t firs
   }
 }
 
-void encodeWholeRun(std::span<std::byte> tensor, ElementType type, int64_t first, std::span<const float> values) {
+void encodeRun(std::span<std::byte> tensor, ElementType type, int64_t first, std::span<const float> values) {
   switch (type) {
     case ElementType::Half:
-      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeWhole(kHalf, value); });
+      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeHalf(value); });
     case ElementType::Bfloat16:
-      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeWhole(kBfloat16, value); });
+      return encodeAll<uint16_t>(tensor, first, values, [](float value) { return encodeBfloat16(value); });
     case ElementType::Float:
       return encodeAll<float>(tensor, first, values, [](float value) { return value; });
     case ElementType::Int32:
       return encodeAll<int32_t>(tensor, first, values, [](float value) { return value; });
+    case ElementType::Int8:
+    case ElementType::Uint8:
+      return encodeAll<uint8_t>(tensor, first, values, [](float value) { return static_cast<int32_t>(value); });
     default:
       for (const float value : values) {
         storeBits(tensor, type, first++, encode(type, value));

@@ -5,6 +5,15 @@
 #include <cstring>
 
 namespace kfcheck {
+namespace {
+
+/// A NaN is not. It counts, since a loop that may stop early does not vectorise.
+bool areBelow(std::span<const float> values, float limit) {
+  return std::count_if(values.begin(), values.end(), [&](float value) { return std::fabs(value) < limit; }) ==
+         std::ssize(values);
+}
+
+}  // namespace
 
 ExpectedTensor::ExpectedTensor(const TensorInstance& tensor, std::span<const std::byte> initial)
     : type_(tensor.type), elements_(tensor.elements), shared_(!tensor.owner) {
@@ -50,9 +59,44 @@ void ExpectedTensor::write(int64_t index, Bounds value, Atomic atomic) {
   store(index, value);
 }
 
-void ExpectedTensor::writeWhole(int64_t first, std::span<const float> values) {
-  encodeWholeRun(bytesToChange(), type_, first, values);
+bool ExpectedTensor::writeRun(int64_t first, std::span<const float> values, Atomic atomic) {
+  if (atomic != Atomic::Store) {
+    return combineRun(first, values, atomic);
+  }
+  if (!areBelow(values, 0x1p31F)) {
+    return false;
+  }
+  encodeRun(bytesToChange(), type_, first, values);
   forget(first, std::ssize(values));
+  return true;
+}
+
+// A float has more than twice the digits of a 16-bit type, so a sum that is rounded by way of it comes out the same.
+bool ExpectedTensor::combineRun(int64_t first, std::span<const float> values, Atomic atomic) {
+  const auto isInexact = [](Bounds bounds) { return !bounds.isExact(); };
+  const bool isUnordered = atomic == Atomic::Add && shared_ && isFloating(type_);
+  if (isUnordered || isMinifloat(type_) ||
+      (!bounds_.empty() && std::any_of(&bounds_[static_cast<size_t>(first)],
+                                       &bounds_[static_cast<size_t>(first)] + values.size(), isInexact))) {
+    return false;
+  }
+  // Below it no half overflows, and a float holds every integer.
+  const float limit = type_ == ElementType::Half ? 0x1p14F : 0x1p23F;
+  static thread_local std::vector<float> room;
+  room.resize(2 * values.size());
+  const std::span old = std::span(room).first(values.size());
+  const std::span arriving = std::span(room).last(values.size());
+  decodeRun(bytes(), type_, first, old);
+  if (!areBelow(old, limit) || !areBelow(values, limit)) {
+    return false;
+  }
+  encodeRun(bytesToChange(), type_, first, values);
+  decodeRun(bytes(), type_, first, arriving);
+  std::transform(old.begin(), old.end(), arriving.begin(), old.begin(), [&](float left, float right) {
+    return atomic == Atomic::Add ? left + right
+                                 : (atomic == Atomic::Max ? std::max(left, right) : std::min(left, right));
+  });
+  return writeRun(first, old, Atomic::Store);
 }
 
 Bounds ExpectedTensor::added(int64_t index, Bounds value) {

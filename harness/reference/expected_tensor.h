@@ -19,8 +19,9 @@ class ExpectedTensor {
   [[nodiscard]] Bounds at(int64_t index) const;
 
   void write(int64_t index, Bounds value, Atomic atomic);
-  /// Stores whole numbers below 2^24.
-  void writeWhole(int64_t first, std::span<const float> values);
+  /// Rounds exact values to the type and writes them, all at once. Returns false, and changes nothing, if an element
+  /// might need bounds.
+  bool writeRun(int64_t first, std::span<const float> values, Atomic atomic);
   /// Takes bytes as right.
   void overwrite(uint64_t offset, std::span<const std::byte> bytes);
 
@@ -41,6 +42,7 @@ class ExpectedTensor {
   };
 
   std::span<std::byte> bytesToChange();
+  bool combineRun(int64_t first, std::span<const float> values, Atomic atomic);
   void store(int64_t index, Bounds value);
   Bounds added(int64_t index, Bounds value);
   void forget(int64_t first, int64_t count);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <bitset>
-#include <deque>
+#include <list>
 
 #include "harness/reference/request.h"
 
@@ -41,7 +41,7 @@ struct ObjectIntent {
   std::optional<TensorRef> workspace;
   Run run;
   /// Asynchronous requests whose event has not been waited for, oldest first.
-  std::deque<RequestPtr> unawaited;
+  std::list<RequestPtr> unawaited;
 
   /// Whether a setter has begun a new run. An org shape is sent at once, and begins none.
   [[nodiscard]] bool isFresh() const { return Setters(pending).reset(ordinal(Setter::OrgShape)).any(); }

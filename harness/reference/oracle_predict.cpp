@@ -260,7 +260,16 @@ bool Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile 
   const Atomic atomic = isGm && piece.atomic <= Atomic::Min ? piece.atomic : Atomic::Store;
   // A sum that builds up in the staging ring starts from whatever lay there.
   const bool addsToGarbage = plan_.instances[instance].position == Position::Ub && piece.atomic != Atomic::Store;
-  const bool storesSums = known && !addsToGarbage && atomic == Atomic::Store && !types.quantises();
+  const bool preShifts = chip_ == Chip::Ascend2201;
+  const auto quantiseRun = [&](std::span<const float> run, int64_t column) -> std::span<const float> {
+    static thread_local std::vector<float> values;
+    values.resize(run.size());
+    const bool mayShift = preShifts && types.accumulator() == ElementType::Int32;
+    std::transform(run.begin(), run.end(), values.begin(), [&](float sum) {
+      return static_cast<float>(quantised(sum, types.c.element, {wordOf(column++).value_or(0), mayShift}));
+    });
+    return values;
+  };
   // With A and B both shared, the two cores' IterateAll calls of one turn ask for the same product.
   const bool oneProduct = types.sharesBothInputs();
   TensorClaims& claims = claims_[instance];
@@ -274,15 +283,17 @@ bool Oracle::emit(CoreId core, const Request& request, const Piece& piece, Tile 
         const int64_t sumRow = piece.tile.row - computed.row + row;
         const int64_t sumColumn = piece.tile.column - computed.column + column;
         int64_t i = 0;
-        if (const float* whole = storesSums ? sums->wholeSums(sumRow, sumColumn) : nullptr) {
-          i = std::min(count, piece.tile.width - column);
-          expected_[instance].writeWhole(first, {whole, static_cast<size_t>(i)});
+        if (const float* whole = known && !addsToGarbage ? sums->wholeSums(sumRow, sumColumn) : nullptr) {
+          const std::span run(whole, static_cast<size_t>(std::min(count, piece.tile.width - column)));
+          const bool isWritten =
+              expected_[instance].writeRun(first, quant || types.quantises() ? quantiseRun(run, column) : run, atomic);
+          i = isWritten ? std::ssize(run) : 0;
         }
         for (; i < count; ++i) {
           const bool defined = known && !addsToGarbage && column + i < piece.tile.width;
           expected_[instance].write(first + i,
                                     defined ? outputOf(sums->at(sumRow, sumColumn + i), types.accumulator(),
-                                                       types.c.element, wordOf(column + i), chip_ == Chip::Ascend2201)
+                                                       types.c.element, wordOf(column + i), preShifts)
                                             : kAnything,
                                     atomic);
         }

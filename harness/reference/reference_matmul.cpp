@@ -40,17 +40,6 @@ void addTo(std::vector<Real>& sums, MatrixView<const Real> a, MatrixView<const R
   multiplyAdd(d, a, b, d.readOnly());
 }
 
-double quantised(double sum, ElementType c, uint64_t word) {
-  const auto field = [&](int first, int bits) { return static_cast<int>(word >> first & ((uint64_t{1} << bits) - 1)); };
-  const double scaled = static_cast<float>(sum) * std::bit_cast<float>(static_cast<uint32_t>(field(13, 19)) << 13);
-  if (!isEightBit(c)) {
-    return rounded(c, c == ElementType::Half ? std::clamp(scaled, -65504.0, 65504.0) : scaled);
-  }
-  const int offset = field(37, 9) < 256 ? field(37, 9) : field(37, 9) - 512;
-  const double lowest = field(46, 1) == 1 ? -128 : 0;
-  return std::clamp(std::nearbyint(std::clamp(scaled, -256.0, 255.0)) + offset, lowest, lowest + 255);
-}
-
 }  // namespace
 
 void Accumulator::begin(int64_t rows, int64_t columns, std::span<const double> bias, bool integers) {
@@ -127,21 +116,31 @@ Bounds Accumulator::boundsAt(size_t index) const {
   return {sum - error, sum + error};
 }
 
-Bounds outputOf(Bounds sum, ElementType accumulator, ElementType c, std::optional<uint64_t> quantisation,
-                bool preShifts) {
-  if (accumulator == ElementType::Int32) {
-    if (quantisation && preShifts && (*quantisation >> 36 & 1) != 0) {
-      for (double* end : {&sum.low, &sum.high}) {
-        *end = std::clamp(std::floor(std::ldexp(*end, -1 - static_cast<int>(*quantisation >> 32 & 0xF))), -32768.0,
-                          32767.0);
-      }
-    }
-  } else if (!(std::fabs(sum.low) < 0x1p127 && std::fabs(sum.high) < 0x1p127)) {
+double quantised(double sum, ElementType c, Quantisation quantisation) {
+  const auto field = [&](int first, int bits) {
+    return static_cast<int>(quantisation.word >> first & ((uint64_t{1} << bits) - 1));
+  };
+  if (quantisation.mayShift && field(36, 1) != 0) {
+    sum = std::clamp(std::floor(std::ldexp(sum, -1 - field(32, 4))), -32768.0, 32767.0);
+  }
+  const double scaled = static_cast<float>(sum) * std::bit_cast<float>(static_cast<uint32_t>(field(13, 19)) << 13);
+  if (!isEightBit(c)) {
+    return c == ElementType::Half ? std::clamp(scaled, -65504.0, 65504.0) : scaled;
+  }
+  const int offset = field(37, 9) < 256 ? field(37, 9) : field(37, 9) - 512;
+  const double lowest = field(46, 1) == 1 ? -128 : 0;
+  return std::clamp(nearestInteger(std::clamp(scaled, -256.0, 255.0)) + offset, lowest, lowest + 255);
+}
+
+Bounds outputOf(Bounds sum, ElementType accumulator, ElementType c, std::optional<uint64_t> word, bool preShifts) {
+  const bool isInteger = accumulator == ElementType::Int32;
+  if (!isInteger && !(std::fabs(sum.low) < 0x1p127 && std::fabs(sum.high) < 0x1p127)) {
     return kAnything;
   }
   // Every step is monotonic, so the ends of the interval stay its ends.
   const auto convert = [&](double value) {
-    return quantisation ? quantised(value, c, *quantisation) : rounded(c, value);
+    const double scaled = word ? quantised(value, c, {*word, isInteger && preShifts}) : value;
+    return word && isEightBit(c) ? scaled : rounded(c, scaled);
   };
   const double first = convert(sum.low);
   const double second = sum.isExact() ? first : convert(sum.high);

@@ -66,8 +66,15 @@ class Accumulator {
   std::vector<double> magnitudes_;
 };
 
-/// What reaches memory for a sum. `quantisation` is the word for its column, if the types need one.
-Bounds outputOf(Bounds sum, ElementType accumulator, ElementType c, std::optional<uint64_t> quantisation,
-                bool preShifts);
+struct Quantisation {
+  uint64_t word = 0;
+  /// The chip has the word's right shift, and the sum is an integer.
+  bool mayShift = false;
+};
+
+/// The value that is then stored as C's type.
+double quantised(double sum, ElementType c, Quantisation quantisation);
+/// What reaches memory for a sum. `word` is the quantisation for its column, if the types need one.
+Bounds outputOf(Bounds sum, ElementType accumulator, ElementType c, std::optional<uint64_t> word, bool preShifts);
 
 }  // namespace kfcheck

@@ -90,6 +90,7 @@ class Interpreter {
             given != nullptr ? within(*given, param.min, param.max, param.name, call.line) : param.fallback.value_or(0);
       }
     }
+    call.fields.reserve(syntax.fields.size());
     for (const FieldArgument& field : syntax.fields) {
       const int64_t value = syntax.op == Op::Init
                                 ? within(field.value, INT32_MIN, INT32_MAX, tilingFields()[field.field], call.line)
@@ -108,6 +109,9 @@ class Interpreter {
   }
 
   int64_t valueOf(const Expr& expr, int line) {
+    if (expr.isConstant()) {
+      return expr.value;
+    }
     const std::optional<int64_t> value = evaluate(expr, indices_);
     if (!value) {
       fail(line, "the expression overflows or divides by zero");

@@ -127,11 +127,6 @@ Shape leastBase(const Signature& types) {
   return {kSide, narrowest, types.b.isTrans && !types.a.isTrans ? block : kSide};
 }
 
-size_t TilingSpec::indexOf(TilingField field) {
-  const Tiling probe{};
-  return (reinterpret_cast<uintptr_t>(&(probe.*field)) - reinterpret_cast<uintptr_t>(&probe)) / sizeof(int32_t);
-}
-
 Tiling TilingSpec::complete(const Signature& signature) const { return Completion(*this, signature).finish(); }
 
 }  // namespace kfcheck

@@ -14,7 +14,10 @@ class TilingSpec {
  public:
   bool operator==(const TilingSpec&) const = default;
 
-  static size_t indexOf(TilingField field);
+  static size_t indexOf(TilingField field) {
+    static constexpr Tiling kProbe{};
+    return (reinterpret_cast<uintptr_t>(&(kProbe.*field)) - reinterpret_cast<uintptr_t>(&kProbe)) / sizeof(int32_t);
+  }
   std::optional<int32_t>& operator[](size_t word) { return words_.at(word); }
   std::optional<int32_t> operator[](size_t word) const { return words_.at(word); }
   std::optional<int32_t>& operator[](TilingField field) { return words_[indexOf(field)]; }

@@ -18,4 +18,8 @@ constexpr Effort kEffortOfASecond = 400'000'000;
 /// Of one schedule. A call costs about as much as a small tile.
 inline Effort effortOf(const Plan& plan) { return kEffortOfEmptyCase + 4096 * plan.calls + plan.work; }
 
+/// The same once it has run. Its steps tell more than its calls, since schedules and builds differ in how long cores
+/// poll.
+inline Effort effortOf(const Plan& plan, int64_t steps) { return kEffortOfEmptyCase + 2048 * steps + plan.work; }
+
 }  // namespace kfcheck

@@ -131,13 +131,16 @@ Triage::Result Triage::examining(const std::function<bool()>& work) {
 
 Triage::Result Triage::examine(const Scenario& scenario, Spectator* spectator) {
   effort_ += kEffortOfEmptyCase;
+  costOfLastCase_ = kEffortOfEmptyCase;
   return examining([&] {
     const Case prepared = runner_.prepare(scenario);
     if (!prepared.keepsTheRules()) {
       return false;
     }
     effort_ += effortOf(prepared.plan) - kEffortOfEmptyCase;
-    const FindingList findings = runner_.run(prepared, *scenario.seed, *scenario.schedule, spectator).findings;
+    const Outcome outcome = runner_.run(prepared, *scenario.seed, *scenario.schedule, spectator);
+    const FindingList& findings = outcome.findings;
+    costOfLastCase_ = effortOf(prepared.plan, outcome.steps);
     if (std::any_of(findings.begin(), findings.end(), isBrokenRule)) {
       return false;
     }

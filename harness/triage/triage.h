@@ -62,6 +62,7 @@ class Triage {
   [[nodiscard]] bool knows(const std::string& news) const { return news_.contains(news); }
   /// Of all the cases examined so far.
   [[nodiscard]] Effort effort() const { return effort_; }
+  [[nodiscard]] Effort costOfLastCase() const { return costOfLastCase_; }
 
   /// Writes a reproducer, as it is, for each finding that has none yet. A killed campaign leaves these behind.
   void saveReproducers();
@@ -127,6 +128,7 @@ class Triage {
   std::set<std::string> news_;
   std::vector<std::string> lastNews_;
   Effort effort_ = 0;
+  Effort costOfLastCase_ = 0;
 };
 
 }  // namespace kfcheck

@@ -1,7 +1,6 @@
 // DMA: work that a core queues, and that lands later, in order, past every scalar cache.
 #pragma once
 
-#include <deque>
 #include <span>
 #include <variant>
 #include <vector>
@@ -52,7 +51,7 @@ class Pipe {
   }
   Item pop() {
     Item item = std::move(items_.front());
-    items_.pop_front();
+    items_.erase(items_.begin());
     ++landed_;
     return item;
   }
@@ -64,7 +63,8 @@ class Pipe {
   [[nodiscard]] bool hasLanded(Ticket ticket) const { return ticket < next(); }
 
  private:
-  std::deque<Item> items_;
+  /// It is short, and most pipes stay empty, for which a deque would allocate all the same.
+  std::vector<Item> items_;
   uint64_t landed_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "harness/reference/expected_tensor.h"
 #include "harness/reference/multiply_add.h"
 #include "harness/reference/reference_matmul.h"
 #include "harness/reference/test_data.h"
@@ -104,12 +105,60 @@ TEST(Elements, RunsConvertAsSingleElementsDo) {
         ASSERT_THAT(double{values[i]}, testing::NanSensitiveDoubleEq(valueOf(type, Bits{i})));
         values[i] = (static_cast<float>(i) - 32768) * 3;
       }
-      encodeWholeRun(bytes, type, 0, values);
+      encodeRun(bytes, type, 0, values);
       for (size_t i = 0; i < values.size(); ++i) {
         ASSERT_EQ(loadBits(bytes, type, static_cast<int64_t>(i)), encode(type, values[i])) << values[i];
       }
     }
   }
+}
+
+TEST(Elements, RunsRoundAsSingleElementsDo) {
+  for (const ElementType type : {ElementType::Half, ElementType::Bfloat16}) {
+    // Each value of the type, and round the tie between it and the next.
+    for (uint64_t bits = 0; std::isfinite(valueOf(type, Bits{bits + 1})); ++bits) {
+      const auto tie = static_cast<float>((valueOf(type, Bits{bits}) + valueOf(type, Bits{bits + 1})) / 2);
+      const std::array values{static_cast<float>(valueOf(type, Bits{bits})), tie, -tie, std::nextafter(tie, 0.0F),
+                              std::nextafter(tie, INFINITY)};
+      std::array<std::byte, 2 * values.size()> bytes{};
+      encodeRun(bytes, type, 0, values);
+      for (size_t i = 0; i < values.size(); ++i) {
+        ASSERT_EQ(loadBits(bytes, type, static_cast<int64_t>(i)), encode(type, values[i])) << values[i];
+      }
+    }
+  }
+}
+
+TEST(ExpectedTensor, TakesARunAsItTakesItsElements) {
+  using enum ElementType;
+  constexpr int64_t kElements = 19;
+  int64_t runs = 0;
+  for (const ElementType type : {Half, Bfloat16, Float, Int8, Uint8, Int32}) {
+    const TensorInstance tensor{.type = type, .elements = kElements};
+    const std::vector<std::byte> zeros(tensor.bytes());
+    ExpectedTensor byRuns(tensor, zeros);
+    ExpectedTensor byElements(tensor, zeros);
+    for (uint64_t turn = 0; turn < 2000; ++turn) {
+      const auto atomic = static_cast<Atomic>(scramble(turn) % 4);
+      std::array<float, kElements> values{};
+      for (size_t i = 0; i < values.size(); ++i) {
+        const auto whole = static_cast<float>(static_cast<int64_t>(scramble(turn, i) % 8192) - 4096);
+        values[i] = std::ldexp(whole, static_cast<int>(turn % 13) - (isFloating(type) ? 8 : 0));
+      }
+      const bool isWritten = byRuns.writeRun(0, values, atomic);
+      runs += isWritten && atomic != Atomic::Store ? 1 : 0;
+      for (int64_t i = 0; i < kElements; ++i) {
+        const double value = rounded(type, values[static_cast<size_t>(i)]);
+        byElements.write(i, {value, value}, atomic);
+        if (!isWritten) {
+          byRuns.write(i, {value, value}, atomic);
+        }
+        ASSERT_EQ(byRuns.at(i).low, byElements.at(i).low) << turn;
+        ASSERT_EQ(byRuns.at(i).high, byElements.at(i).high) << turn;
+      }
+    }
+  }
+  EXPECT_GT(runs, 1000);
 }
 
 }  // namespace

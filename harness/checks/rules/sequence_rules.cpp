@@ -315,7 +315,7 @@ void SequenceRules::checkWaitsBefore(const Call& call, const ObjectIntent& objec
 }
 
 void SequenceRules::checkWait(const Call& call, const ObjectIntent& object) {
-  std::deque<Place>& unawaited = objects_[ordinal(call.object)].unawaited;
+  std::list<Place>& unawaited = objects_[ordinal(call.object)].unawaited;
   if (object.unawaited.empty() && objects_[ordinal(call.object)].askedForNoEvent) {
     book_.broken(Check::C13, "wait without flag",
                  fmt::format("{} waits for a request that asked for no event.", book_.nameOf(call)));

@@ -2,6 +2,8 @@
 
 #include "harness/checks/rules/rule_book.h"
 
+#include <list>
+
 namespace kfcheck {
 
 /// The caller rules on the order of one core's calls.
@@ -19,7 +21,7 @@ class SequenceRules {
   struct History {
     /// Where its latest run, and its oldest unawaited request, began.
     Place run;
-    std::deque<Place> unawaited;
+    std::list<Place> unawaited;
     bool setsOrgShape = false;
     int64_t endedTileRuns = 0;
     /// Whether its latest request was asynchronous, and asked for no event.

@@ -1,7 +1,7 @@
 // The rules of the SSBuffer transport, of joint runs, and of dual master, partial output and static tiling.
 #pragma once
 
-#include <deque>
+#include <list>
 #include "harness/checks/rules/rule_book.h"
 
 namespace kfcheck {
@@ -27,7 +27,7 @@ class VariantRules {
 
   RuleBook& book_;
   /// The calls of runs that announce themselves with an event, and that the core does not know to be done.
-  std::deque<CallNumber> unawaitedRuns_;
+  std::list<CallNumber> unawaitedRuns_;
 };
 
 }  // namespace kfcheck

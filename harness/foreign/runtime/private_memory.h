@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <span>
 #include <vector>
 
@@ -59,7 +59,7 @@ class PrivateMemory {
 
   std::span<std::byte> storage_;
   uint64_t taken_ = kStackBytes;
-  std::deque<Variable> variables_;
+  std::list<Variable> variables_;
   /// By id.
   std::vector<std::byte*> statics_;
 };
