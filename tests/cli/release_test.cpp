@@ -32,10 +32,12 @@ TEST_F(OnARelease, VerifyFailsAPullRequestWithAReproducerThatMinimizes) {
 TEST_F(OnARelease, AChangeThatLosesAChipOrAVariantIsNoPass) {
   const Finished run = shell(withEdit("impl/adv_api/detail/kfc/kernel_kfc.h", "$a // __ASCENDC_ENABLE_SUPER_KERNEL__") +
                              "cp -r \"$R\" less; rm -r less/impl/basic_api/dav_c220; "
+                             "echo 'struct MmadParams;' > new/include/basic_api/kernel_struct_mm.h; "
                              "kfcheck fuzz --time 1s --chip 3510 --headers less --against new");
   EXPECT_EQ(run.status, 3) << run.out << run.err;
   EXPECT_THAT(run.out, testing::AllOf(HasSubstr("Only the old code has chip 2201"),
-                                      HasSubstr("Only the old code has super-kernel builds")));
+                                      HasSubstr("Only the old code has super-kernel builds"),
+                                      HasSubstr("MmadParams in kernel_struct_mm.h")));
 }
 
 TEST_F(OnARelease, VerifyFindsAFaultInItsEngine) {

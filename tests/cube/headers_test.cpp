@@ -1,8 +1,11 @@
 // Edits to kernel_struct_mm.h and mem.h.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "harness/cube/cube_runner.h"
 #include "harness/foreign/headers/cube_adapter.h"
+#include "harness/support/files.h"
 #include "harness/support/input_error.h"
 #include "tests/cube/generated_programs.h"
 #include "tests/support/files.h"
@@ -66,6 +69,24 @@ TEST(CubeHeaders, DefaultsWidthsAndOverrunsAreFound) {
             "cube.parameter dstStride");
   EXPECT_EQ(verdictOn({kStructs, "struct LoadData3DParamsV1", "i < PAD_SIZE", "i <= PAD_SIZE"}),
             "crash.signal kernel_struct_mm.h");
+}
+
+TEST(CubeHeaders, AnAbsentStructIsBlamedAloneAndAtTheGivenSeverity) {
+  REQUIRE_VENDOR_HEADERS();
+  const EditedHeaders headers({});
+  const std::filesystem::path file = headers.path() / kStructs;
+  writeFile(file, "#define LoadData2DMxParams Other\n" + readFile(file, INT32_MAX) + "\n#undef LoadData2DMxParams\n");
+  CubeAdapter adapter(findHeader(headers.path(), kStructs), std::nullopt, Severity::Warning);
+  std::set<std::pair<std::string, Severity>> faults;
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    for (const Finding& finding : runCubeProgram(generatedProgram(seed), &adapter, seed).findings) {
+      if (finding.blame == Blame::Implementation) {
+        faults.emplace(finding.identity(), finding.severity);
+      }
+    }
+  }
+  EXPECT_THAT(faults,
+              testing::ElementsAre(testing::Pair("cube.parameter|LoadData2DMxParams|struct", Severity::Warning)));
 }
 
 TEST(CubeHeaders, WrongBuffersAreFound) {
