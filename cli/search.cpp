@@ -177,6 +177,7 @@ SearchSpace Search::compileBothSides(SearchSpace::Breadth breadth) {
   } catch (const BrokenTarget&) {  // Then it gives no finding but that one, and every other is new.
   }
   lookAtSources();
+  report_.impossibleCalls = compiled.impossibleCalls();
   return compiled;
 }
 

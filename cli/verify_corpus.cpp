@@ -37,11 +37,16 @@ Corpus::Corpus(Target& target, const Options& options) {
     if (!hasSearchedTransport(scenario, options.target)) {
       continue;
     }
+    const std::vector<Chip> chips = chipsFor(scenario, target, options.target);
     if (scenario.expect != "pass") {
-      failing.push_back(std::move(scenario));
+      // On the model each shows its check, on its own chip. Other targets compile no chip for it that is not asked for.
+      if (target.sources() == nullptr || !chips.empty()) {
+        scenario.launch.chip = target.sources() != nullptr ? chips.back() : scenario.launch.chip;
+        failing.push_back(std::move(scenario));
+      }
       continue;
     }
-    for (const Chip chip : chipsFor(scenario, target, options.target)) {
+    for (const Chip chip : chips) {
       Scenario& placed = passing.emplace_back(scenario);
       placed.namesChip = scenario.namesChip || chip != scenario.launch.chip;
       placed.launch.chip = chip;

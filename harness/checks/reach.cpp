@@ -33,7 +33,6 @@ Reach& Reach::operator+=(const Reach& other) {
     std::transform(sums.begin(), sums.end(), terms.begin(), sums.begin(), std::plus<>());
   };
   cases += other.cases;
-  casesWithSsbuf += other.casesWithSsbuf;
   resultsCompared += other.resultsCompared;
   resultsNotFollowed += other.resultsNotFollowed;
   add(calls, other.calls);
@@ -52,7 +51,6 @@ ReachCounter::ReachCounter(const Watched& watched, Ledger& ledger, Reach& reach)
 
   const Launch& launch = watched.machine.launch();
   ++reach_.cases;
-  reach_.casesWithSsbuf += watched.scenario.launch.usesSsbuf() ? 1 : 0;
   count(Corner::FirstBlock, launch.block == 0);
   count(Corner::LastBlock, launch.block + 1 == watched.limits.maxBlocks);
   count(launch.ratio == 1 ? Corner::OneVectorCore : Corner::TwoVectorCores, true);

@@ -31,7 +31,6 @@ std::string_view name(Corner corner);
 /// Plain counts, so that processes can share and add them.
 struct Reach {
   uint64_t cases = 0;
-  uint64_t casesWithSsbuf = 0;
   /// Results that the reference compared, and those whose right value it could not tell.
   uint64_t resultsCompared = 0;
   uint64_t resultsNotFollowed = 0;

@@ -40,15 +40,16 @@ Verdict Report::verdict() const {
   return undecided.empty() && !interrupted ? Verdict::Pass : Verdict::Undecided;
 }
 
-std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times) {
+std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times, std::span<const Op> impossible) {
   std::vector<std::string> gaps;
   for (const CallSpec& spec : callTable()) {
     // No kernel that keeps the rules has a scalar B, and the last four never get as far as the code under test.
     constexpr std::array kNoGap{Op::SetScalarB,  Op::PostRaw, Op::SetLocalWorkspace,
                                 Op::PipeBarrier, Op::SetFlag, Op::WaitFlag};
-    const bool isPossible = !setsScale(spec.op) || reach.casesWithSsbuf != 0;
-    if (isPossible && reach.calls[ordinal(spec.op)] < times &&
-        std::find(kNoGap.begin(), kNoGap.end(), spec.op) == kNoGap.end()) {
+    const auto isAmong = [&](std::span<const Op> ops) {
+      return std::find(ops.begin(), ops.end(), spec.op) != ops.end();
+    };
+    if (reach.calls[ordinal(spec.op)] < times && !isAmong(kNoGap) && !isAmong(impossible)) {
       gaps.push_back(fmt::format("a form of {}", spec.name));
     }
   }

@@ -77,7 +77,7 @@ struct Comparison {
 };
 
 /// The calls, kinds of message and corners that cases got to fewer than this many times.
-std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times);
+std::vector<std::string> reachedLessOften(const Reach& reach, uint64_t times, std::span<const Op> impossible = {});
 /// Those that the old code got to often, and the new code never.
 std::vector<std::string> lostReach(const Reach& before, const Reach& now);
 
@@ -98,6 +98,8 @@ struct Report {
   Reach reach;
   /// Whether the command sets out to reach everything, so that a gap deserves a word.
   bool searches = false;
+  /// The target lacks them, on the chips and transports that are searched.
+  std::vector<Op> impossibleCalls;
   /// Spent running cases, without compiling.
   double seconds = 0;
 
@@ -116,7 +118,7 @@ struct Report {
     return entry.status == Status::New && (strict || entry.finding.isError());
   }
   [[nodiscard]] Verdict verdict() const;
-  [[nodiscard]] std::vector<std::string> neverReached() const { return reachedLessOften(reach, 1); }
+  [[nodiscard]] std::vector<std::string> neverReached() const { return reachedLessOften(reach, 1, impossibleCalls); }
 };
 
 /// What a quirk of the shipped client does, in a sentence that starts with its name.

@@ -42,8 +42,8 @@ struct Numbers {
 /// C = A x B, with the loads of A or B left to the caller.
 class ProductProgram : public CubeProgramBuilder {
  public:
-  ProductProgram()
-      : CubeProgramBuilder(*rc::gen::element(Chip::Ascend2201, Chip::Ascend3510)),
+  explicit ProductProgram(Chip chip)
+      : CubeProgramBuilder(chip),
         type(*rc::gen::element(DataType::Half, DataType::Float, DataType::Int8, DataType::Bfloat16)),
         c0(elementsPerBlock(type)),
         a(tensor("a2", Space::L0a, type, c0 * 128 * 16)),
@@ -102,8 +102,8 @@ struct ConvolutionAxis {
   [[nodiscard]] int64_t pixel(int64_t place, int64_t tap) const { return place * stride + tap * dilation - before; }
 };
 
-KnownAnswer drawConvolution() {
-  ProductProgram program;
+KnownAnswer drawConvolution(Chip chip) {
+  ProductProgram program(chip);
   const ConvolutionAxis down;
   const ConvolutionAxis across;
   const int64_t c0 = program.c0;
@@ -150,8 +150,8 @@ KnownAnswer drawConvolution() {
   return program.multiply(expected, weights.columns);
 }
 
-KnownAnswer drawRoundTrip() {
-  ProductProgram program;
+KnownAnswer drawRoundTrip(Chip chip) {
+  ProductProgram program(chip);
   const int64_t c0 = program.c0;
   const int64_t side = std::max<int64_t>(16, c0);
   const int64_t k = side * drawBetween(1, 2);
@@ -193,8 +193,12 @@ KnownAnswer drawRoundTrip() {
 
 }  // namespace
 
-rc::Gen<KnownAnswer> convolutions() { return rc::gen::exec(drawConvolution); }
-rc::Gen<KnownAnswer> roundTrips() { return rc::gen::exec(drawRoundTrip); }
+rc::Gen<KnownAnswer> convolutions(Chip chip) {
+  return rc::gen::exec([chip] { return drawConvolution(chip); });
+}
+rc::Gen<KnownAnswer> roundTrips(Chip chip) {
+  return rc::gen::exec([chip] { return drawRoundTrip(chip); });
+}
 
 std::vector<Finding> judgeKnownAnswer(const KnownAnswer& known, CubeHeaders* headers) {
   CubeOutcome outcome = runCubeProgram(known.scenario, headers, 0);

@@ -14,10 +14,10 @@ struct KnownAnswer {
 };
 
 /// img2col, then Mmad: a direct convolution.
-rc::Gen<KnownAnswer> convolutions();
+rc::Gen<KnownAnswer> convolutions(Chip chip);
 /// A matrix or its transpose goes through each kind of load, is multiplied by the identity, and comes out as it went
 /// in.
-rc::Gen<KnownAnswer> roundTrips();
+rc::Gen<KnownAnswer> roundTrips(Chip chip);
 
 /// The program's errors, and one more if its output is not the known one.
 std::vector<Finding> judgeKnownAnswer(const KnownAnswer& known, CubeHeaders* headers);

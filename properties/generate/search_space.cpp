@@ -129,6 +129,21 @@ void SearchSpace::prepare(Target& target) const {
   }
 }
 
+std::vector<Op> SearchSpace::impossibleCalls() const {
+  const auto hasScales = [](const Variant& variant) {
+    return std::any_of(variant.signatures.begin(), variant.signatures.end(),
+                       [](const Signature& types) { return types.isScaled; });
+  };
+  std::vector<Op> calls;
+  if (std::none_of(variants_.begin(), variants_.end(), hasScales)) {
+    calls = {Op::SetTensorScaleA, Op::SetTensorScaleB};
+  }
+  if (!copiesInputs_) {
+    calls.insert(calls.end(), {Op::SetTensorAWithCopy, Op::SetTensorBWithCopy});
+  }
+  return calls;
+}
+
 bool SearchSpace::admits(const Signature& signature) const {
   if (!hasGm_) {
     const std::vector<Signature>& compiled = variants_.front().signatures;

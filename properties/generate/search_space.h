@@ -61,6 +61,8 @@ class SearchSpace {
   [[nodiscard]] bool hasCompiled(const Scenario& scenario, const Signature& signature) const;
   /// Whether the client has SetTensorAWithCopy and SetTensorBWithCopy.
   [[nodiscard]] bool copiesInputs() const { return copiesInputs_; }
+  /// The calls that no generated case can make.
+  [[nodiscard]] std::vector<Op> impossibleCalls() const;
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] bool hasClientOfRelease() const { return hasClientOfRelease_; }
   [[nodiscard]] EngineKind engine() const { return engine_; }

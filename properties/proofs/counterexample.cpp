@@ -51,7 +51,9 @@ const CodePlace* placeToBlame(const Witness& witness) {
     const auto origin = witness.execution.origins.find(term);
     return origin != witness.execution.origins.end() ? origin->second : nullptr;
   };
-  const bool aboutSizes = name(goal.check).starts_with("arith.") || name(goal.check).starts_with("memory.");
+  constexpr std::array kChecksOfSizes{Check::ArithOverflow, Check::ArithTruncation,   Check::ArithDivisionByZero,
+                                      Check::ArithOffset,   Check::MemoryOutOfBounds, Check::MemoryViewLength};
+  const bool aboutSizes = std::find(kChecksOfSizes.begin(), kChecksOfSizes.end(), goal.check) != kChecksOfSizes.end();
   const CodePlace* last = goal.place;
   const CodePlace* lastProduct = nullptr;
   for (const Term term : values.cone()) {

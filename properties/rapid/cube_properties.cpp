@@ -5,7 +5,9 @@
 namespace kfcheck {
 namespace {
 
-void expectKnownAnswer(Bench& bench, const KnownAnswer& known) {
+void expectKnownAnswer(Bench& bench, rc::Gen<KnownAnswer> (*programs)(Chip)) {
+  const std::span<const Chip> chips = bench.searchSpace.chips();
+  const KnownAnswer known = *programs(*rc::gen::element(chips.front(), chips.back()));
   for (const Finding& finding : judgeKnownAnswer(known, bench.runner.target().cubeHeaders())) {
     // The scenario alone shows a fault of the headers, but not a wrong output.
     if (!finding.code.file.empty()) {
@@ -17,7 +19,7 @@ void expectKnownAnswer(Bench& bench, const KnownAnswer& known) {
 
 }  // namespace
 
-void img2colThenMmadConvolves(Bench& bench) { expectKnownAnswer(bench, *convolutions()); }
-void cubeLoadsRoundTrip(Bench& bench) { expectKnownAnswer(bench, *roundTrips()); }
+void img2colThenMmadConvolves(Bench& bench) { expectKnownAnswer(bench, convolutions); }
+void cubeLoadsRoundTrip(Bench& bench) { expectKnownAnswer(bench, roundTrips); }
 
 }  // namespace kfcheck

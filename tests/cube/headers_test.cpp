@@ -87,6 +87,9 @@ TEST(CubeHeaders, AnAbsentStructIsBlamedAloneAndAtTheGivenSeverity) {
   }
   EXPECT_THAT(faults,
               testing::ElementsAre(testing::Pair("cube.parameter|LoadData2DMxParams|struct", Severity::Warning)));
+  std::vector<Finding> findings;
+  const FieldValues asked{1, 2, 3};
+  EXPECT_EQ(adapter.build(Chip::Ascend3510, CubeStruct::LoadMx, asked, 7, findings), asked);
 }
 
 TEST(CubeHeaders, WrongBuffersAreFound) {

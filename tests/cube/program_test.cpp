@@ -165,17 +165,18 @@ TEST(CubeProperty, GeneratedProgramsAgreeWithTheReference) {
   EXPECT_GT(refused, 1000);
 }
 
-void expectKnownAnswers(const rc::Gen<KnownAnswer>& generator) {
+void expectKnownAnswers(rc::Gen<KnownAnswer> (*programs)(Chip)) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
-    const KnownAnswer known = generator(rc::Random({seed, 0, 0, 0})).value();
+    const Chip chip = seed % 2 == 0 ? Chip::Ascend2201 : Chip::Ascend3510;
+    const KnownAnswer known = programs(chip)(rc::Random({seed, 0, 0, 0})).value();
     for (const Finding& finding : judgeKnownAnswer(known, nullptr)) {
       FAIL() << finding.message << "\n" << printScenario(known.scenario);
     }
   }
 }
 
-TEST(CubeProperty, Img2colThenMmadIsAConvolution) { expectKnownAnswers(convolutions()); }
-TEST(CubeProperty, LoadsAndTransposesRoundTrip) { expectKnownAnswers(roundTrips()); }
+TEST(CubeProperty, Img2colThenMmadIsAConvolution) { expectKnownAnswers(convolutions); }
+TEST(CubeProperty, LoadsAndTransposesRoundTrip) { expectKnownAnswers(roundTrips); }
 
 }  // namespace
 }  // namespace kfcheck

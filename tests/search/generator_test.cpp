@@ -60,7 +60,12 @@ TEST(Generator, KeepsTheRulesPassesOnTheModelAndReachesEveryCorner) {
   ModelTarget model;
   Ground ground(model);
   expectToKeepTheRulesAndPass(ground, generateScenario, 2500);
-  EXPECT_THAT(Report{.reach = ground.runner.reach()}.neverReached(), testing::IsEmpty());
+  // Scales belong to a variant.
+  EXPECT_THAT(Report{.reach = ground.runner.reach()}.neverReached(),
+              testing::ElementsAre("a form of SetTensorScaleA", "a form of SetTensorScaleB"));
+  EXPECT_THAT(ground.searchSpace.impossibleCalls(), testing::IsEmpty());
+  EXPECT_THAT(SearchSpace(model, {}, ClientKind::Intended, Chip::Ascend2201).impossibleCalls(),
+              testing::ElementsAre(Op::SetTensorScaleA, Op::SetTensorScaleB));
 }
 
 TEST(Generator, HonoursBuildSettings) {

@@ -8,7 +8,7 @@
 namespace kfcheck {
 namespace {
 
-void warnOfQuirks(RuleBook& book, const Request& request) {
+void warnOfBatchQuirks(RuleBook& book, const Request& request) {
   const Tiling& tiling = *request.asked.tiling;
   const OperandType c = request.signature->c;
   const int64_t summed = summedProducts(tiling);
@@ -30,6 +30,15 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
               "Where A and B have different N axes, the vendor's engine still loads batchA and batchB whole matrices, "
               "past the end of the smaller operand.");
   }
+  const auto outnumbers = [](int64_t count, const Axes& axes) {
+    return count > capped(axes.b, capped(axes.n, axes.g));
+  };
+  if (request.signature->a.layout != Layout::Normal &&
+      (outnumbers(request.counts.a, a) || outnumbers(request.counts.b, b))) {
+    book.warn(Check::IterateQuirk, "broadcast",
+              "The layout gives A or B fewer matrices than the call counts. The vendor's engine does not repeat them, "
+              "but loads past the end of the operand.");
+  }
   const Shape shape = request.asked.shape;
   constexpr int64_t kBlock = elementsPerBlock(ElementType::Int8);
   const bool inWholeBlocks = roundUp<int64_t>(shape.k, kFractalSide) % kBlock == 0 &&
@@ -44,6 +53,17 @@ void warnOfQuirks(RuleBook& book, const Request& request) {
   if (request.batch.partialSum || (request.write.sequential && request.tiles->size() > 1)) {
     book.warn(Check::IterateQuirk, "one tile",
               "In a batch, enSequentialWrite suits matrices of one tile only, and enPartialSum is not supported.");
+  }
+}
+
+void warnOfTileInsideBlock(RuleBook& book, const Request& request) {
+  const OperandType c = request.signature->c;
+  const int64_t baseN = request.asked.tiling->baseN;
+  if (book.scenario.launch.usesSsbuf() && request.function == Function::IterateAll && c.position == Position::Ub &&
+      c.format != Format::Nz && request.asked.shape.n > baseN && baseN % elementsPerBlock(c.element) != 0) {
+    book.warn(Check::IterateQuirk, "tile in UB",
+              "The vendor's engine writes each tile straight into UB, where it must start at a multiple of 32 bytes.",
+              "Make baseN a multiple of 32.");
   }
 }
 
@@ -153,7 +173,9 @@ void checkRequest(RuleBook& book, const Request& request) {
     return;
   }
   if (request.isBatch()) {
-    warnOfQuirks(book, request);
+    warnOfBatchQuirks(book, request);
+  } else {
+    warnOfTileInsideBlock(book, request);
   }
   checkInputPitch(book, request, Role::A);
   checkInputPitch(book, request, Role::B);

@@ -294,6 +294,7 @@ FieldValues CubeAdapter::build(Chip chip, CubeStruct kind, const FieldValues& as
   if (std::optional<WrongStruct> wrong = buildEveryWay(*structs_, entry.function, chip, kind, asked, written)) {
     if (wrong->finding.subject == Subject(kAbsentStruct)) {
       wrong->finding.severity = ofAbsentStruct_;
+      wrong->values = asked;
     }
     findings.push_back(std::move(wrong->finding));
     return wrong->values;
