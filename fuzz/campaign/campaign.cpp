@@ -8,6 +8,7 @@
 
 #include "fuzz/campaign/engine.h"
 #include "fuzz/campaign/feature_set.h"
+#include "fuzz/campaign/fuzzer_turns.h"
 #include "fuzz/fuzzers/state_feedback.h"
 #include "harness/foreign/source_target.h"
 #include "harness/scenario/text/scenario_parser.h"
@@ -41,18 +42,6 @@ SlicePlan planFor(const Campaign::Budget& budget, unsigned jobs) {
 void holdInput(WorkerState& state, Bytes input) {
   state.inputBytes = std::min(input.size(), state.input.size());
   std::copy_n(input.begin(), state.inputBytes, state.input.begin());
-}
-
-/// After one turn for each, whole scenarios get every other turn, since they reach the most.
-const Fuzzer& fuzzerOfTurn(std::span<const Fuzzer* const> fuzzers, uint64_t turn) {
-  const Fuzzer* scenarios = &fuzzerNamed("scenario");
-  std::vector<const Fuzzer*> others;
-  std::remove_copy(fuzzers.begin(), fuzzers.end(), std::back_inserter(others), scenarios);
-  if (turn < fuzzers.size() || others.empty() || others.size() == fuzzers.size()) {
-    return *fuzzers[turn % fuzzers.size()];
-  }
-  const uint64_t later = turn - fuzzers.size();
-  return later % 2 == 0 ? *scenarios : *others[later / 2 % others.size()];
 }
 
 /// With one turn more than the ring has slots, each message comes to lie in a slot where it has been before.
@@ -176,7 +165,12 @@ void Campaign::runStage(std::string_view stage, SlicePlan plan, CorpusFolder* co
   const uint64_t casesBefore = report_.reach.cases;
   plan.jobs = settings_.jobs;
   plan.isOver = [&] { return isOver() || faults_ >= kMostFaults; };
-  plan.takeIn = [&](const FinishedSlice& slice) { takeIn(slice, corpus); };
+  plan.takeIn = [&, alsoTakeIn = plan.takeIn](const FinishedSlice& slice) {
+    takeIn(slice, corpus);
+    if (alsoTakeIn) {
+      alsoTakeIn(slice);
+    }
+  };
   plan.preview = [&](std::string_view fuzzer, const WorkerMessage& message) {
     if (message.kind == WorkerMessage::Kind::Input) {
       corpus->save(fuzzerNamed(fuzzer), {message.label, message.text});
@@ -286,24 +280,23 @@ void Campaign::fuzzSlice(Worker& worker, const Fuzzer& fuzzer, const CorpusFolde
   fuzzFrom(fuzzer, corpus.inputsOf(fuzzer), seed, tryInput, [&](const CorpusFolder::Input& input) {
     worker.send({WorkerMessage::Kind::Input, input.name, input.bytes});
   });
+  worker.state().overrun = std::max<Effort>(0, triage_.effort() - start - effort);
   sendCoverage(worker);
 }
 
 void Campaign::fuzz(std::span<const Fuzzer* const> fuzzers, Budget budget, CorpusFolder& corpus) {
-  // Timed slices start short, so that each fuzzer soon has a turn. The longest ends before its memory can grow.
-  constexpr Effort kShortestSlice = kEffortOfASecond / 10;
-  constexpr uint64_t kMostDoublings = 9;
   SlicePlan plan = planFor(budget, settings_.jobs);
   const bool isCounted = plan.count.has_value();
+  FuzzerTurns turns(fuzzers);
   plan.slice = [&](uint64_t number) {
-    const Fuzzer& fuzzer = fuzzerOfTurn(fuzzers, number);
-    const uint64_t lap = number / std::max<uint64_t>(fuzzers.size(), settings_.jobs);
-    const Effort effort = isCounted ? settings_.effortPerSlice : kShortestSlice << std::min(lap, kMostDoublings);
+    const FuzzerTurns::Turn turn =
+        isCounted ? FuzzerTurns::Turn{fuzzers[number % fuzzers.size()], settings_.effortPerSlice} : turns.next();
     const uint64_t seed = scramble(settings_.seed, fuzzedSlices_++);
-    return Slice{fuzzer.name, [=, this, &fuzzer, &corpus](Worker& worker) {
-                   fuzzSlice(worker, fuzzer, corpus, seed, effort, !isCounted && lap != 0);
+    return Slice{turn.fuzzer->name, [=, this, &corpus](Worker& worker) {
+                   fuzzSlice(worker, *turn.fuzzer, corpus, seed, turn.effort, !isCounted && !turn.isFirst);
                  }};
   };
+  plan.takeIn = [&](const FinishedSlice& slice) { turns.charge(fuzzerNamed(slice.name), slice.state.overrun); };
   runStage("fuzzing", plan, &corpus);
   std::vector<std::string_view> idle;
   for (const Fuzzer* fuzzer : fuzzers) {

@@ -7,6 +7,7 @@
 
 #include "harness/checks/reach.h"
 #include "harness/support/process.h"
+#include "harness/triage/effort.h"
 
 namespace kfcheck {
 
@@ -17,6 +18,8 @@ struct WorkerState {
   std::atomic<bool> hasFailed{false};
   Reach reach;
   uint64_t dropped = 0;
+  /// How far a slice of fuzzing has gone past the effort that it was given.
+  Effort overrun = 0;
   /// The input in hand, in case the worker dies of it.
   size_t inputBytes = 0;
   std::array<uint8_t, 4096> input{};

@@ -17,6 +17,8 @@ struct Fuzzer {
   std::string_view name;
   /// Of an input without its tag.
   size_t maxBytes;
+  /// Its part of a timed campaign, beside those of the others. Whole kernels reach the most.
+  int64_t share;
   Scenario (*decode)(Bytes input, const SearchSpace& searchSpace);
   /// Changes the first `size` bytes of `room`, and returns their new number.
   size_t (*mutate)(std::span<uint8_t> room, size_t size, Choices& choices, BasicMutator basic);
