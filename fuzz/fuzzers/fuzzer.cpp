@@ -62,11 +62,11 @@ bool hasTag(const Fuzzer& fuzzer, Bytes input) {
 
 std::span<const Fuzzer> allFuzzers() {
   static constexpr std::array kFuzzers{
-      Fuzzer{"scenario", 1024, 3, decodeChoices<generateScenario>, mutateChoices, suitsAny},
-      Fuzzer{"message", kLongestRawInput, 1, decodeRawMessages, mutateRawMessages, needsGm},
-      Fuzzer{"queue", 512, 1, decodeChoices<generateQueueTraffic>, mutateChoices, needsGm},
+      Fuzzer{"scenario", 1024, 12, decodeChoices<generateScenario>, mutateChoices, suitsAny},
+      Fuzzer{"message", kLongestRawInput, 3, decodeRawMessages, mutateRawMessages, needsGm},
+      Fuzzer{"queue", 512, 3, decodeChoices<generateQueueTraffic>, mutateChoices, needsGm},
       Fuzzer{"cube", 384, 1, decodeChoices<generateCube>, mutateChoices, suitsAny},
-      Fuzzer{"variant", 1024, 3, decodeChoices<generateVariant>, mutateChoices, needsVariants},
+      Fuzzer{"variant", 1024, 12, decodeChoices<generateVariant>, mutateChoices, needsVariants},
   };
   return kFuzzers;
 }

@@ -17,7 +17,8 @@ struct Fuzzer {
   std::string_view name;
   /// Of an input without its tag.
   size_t maxBytes;
-  /// Its part of a timed campaign, beside those of the others. Whole kernels reach the most.
+  /// Its part of a timed campaign, beside those of the others. Whole kernels reach the most, and a cube
+  /// program takes longer than its effort says.
   int64_t share;
   Scenario (*decode)(Bytes input, const SearchSpace& searchSpace);
   /// Changes the first `size` bytes of `room`, and returns their new number.

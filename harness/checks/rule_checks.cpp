@@ -109,7 +109,8 @@ std::vector<CheckInfo> variantChecks() {
        "Use Iterate and GetTensorC, and add the bias on the vector core."},
       {Check::C29, "contract.C29",
        "An MX object has the SSBuffer, fp8 or fp4 inputs, the NORM or MDL template and no batch. It sets both scales, "
-       "and no quantisation. Its baseK is a multiple of 64, and so is K unless A and B are both in GM.",
+       "and no quantisation. Its baseK is a multiple of 64, and so is K unless A and B are both in GM. NZ in UB is "
+       "whole fractals.",
        "Change the object, or pad K with zeros."},
   };
 }
@@ -178,7 +179,10 @@ std::vector<CheckInfo> tilingChecks() {
        "Batch counts are at least 1, within BatchNum, and one divides the other. In a 5-axis layout they are in the "
        "ratio of the G axes.",
        "Change the batch counts."},
-      {Check::T26, "tiling.T26", "With BSNGD, no batch call spans two values of b.", "Change the batch counts."},
+      {Check::T26, "tiling.T26",
+       "With BSNGD, no batch call spans two values of b. A row of C in BSNGD or SBNGD has room for all outputs of a "
+       "call.",
+       "Change the batch counts, or the axes of C."},
       {Check::T27, "tiling.T27",
        "The IBShare template shares exactly one operand, which is not in L1, and its depth and step hold its whole "
        "block.",

@@ -11,14 +11,30 @@
 namespace kfcheck {
 namespace {
 
-std::set<std::pair<Check, Subject>> rulesBrokenIn(const std::vector<Finding>& findings) {
-  std::set<std::pair<Check, Subject>> rules;
+using Kinds = std::set<std::pair<Check, Subject>>;
+
+/// Those that are only advice count too: whoever reads a reproducer would put its finding down to them.
+Kinds rulesBrokenIn(const std::vector<Finding>& findings) {
+  Kinds rules;
   for (const Finding& finding : findings) {
-    if (finding.isRule() && finding.isError()) {
+    if (finding.isRule()) {
       rules.emplace(finding.check, finding.subject);
     }
   }
   return rules;
+}
+
+/// No rule forbids every mistake of a kernel, such as a barrier that one core leaves out. The model fails on them.
+bool failsOnModel(const Scenario& scenario) {
+  static ModelTarget model;
+  static Runner runner(model);
+  try {
+    const std::vector<Finding> findings =
+        runner.run(runner.prepare(scenario), *scenario.seed, *scenario.schedule).findings;
+    return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isError(); });
+  } catch (const InputError&) {
+    return true;
+  }
 }
 
 }  // namespace
@@ -30,12 +46,12 @@ Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal
   const Reach counted = runner.reach();
   Effort left = goal.budget;
   const Case original = runner.prepare(scenario);
-  const std::set<std::pair<Check, Subject>> excused =
-      rulesBrokenIn(runner.run(original, *scenario.seed, *scenario.schedule).findings);
+  const Kinds excused = rulesBrokenIn(runner.run(original, *scenario.seed, *scenario.schedule).findings);
   const auto breaksNoMore = [&](const std::vector<Finding>& findings) {
-    const std::set<std::pair<Check, Subject>> rules = rulesBrokenIn(findings);
+    const Kinds rules = rulesBrokenIn(findings);
     return std::includes(excused.begin(), excused.end(), rules.begin(), rules.end());
   };
+  const bool mustPassOnModel = runner.target().sources() != nullptr && !scenario.cube && !failsOnModel(scenario);
   // Taking a call away shifts every later choice of a schedule, so a finding that needs luck gets more tries.
   const Outcome other = runner.run(original, *scenario.seed, nthSchedule(0, 0));
   const uint64_t tries = goal.shows(original, other) ? 3 : 12;
@@ -54,7 +70,7 @@ Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal
             left -= effortOf(prepared.plan);
             const Outcome outcome = runner.run(prepared, *candidate.seed, *candidate.schedule);
             if (breaksNoMore(outcome.findings) && goal.shows(prepared, outcome)) {
-              return true;
+              return !mustPassOnModel || !failsOnModel(candidate);
             }
           }
         } catch (const InputError&) {   // The step made the scenario meaningless.

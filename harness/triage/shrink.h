@@ -16,7 +16,7 @@ struct ShrinkGoal {
 };
 
 /// The scenario has a seed and a schedule under which it shows the goal, and so has the result. No step may break a
-/// rule that the scenario keeps.
+/// rule that the scenario keeps, or make it fail on the model if it passes there.
 Scenario shrink(Runner& runner, const Scenario& scenario, const ShrinkGoal& goal);
 
 /// Drops the seed and the schedule if the goal shows without luck, also in the first schedule of `run --seed`.

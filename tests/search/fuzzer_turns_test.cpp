@@ -19,7 +19,7 @@ TEST(FuzzerTurns, FollowTheSharesThoughOneFuzzerOverruns) {
     spent[turn.fuzzer->name] += static_cast<double>(turn.effort + overrun);
   }
   EXPECT_NEAR(spent["scenario"] / spent["variant"], 1, 0.05);
-  EXPECT_NEAR(spent["variant"] / spent["message"], 3, 0.15);
+  EXPECT_NEAR(spent["variant"] / spent["message"], 4, 0.2);
 }
 
 }  // namespace

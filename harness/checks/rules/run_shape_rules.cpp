@@ -65,6 +65,13 @@ void checkBatchCall(RuleBook& book, const Request& request) {
                 fmt::format("The call has {} products, and the tiling's BatchNum makes room for {}.", std::max(a, b),
                             tiling.BatchNum));
   }
+  const Axes ofC = Axes::of(tiling, Role::C);
+  const int64_t outputs = ceilDiv(std::max(a, b), summedProducts(tiling));
+  const int64_t inRow = capped(capped(ofC.n, ofC.g), types.c.layout == Layout::Sbngd ? ofC.b : 1);
+  if (sharesRows(types.c.layout) && types.c.position == Position::Gm && outputs > inRow && request.asked.shape.m > 1) {
+    book.broken(Check::T26, "C",
+                fmt::format("The call has {} outputs, and the axes of C leave room for {} in a row.", outputs, inRow));
+  }
   int64_t bytes = 0;
   for (const Role role : {Role::A, Role::B}) {
     const int64_t count = role == Role::A ? a : b;

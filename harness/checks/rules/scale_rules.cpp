@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/scenario/vocabulary.h"
+#include "model/matmul/scale_matrix.h"
 
 namespace kfcheck {
 namespace {
@@ -23,6 +24,21 @@ void checkSetter(RuleBook& book, const Call& call) {
   }
 }
 
+void checkFractalsInUb(RuleBook& book, const Call& call, const Request& request, Role scale) {
+  const auto isNzInUb = [](OperandType type) { return type.position == Position::Ub && type.format == Format::Nz; };
+  const Role role = inputScaledBy(scale);
+  const OperandType input = request.signature->operand(role);
+  const StoredExtent extent = storedExtent(role, request.asked.shape, request.isStoredTransposed(role));
+  const bool inputIsWhole = extent.rows % kFractalSide == 0 && extent.columns % elementsPerBlock(input.element) == 0;
+  const bool scalesAreWhole = linesOf(scale, request.asked.shape) % kFractalSide == 0;
+  if ((isNzInUb(input) && !inputIsWhole) || (isNzInUb(request.signature->operand(scale)) && !scalesAreWhole)) {
+    book.broken(
+        Check::C29, "fractals",
+        fmt::format("{} has {} or its scales in UB as NZ, and not in whole fractals.", book.nameOf(call), spell(role)),
+        "Round the shape up to whole fractals, or use ND.");
+  }
+}
+
 void checkRun(RuleBook& book, const Call& call, const Request& request) {
   const Signature& types = *request.signature;
   const Asked& asked = request.asked;
@@ -31,6 +47,7 @@ void checkRun(RuleBook& book, const Call& call, const Request& request) {
       book.broken(Check::C29, "never set",
                   fmt::format("{} runs before {} has been set.", book.nameOf(call), spell(role)));
     }
+    checkFractalsInUb(book, call, request, role);
   }
   if (asked.tiling->baseK % kScalePairDepth != 0) {
     book.broken(Check::C29, "baseK",
