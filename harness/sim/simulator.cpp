@@ -58,6 +58,10 @@ std::optional<CoreId> Simulator::nextCore() {
         }
       }
     }
+    const auto goesOn = [&](CoreId core) { return machine_->core(core).giveLoopAnotherChance(); };
+    if (count == 0 && std::any_of(kCores.begin(), kCores.end(), goesOn)) {
+      continue;
+    }
     if (count == 0) {
       ending_ = std::any_of(kCores.begin(), kCores.end(), [&](CoreId core) { return isLive(core); })
                     ? Ending::Standstill

@@ -198,6 +198,15 @@ void Core::block(Wait wait) {
   wait_ = {};
 }
 
+bool Core::giveLoopAnotherChance() {
+  const auto* spin = std::get_if<AwaitsChange>(&wait_);
+  if (spin == nullptr || !spin->mayEndByItself) {
+    return false;
+  }
+  wait_ = {};
+  return true;
+}
+
 bool Core::canRun() const {
   if (const auto* event = std::get_if<AwaitsEvent>(&wait_)) {
     return events_.count(event->id) != 0;

@@ -42,7 +42,10 @@ class Core {
     Ticket ticket;
   };
   /// A spin loop that can see nothing new until someone writes a line that it polled.
-  struct AwaitsChange {};
+  struct AwaitsChange {
+    /// It is only taken for a spin. It goes on when nothing else can.
+    bool mayEndByItself;
+  };
   using Wait = std::variant<std::monostate, AwaitsEvent, AwaitsPipe, AwaitsChange>;
   struct PolledLine {
     Address address;
@@ -86,7 +89,9 @@ class Core {
 
   /// A spin loop calls beginPoll(), looks, and calls awaitChange() if it saw nothing.
   void beginPoll() { polled_.clear(); }
-  void awaitChange() { block(AwaitsChange{}); }
+  void awaitChange(AwaitsChange spin = {false}) { block(spin); }
+  /// Lets a loop that may end by itself go on. Returns whether the core was in one.
+  bool giveLoopAnotherChance();
 
   void yield();
   /// How often the core has let others go first.

@@ -168,6 +168,34 @@ TEST(Release, TakesALoopThatCountsItsPollsForASpin) {
   EXPECT_GT(exploration.runs, 100);
 }
 
+TEST(Release, LetsAShortLoopEndAfterALongCount) {
+  const EditedHeaders edited(
+      {{kDispatcher, "", "int lastServed = 1;", "int lastServed = 1; volatile int idle = 0;"},
+       {kDispatcher, "", "continue;", "idle = idle + 1; continue;"},
+       {kService, "void TakeTiling", "Refresh(staged + offset);", "Refresh(message->tilingInfo.tilingAddr + offset);"}},
+      smallRelease());
+  struct CubeCoreFirst : Chooser {
+    std::optional<Move> choose(std::span<const Move> enabled, Machine& /*machine*/) override { return enabled.back(); }
+  } chooser;
+  const std::unique_ptr<SourceTarget> target = openRelease(edited.path());
+  Runner runner(*target);
+  const Scenario scenario = fromCorpus("calls/init");
+  const Outcome outcome = runner.run(runner.prepare(scenario), 1, chooser);
+  EXPECT_GT(outcome.steps, 4096);
+  EXPECT_EQ(outcome.ending, Ending::Completed);
+}
+
+TEST(Release, TakesALoopForASpinIfNoneOfItsChangesLasts) {
+  const EditedHeaders edited({{kDispatcher, "", "continue;",
+                               "static volatile int busy; busy = 1; busy = 0; "
+                               "struct Big { long words[4]; }; [](Big copy) { copy.words[0] = 1; }(Big{}); continue;"}},
+                             smallRelease());
+  const Exploration exploration =
+      exploreOn(*openRelease(edited.path()), fromCorpus("calls/iterate-all"), {.memoryBytes = 2 * kKiB * kKiB});
+  EXPECT_THAT(checksOf(exploration), testing::IsEmpty());
+  EXPECT_LT(exploration.transitions / exploration.runs, 500U);
+}
+
 TEST(Release, MindsAnUnknownBuiltinOnlyWhenItIsExecuted) {
   const EditedHeaders edited(
       {{kService, "case KFC_Enum::MMFUN_SET_HF32:", "engine_.SetHF32", "set_new_mode(1, 2); engine_.SetHF32"}},

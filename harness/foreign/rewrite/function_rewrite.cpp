@@ -34,6 +34,7 @@ class FunctionRewrite {
       : function_(function), layout_(function.getParent()->getDataLayout()), author_(author), map_(map) {}
 
   void run() {
+    copyArgumentsToLocals();
     const llvm::SetVector<llvm::BasicBlock*> loops = loopTops();
     // Nothing in such a function changes while a loop in another spins.
     if (loops.empty() && author_ != Author::Protocol) {
@@ -56,6 +57,20 @@ class FunctionRewrite {
   }
 
  private:
+  // A struct that is passed by value lies on the host's stack. A store to it there would look like a lasting change,
+  // and no loop that calls the function like a spin.
+  void copyArgumentsToLocals() {
+    for (llvm::Argument& argument : function_.args()) {
+      if (llvm::Type* type = argument.getParamByValType()) {
+        llvm::IRBuilder<> builder(&function_.getEntryBlock().front());
+        llvm::AllocaInst* local = builder.CreateAlloca(type);
+        local->setAlignment(std::max(local->getAlign(), argument.getParamAlign().valueOrOne()));
+        argument.replaceAllUsesWith(local);
+        builder.CreateMemCpy(local, local->getAlign(), &argument, llvm::Align(1), layout_.getTypeAllocSize(type));
+      }
+    }
+  }
+
   [[nodiscard]] llvm::SetVector<llvm::BasicBlock*> loopTops() const {
     llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> edges;
     llvm::FindFunctionBackedges(function_, edges);

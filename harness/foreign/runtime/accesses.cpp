@@ -179,8 +179,8 @@ void storeElsewhere(Activation& activation, Range range, const std::byte* value,
   }
   std::byte* bytes = privateBytes(activation, range, Access::Store, traits);
   if (std::memcmp(bytes, value, range.bytes) != 0) {
+    activation.noteChange({bytes, range.bytes}, value);
     std::memmove(bytes, value, range.bytes);
-    activation.noteChange();
   }
 }
 

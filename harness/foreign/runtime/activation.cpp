@@ -90,8 +90,8 @@ bool Activation::isOnHostStack(Range range) const {
   return Range{innermost, hostFrame_ - innermost}.contains(range);
 }
 
-void Activation::noteChange() {
-  own.spins.noteChange();
+void Activation::noteChange(std::span<const std::byte> variable, const std::byte* value) {
+  own.spins.noteChange(variable, value);
   context.core.note(Operation::Commit);
 }
 

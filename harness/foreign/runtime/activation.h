@@ -71,12 +71,12 @@ class Activation {
     return hostRange(own.memory.stackBase(), static_cast<uint64_t>(kfcheckRtStackTop - own.memory.stackBase()))
         .contains(range);
   }
-  /// Arguments that are passed by value, and arrays of variable length, stay on the host's stack.
+  /// Arguments that are passed by value arrive on the host's stack, and arrays of variable length stay there.
   [[nodiscard]] bool isOnHostStack(Range range) const;
 
-  /// The code has done what a spin loop would not, or has changed a variable that is not on its stack.
+  /// The code has done what a spin loop would not, or is about to change a variable that is not on its stack.
   void noteProgress();
-  void noteChange();
+  void noteChange(std::span<const std::byte> variable, const std::byte* value);
   /// A loop has come round.
   void countTurn();
   /// The engine computed. Its own allowance bounds how often.

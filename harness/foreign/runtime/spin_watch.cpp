@@ -12,7 +12,7 @@ namespace kfcheck {
 
 void SpinWatch::noteGlobalLoad(Address address) {
   ++globalLoads_;
-  if (!cutsCountsShort_) {
+  if (counts_ == Counts::Long) {
     return;
   }
   const std::span recent = std::span(addresses_).first(std::min(addressesSeen_, addresses_.size()));
@@ -20,6 +20,12 @@ void SpinWatch::noteGlobalLoad(Address address) {
     addresses_[addressesSeen_++ % addresses_.size()] = address;
     lastNewLoad_ = globalLoads_;
   }
+}
+
+void SpinWatch::noteChange(std::span<const std::byte> variable, const std::byte* value) {
+  const uint64_t place = hostRange(variable.data(), 0).begin.value;
+  changes_ += XXH3_64bits_withSeed(value, variable.size(), place) -
+              XXH3_64bits_withSeed(variable.data(), variable.size(), place);
 }
 
 void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::byte> stack) {
@@ -38,17 +44,21 @@ void SpinWatch::atTopOfLoop(Core& core, LoopState& loop, std::span<const std::by
   }
   const uint64_t variables = XXH3_64bits_withSeed(stack.data(), stack.size(), changes_);
   const bool counts = loop.variables != variables;
+  bool isGuess = false;
   if (counts) {
     // A loop that alternates between the rings takes several turns to come back, so the mark is moved ever more rarely.
     loop.variables = std::has_single_bit(++loop.turns) ? variables : loop.variables;
-    if (loop.turns < (cutsCountsShort_ && standsStill ? kTurnsOfShortCount : kTurnsOfLongCount)) {
+    const bool isShort = counts_ != Counts::Long && standsStill && &loop != doubted_;
+    if (loop.turns < (isShort ? kTurnsOfShortCount : kTurnsOfLongCount)) {
       return;
     }
+    isGuess = isShort && counts_ == Counts::GuessedShort;
     // Once one counting loop has gone on for so long, the others are not waited out.
-    cutCountsShort();
+    counts_ = std::max(counts_, Counts::GuessedShort);
   }
   core.note(Operation::Spin, hostRange(stack.data(), stack.size()));
-  core.awaitChange();
+  core.awaitChange({.mayEndByItself = isGuess});
+  doubted_ = core.polledLineChanged() ? doubted_ : &loop;
   // The loops round this one have lost the lines that they polled, and so start afresh.
   core.beginPoll();
   loop.generation = ++generation_;

@@ -68,6 +68,13 @@ bool LaunchRun::step(Block& block) {
 }
 
 bool LaunchRun::liftAWait() {
+  for (const auto& block : blocks_) {
+    for (const CoreId core : kCores) {
+      if (block->machine.core(core).giveLoopAnotherChance()) {
+        return true;
+      }
+    }
+  }
   return std::any_of(blocks_.begin(), blocks_.end(), [](const auto& block) {
     return std::any_of(block->cores().begin(), block->cores().end(), [](const auto& core) { return core->liftWait(); });
   });

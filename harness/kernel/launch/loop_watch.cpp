@@ -17,8 +17,8 @@ void LoopWatch::noteGlobalLoad(Address address) {
   noteOutsideValue();
 }
 
-void LoopWatch::noteChange() {
-  spins_.noteChange();
+void LoopWatch::noteChange(std::span<const std::byte> variable, const std::byte* value) {
+  spins_.noteChange(variable, value);
   watched_ = nullptr;
 }
 

@@ -19,7 +19,7 @@ class LoopWatch {
   void noteGlobalLoad(Address address);
   /// The code has used a value from UB, or the result of an instruction.
   void noteOutsideValue() { usedOutsideValue_ = true; }
-  void noteChange();
+  void noteChange(std::span<const std::byte> variable, const std::byte* value);
   /// The core has done what no spin on global memory would.
   void noteProgress();
 

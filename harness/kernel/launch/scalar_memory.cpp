@@ -134,8 +134,8 @@ void ScalarMemory::store(Range range, const std::byte* value) {
     std::byte* bytes = privateBytes(range, Use::Write);
     bytes = bytes != nullptr ? bytes : unifiedBuffer(range, Use::Write);
     if (std::memcmp(bytes, value, range.bytes) != 0) {
+      core_.loops().noteChange({bytes, range.bytes}, value);
       std::memmove(bytes, value, range.bytes);
-      core_.loops().noteChange();
     }
     return;
   }
