@@ -96,13 +96,18 @@ void SearchSpace::findVariants(const Target& target, std::optional<TransportKind
   std::copy_if(palette().begin(), palette().end(), std::back_inserter(basic), [](const Signature& types) {
     return isBasic(types) || types.sharesBothInputs() || (types.isShared() && types.stages());
   });
+  // A release copies into TSCM in another way if it is built for one vector core, where it has only the basic objects.
+  const auto firstInTscm = std::find_if(palette().begin(), palette().end(), [](const Signature& types) {
+    return types.a.position == Position::Tscm && !types.isBatch();
+  });
+  const std::span<const Signature> inTscm(firstInTscm, isSlow_ ? 1 : 0);
   for (const Chip chip : hasGm_ ? chips_ : std::vector<Chip>()) {
     Scenario fused = machine(chip, ratios_.back(), hasSmallRing_);
     addVariant(target, fused, listOf({variantPalette(), std::span(basic).first(1)}));
     fused.launch.superKernel = true;
     addVariant(target, fused, basic);
     if (ratios_.size() > 1) {
-      addVariant(target, machine(chip, 1, false), variantPalette().last(1));
+      addVariant(target, machine(chip, 1, false), listOf({variantPalette().last(1), inTscm}));
     }
   }
 }
