@@ -11,6 +11,16 @@
 namespace kfcheck {
 namespace {
 
+void setOrgShape(ObjectIntent& object, const OrgShape& shape) {
+  object.asked.org = object.sent.org = shape;
+  object.pending.set(ordinal(Setter::OrgShape));
+}
+
+void setBias(ObjectIntent& object, std::optional<TensorRef> bias) {
+  object.asked.bias = bias;
+  object.pending.set(ordinal(Setter::Bias));
+}
+
 void useTiling(Asked& asked, const Tiling& tiling, Setters pending) {
   asked.tiling = tiling;
   asked.org = OrgShape::of(tiling);
@@ -113,8 +123,7 @@ Effect Intent::apply(const Call& call) {
       break;
     case Op::SetOrgShapeMnk:
     case Op::SetOrgShape:
-      asked.org = object.sent.org = call.orgShape();
-      object.pending.set(ordinal(Setter::OrgShape));
+      setOrgShape(object, call.orgShape());
       break;
     case Op::SetSingleShape:
     case Op::SetTail:
@@ -134,8 +143,7 @@ Effect Intent::apply(const Call& call) {
       break;
     case Op::SetBias:
     case Op::DisableBias:
-      asked.bias = call.op == Op::SetBias ? std::optional(call.tensors[0]) : std::nullopt;
-      object.pending.set(ordinal(Setter::Bias));
+      setBias(object, call.op == Op::SetBias ? std::optional(call.tensors[0]) : std::nullopt);
       break;
     case Op::SetQuantScalar:
     case Op::SetQuantVector:
